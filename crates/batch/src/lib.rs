@@ -1,0 +1,1 @@
+//! A simulator of batch scheduling on a pool of nodes.

@@ -1,0 +1,3 @@
+//! The `gridloom` command.
+
+fn main() {}

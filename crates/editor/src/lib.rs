@@ -1,0 +1,1 @@
+//! A browser editor for drawing and simulating grid models.

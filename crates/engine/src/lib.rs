@@ -1,0 +1,1 @@
+//! A fast, deterministic event list and clock for discrete-event simulation.

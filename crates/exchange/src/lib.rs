@@ -1,0 +1,1 @@
+//! Read and write grid models as iSPD, SimGrid and GridSim files.

@@ -1,0 +1,1 @@
+//! The smallest pool that meets a service level.

@@ -1,0 +1,1 @@
+//! Job classes of a trace or a log.

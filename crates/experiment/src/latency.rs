@@ -1,0 +1,1 @@
+//! Latencies from a probe log or a trace.

@@ -1,0 +1,1 @@
+//! Many runs, their storage and their comparison.

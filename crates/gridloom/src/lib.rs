@@ -1,0 +1,40 @@
+//! Grid and cluster simulation: every Gridloom crate, each behind a feature.
+
+#[cfg(feature = "batch")]
+pub use gridloom_batch as batch;
+#[cfg(feature = "core")]
+pub use gridloom_core as core;
+#[cfg(feature = "engine")]
+pub use gridloom_engine as engine;
+#[cfg(feature = "exchange")]
+pub use gridloom_exchange as exchange;
+#[cfg(feature = "experiment")]
+pub use gridloom_experiment as experiment;
+#[cfg(feature = "grid")]
+pub use gridloom_grid as grid;
+#[cfg(feature = "gwf")]
+pub use gridloom_gwf as gwf;
+#[cfg(feature = "iconic")]
+pub use gridloom_iconic as iconic;
+#[cfg(feature = "latency")]
+pub use gridloom_latency as latency;
+#[cfg(feature = "model")]
+pub use gridloom_model as model;
+#[cfg(feature = "policy")]
+pub use gridloom_policy as policy;
+#[cfg(feature = "queueing")]
+pub use gridloom_queueing as queueing;
+#[cfg(feature = "random")]
+pub use gridloom_random as random;
+#[cfg(feature = "report")]
+pub use gridloom_report as report;
+#[cfg(feature = "stats")]
+pub use gridloom_stats as stats;
+#[cfg(feature = "swf")]
+pub use gridloom_swf as swf;
+#[cfg(feature = "trace")]
+pub use gridloom_trace as trace;
+#[cfg(feature = "wms")]
+pub use gridloom_wms as wms;
+#[cfg(feature = "workload")]
+pub use gridloom_workload as workload;

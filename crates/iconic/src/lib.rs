@@ -1,0 +1,1 @@
+//! Parser and printer for the iconic grid-model language.

@@ -1,0 +1,1 @@
+//! Latency laws, optimal timeouts and resubmission strategies.

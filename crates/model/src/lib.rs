@@ -1,0 +1,1 @@
+//! A validated grid platform: hosts, clusters, links, routes and load.

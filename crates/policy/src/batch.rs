@@ -1,0 +1,1 @@
+//! Policies by which a pool of nodes starts queued jobs.

@@ -1,0 +1,1 @@
+//! Policies by which a master sends tasks to its slaves.

@@ -1,0 +1,1 @@
+//! The rule language: dispatch policies without Rust.

@@ -1,0 +1,1 @@
+//! Parser and printer for iSPD's queueing-network language.

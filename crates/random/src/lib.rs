@@ -1,0 +1,8 @@
+#![doc = include_str!("../README.md")]
+
+mod sampler;
+mod stream;
+
+pub use gridloom_core::{Law, LawError};
+pub use sampler::Sampler;
+pub use stream::{Seed, Stream};

@@ -1,0 +1,1 @@
+//! Summaries, quantiles, confidence intervals, tests and k-means for simulation results.

@@ -1,0 +1,1 @@
+//! Streaming reader and writer for the Standard Workload Format.

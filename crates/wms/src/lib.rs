@@ -1,0 +1,1 @@
+//! Streaming reader and writer for iSPD's XML trace format, WMS.

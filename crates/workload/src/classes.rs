@@ -1,0 +1,1 @@
+//! Job classes: finding them in a log, and drawing jobs from them.

@@ -1,0 +1,1 @@
+//! The examples are in `examples/`. Run one with `cargo run --release --example NAME`.
