@@ -1,1 +1,10 @@
-//! A fast, deterministic event list and clock for discrete-event simulation.
+#![doc = include_str!("../README.md")]
+
+mod calendar;
+mod engine;
+mod entry;
+mod error;
+mod wheel;
+
+pub use engine::{Engine, Ticket};
+pub use error::TimeError;

@@ -1,0 +1,174 @@
+//! The priority queue behind the engine: a calendar that lays itself out.
+//!
+//! Time is cut into ticks, several for each event, and ticks are grouped into days. Today's
+//! events are in the [`Wheel`], a slot for each tick. Those of later days wait unsorted, which
+//! costs one sequential write each. Events past the last day wait for the next plan, which
+//! picks a new tick from the density of events. The layout affects only speed, never order.
+
+use std::mem;
+
+use crate::entry::{Entry, Key};
+use crate::wheel::{SLOTS, Wheel};
+
+/// More ticks mean fewer shared slots, and so fewer mispredicted branches, but shorter days.
+const TICKS_PER_EVENT: usize = 8;
+const EVENTS_PER_DAY: usize = SLOTS / TICKS_PER_EVENT;
+/// A plan lasts for this many times the pending events, which repays the cost of making it.
+const TURNOVERS_PER_PLAN: usize = 6;
+const MIN_DAYS: usize = 8;
+/// Ticks are counted in a `u32`, whose greatest value must lie past the last day.
+const MAX_DAYS: usize = u32::MAX as usize / SLOTS;
+/// The number of events that stand in for all, when their density is estimated.
+const SAMPLE: usize = 256;
+
+/// Unless the calendar is empty, the earliest event is in the wheel.
+#[derive(Debug, Clone)]
+pub(crate) struct Calendar<E> {
+    wheel: Wheel<E>,
+    days: Vec<Vec<Entry<E>>>,
+    unplanned: Vec<Entry<E>>,
+    today: usize,
+    /// The time of tick zero.
+    origin: f64,
+    ticks_per_second: f64,
+    len: usize,
+    served_in_plan: usize,
+}
+
+impl<E> Calendar<E> {
+    pub(crate) fn new() -> Self {
+        Self {
+            wheel: Wheel::new(),
+            days: Vec::new(),
+            unplanned: Vec::new(),
+            today: 0,
+            origin: 0.0,
+            ticks_per_second: 1.0,
+            len: 0,
+            served_in_plan: 0,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    pub(crate) fn peek(&self) -> Option<(Key, &E)> {
+        self.wheel.peek()
+    }
+
+    #[inline(always)]
+    pub(crate) fn push(&mut self, entry: Entry<E>) {
+        self.len += 1;
+        let tick = self.tick(entry.key.time);
+        if tick / SLOTS <= self.today {
+            let alone = self
+                .wheel
+                .push(tick.saturating_sub(self.today * SLOTS), entry);
+            if !alone && self.is_strained() {
+                self.replan(|_| true);
+            }
+        } else {
+            self.days
+                .get_mut(tick / SLOTS)
+                .unwrap_or(&mut self.unplanned)
+                .push(entry);
+            if self.len == 1 {
+                self.turn_the_page();
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn pop(&mut self) -> Option<Entry<E>> {
+        let entry = self.wheel.pop()?;
+        self.len -= 1;
+        self.served_in_plan += 1;
+        if self.wheel.is_empty() && self.len > 0 {
+            self.turn_the_page();
+        }
+        Some(entry)
+    }
+
+    /// Never falls as `time` rises: the cast saturates at both ends.
+    #[inline(always)]
+    fn tick(&self, time: f64) -> usize {
+        ((time - self.origin) * self.ticks_per_second) as u32 as usize
+    }
+
+    /// Whether crowded slots have cost more than a new plan would.
+    #[inline]
+    fn is_strained(&self) -> bool {
+        self.wheel.strain > 8 * self.len + 1024
+    }
+
+    /// Refills the empty wheel from the next day that has events.
+    #[inline(never)]
+    fn turn_the_page(&mut self) {
+        match (self.today + 1..self.days.len()).find(|&day| !self.days[day].is_empty()) {
+            Some(day) if !self.is_strained() => self.open(day),
+            _ => self.replan(|_| true),
+        }
+    }
+
+    fn open(&mut self, day: usize) {
+        self.today = day;
+        for entry in mem::take(&mut self.days[day]) {
+            self.wheel.push(self.tick(entry.key.time), entry);
+        }
+    }
+
+    /// Lays out afresh the events that `keep` accepts, and drops the others.
+    #[cold]
+    pub(crate) fn replan(&mut self, keep: impl Fn(Key) -> bool) {
+        let mut entries = mem::take(&mut self.unplanned);
+        self.wheel.drain_into(&mut entries);
+        entries.extend(self.days.drain(..).flatten());
+        entries.retain(|entry| keep(entry.key));
+        self.len = entries.len();
+        self.wheel.strain = 0;
+        let Some(earliest) = entries.iter().map(|entry| entry.key.time).reduce(f64::min) else {
+            return;
+        };
+
+        // The recent rate counts events that are yet to be scheduled, so it is the better guide.
+        // After a plan that served few, the pending events make sure that the next serves many.
+        let served = mem::take(&mut self.served_in_plan);
+        let recent = (served > 16 + self.len / 4).then(|| served as f64 / (earliest - self.origin));
+        let usable = |rate: &f64| (1e-300..1e300).contains(rate);
+        if let Some(rate) = recent
+            .filter(usable)
+            .or_else(|| leading_rate(&entries, earliest).filter(usable))
+        {
+            self.ticks_per_second = rate * TICKS_PER_EVENT as f64;
+        }
+        self.origin = earliest;
+
+        let days = (self.len.saturating_mul(TURNOVERS_PER_PLAN) / EVENTS_PER_DAY)
+            .clamp(MIN_DAYS, MAX_DAYS);
+        self.days.resize_with(days, Vec::new);
+        for entry in entries {
+            let day = self.tick(entry.key.time) / SLOTS;
+            self.days
+                .get_mut(day)
+                .unwrap_or(&mut self.unplanned)
+                .push(entry);
+        }
+        self.open(0);
+    }
+}
+
+/// Events per second among the earliest quarter of `entries`, or `None` if they all seem tied.
+fn leading_rate<E>(entries: &[Entry<E>], earliest: f64) -> Option<f64> {
+    let stride = entries.len().div_ceil(SAMPLE);
+    let mut times: Vec<f64> = entries
+        .iter()
+        .step_by(stride)
+        .map(|entry| entry.key.time)
+        .collect();
+    times.sort_unstable_by(f64::total_cmp);
+    let rank = (times.len() / 4..times.len()).find(|&rank| times[rank] > earliest)?;
+    Some((rank.max(1) * stride) as f64 / (times[rank] - earliest))
+}

@@ -1,0 +1,5 @@
+//! The engine, seen from outside.
+
+mod cancellation;
+mod clock;
+mod order;
