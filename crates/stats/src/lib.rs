@@ -1,1 +1,15 @@
-//! Summaries, quantiles, confidence intervals, tests and k-means for simulation results.
+#![doc = include_str!("../README.md")]
+
+mod digest;
+mod histogram;
+mod interval;
+pub mod kmeans;
+mod moments;
+mod quantile;
+mod root;
+
+pub use digest::{Digest, Snapshot};
+pub use histogram::{Bin, Histogram};
+pub use interval::{Interval, student_t_quantile};
+pub use moments::Moments;
+pub use quantile::{quantile, quantile_sorted};
