@@ -1,1 +1,122 @@
 //! Policies by which a master sends tasks to its slaves.
+//!
+//! A [`Policy`] hears of events, looks at a read-only [`View`] and answers with [`Decisions`].
+//! Only [`Policy::on_arrival`] is required. A simulator drives a policy through a [`Dispatcher`],
+//! which keeps the view up to date and checks every decision.
+//!
+//! ```
+//! use gridloom_policy::dispatch::{Decision, Decisions, Dispatcher, Policy, Slave, Task, View};
+//!
+//! /// Sends each task to the slave that will be done with it first.
+//! struct Soonest;
+//!
+//! impl Policy for Soonest {
+//!     fn on_arrival(&mut self, task: &Task, view: &View, decisions: &mut Decisions) {
+//!         let finish = |slave: &Slave| slave.time_for(slave.outstanding_work + task.work);
+//!         decisions.send(task.id, view.best_slave(finish));
+//!     }
+//! }
+//!
+//! let slaves = vec![Slave::new("slow", 100.0), Slave::new("fast", 400.0)];
+//! let mut master = Dispatcher::new(Box::new(Soonest), slaves);
+//! master.start(0.0)?;
+//! let task = master.submit(0.0, Task::new(0.0, 2000.0, 8.0))?;
+//! assert_eq!(master.decisions(), [Decision::Send { task, slave: 1 }]);
+//! # Ok::<(), gridloom_policy::dispatch::Error>(())
+//! ```
+
+mod decision;
+mod dispatcher;
+mod dynamic_fpltf;
+mod factory;
+mod ledger;
+mod round_robin;
+mod view;
+mod workqueue;
+
+pub use decision::{Decision, Decisions};
+pub use dispatcher::{Dispatcher, Error, Moment};
+pub use dynamic_fpltf::DynamicFpltf;
+pub use factory::{Factory, UnknownPolicy};
+pub use round_robin::RoundRobin;
+pub use view::{Network, Slave, Task, TaskId, User, View};
+pub use workqueue::Workqueue;
+
+/// How one master places its tasks. Slaves are known by their index in [`View::slaves`].
+///
+/// The view already counts the event that a method reports, and every decision of earlier calls.
+#[allow(unused_variables)]
+pub trait Policy: Send {
+    /// Called once, before any other event.
+    fn on_start(&mut self, view: &View, decisions: &mut Decisions) {}
+
+    /// `task` is at the master and needs a slave: it is new, or its last copy was released
+    /// unfinished. Send it now, or keep it and send it from a later call.
+    fn on_arrival(&mut self, task: &Task, view: &View, decisions: &mut Decisions);
+
+    /// `slave` no longer holds `task`. This is called exactly once for each time a task was sent.
+    fn on_release(
+        &mut self,
+        task: &Task,
+        slave: usize,
+        why: Release,
+        view: &View,
+        decisions: &mut Decisions,
+    ) {
+    }
+
+    /// Everything due at this instant has happened. Called only after [`Decisions::settle`].
+    fn on_settled(&mut self, view: &View, decisions: &mut Decisions) {}
+
+    /// A slave has answered a poll.
+    fn on_report(&mut self, report: &Report, view: &View, decisions: &mut Decisions) {}
+
+    /// A timer set by [`Decisions::wake_in`] has run out.
+    fn on_timer(&mut self, token: u64, view: &View, decisions: &mut Decisions) {}
+
+    /// `slave` has failed or was repaired; [`Slave::up`] says which. A failure is reported before
+    /// the tasks that it loses.
+    fn on_availability(&mut self, slave: usize, view: &View, decisions: &mut Decisions) {}
+
+    /// The period, in seconds, at whose multiples every slave is polled.
+    fn poll_period(&self) -> Option<f64> {
+        None
+    }
+}
+
+/// Why a slave no longer holds a task.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Release {
+    /// Its result has reached the master.
+    Finished,
+    /// It was given back, after a recall or a preemption.
+    Returned,
+    /// Its host failed.
+    Lost,
+    /// It was cancelled: by the policy, by a master further up, or because another copy finished.
+    Cancelled,
+}
+
+/// What a slave held of this master's tasks when a poll reached it. Some may have finished since.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Report<'a> {
+    /// The slave that answered.
+    pub slave: usize,
+    /// Its tasks that had not started, in queue order.
+    pub waiting: &'a [Task],
+    /// Its tasks that were running.
+    pub running: &'a [Task],
+}
+
+impl<'a> Report<'a> {
+    /// The answer of `slave`.
+    pub fn new(slave: usize, waiting: &'a [Task], running: &'a [Task]) -> Self {
+        Self {
+            slave,
+            waiting,
+            running,
+        }
+    }
+}

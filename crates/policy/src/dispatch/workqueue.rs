@@ -1,0 +1,80 @@
+//! One task at a time for each slave.
+
+use std::collections::VecDeque;
+
+use super::{Decisions, Policy, Release, Task, TaskId, View};
+
+/// Keeps tasks in arrival order and gives each slave one at a time. A slave is free once its
+/// result has arrived. The most recently freed slave is chosen, or else the first never used.
+#[derive(Debug, Clone, Default)]
+pub struct Workqueue {
+    per_core: bool,
+    waiting: VecDeque<TaskId>,
+    /// A slave for each free place, the next to be used last.
+    free: Vec<usize>,
+    /// The free places of each failed slave.
+    withheld: Vec<usize>,
+}
+
+impl Workqueue {
+    /// One task per slave, even if the slave is a whole cluster, as in iSPD.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Whether a slave is given one task for each of its cores.
+    #[must_use]
+    pub fn with_task_per_core(mut self, per_core: bool) -> Self {
+        self.per_core = per_core;
+        self
+    }
+
+    #[inline]
+    fn fill(&mut self, view: &View, decisions: &mut Decisions) {
+        while let Some(&task) = self.waiting.front()
+            && let Some(slave) = self.free.pop()
+        {
+            if view.slaves()[slave].up {
+                self.waiting.pop_front();
+                decisions.send(task, slave);
+            } else {
+                self.withheld[slave] += 1;
+            }
+        }
+    }
+}
+
+impl Policy for Workqueue {
+    fn on_start(&mut self, view: &View, _: &mut Decisions) {
+        self.withheld = vec![0; view.slaves().len()];
+        for (index, slave) in view.slaves().iter().enumerate().rev() {
+            let places = if self.per_core { slave.cores.max(1) } else { 1 };
+            self.free.extend(std::iter::repeat_n(index, places));
+        }
+    }
+
+    fn on_arrival(&mut self, task: &Task, view: &View, decisions: &mut Decisions) {
+        self.waiting.push_back(task.id);
+        self.fill(view, decisions);
+    }
+
+    fn on_release(
+        &mut self,
+        _: &Task,
+        slave: usize,
+        _: Release,
+        view: &View,
+        decisions: &mut Decisions,
+    ) {
+        self.free.push(slave);
+        self.fill(view, decisions);
+    }
+
+    fn on_availability(&mut self, slave: usize, view: &View, decisions: &mut Decisions) {
+        if view.slaves()[slave].up {
+            let places = std::mem::take(&mut self.withheld[slave]);
+            self.free.extend(std::iter::repeat_n(slave, places));
+            self.fill(view, decisions);
+        }
+    }
+}
