@@ -2,7 +2,7 @@
 //! performance modeling" (2006).
 //!
 //! A [`ClassTable`] is plain data. A [`Workload`] adds how jobs are drawn from it, and gives an
-//! endless stream of them in time order.
+//! endless stream of them in time order. A [`Finder`] makes a table from an accounting [`Log`].
 //!
 //! ```
 //! use gridloom_workload::classes::{Class, ClassTable, Workload};
@@ -19,8 +19,18 @@
 //! # Ok::<(), gridloom_workload::classes::Error>(())
 //! ```
 
+mod find;
+mod found;
+mod log;
+mod peak;
+mod scale;
 mod stream;
 mod table;
 
+pub use find::Finder;
+pub use found::{Classification, Fit, FoundClass};
+pub use log::{Entry, Log, feature};
+pub use peak::RateMethod;
+pub use scale::Scaling;
 pub use stream::{DailyWindow, Draw, Jobs, Rounding, Workload};
 pub use table::{Class, ClassTable, Error, Unit};

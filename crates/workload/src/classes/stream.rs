@@ -87,6 +87,12 @@ impl DailyWindow {
         length_s: DAY,
     };
 
+    /// From 08:00 to 18:00, the peak hours of Lu et al.
+    pub const OFFICE_HOURS: Self = Self {
+        start_s: 8.0 * HOUR,
+        length_s: 10.0 * HOUR,
+    };
+
     /// Opens `start` seconds after midnight, for `length` seconds.
     ///
     /// # Errors
