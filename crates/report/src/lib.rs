@@ -1,4 +1,9 @@
-//! SVG charts and self-contained HTML reports of simulation results.
+#![doc = include_str!("../README.md")]
+
+pub mod chart;
+pub mod layout;
+mod markup;
+mod page;
 
 #[cfg(feature = "batch")]
 pub mod batch;
@@ -14,3 +19,5 @@ pub mod latency;
 pub mod study;
 #[cfg(feature = "trace")]
 pub mod trace;
+
+pub use page::{Page, Table};
