@@ -25,19 +25,35 @@
 //! # Ok::<(), gridloom_policy::dispatch::Error>(())
 //! ```
 
+pub(crate) mod calendar;
+mod completion_time;
 mod decision;
 mod dispatcher;
 mod dynamic_fpltf;
 mod factory;
+mod least_work;
 mod ledger;
+mod mapping;
+mod network_aware;
+mod owner_share;
+mod random;
+pub(crate) mod ranking;
+mod replication;
 mod round_robin;
 mod view;
 mod workqueue;
 
+pub use completion_time::{MinimumCompletionTime, StaticFpltf};
 pub use decision::{Decision, Decisions};
 pub use dispatcher::{Dispatcher, Error, Moment};
 pub use dynamic_fpltf::DynamicFpltf;
 pub use factory::{Factory, UnknownPolicy};
+pub use least_work::LeastWork;
+pub use mapping::Mapping;
+pub use network_aware::NetworkAware;
+pub use owner_share::OwnerShare;
+pub use random::Random;
+pub use replication::Wqr;
 pub use round_robin::RoundRobin;
 pub use view::{Network, Slave, Task, TaskId, User, View};
 pub use workqueue::Workqueue;
@@ -108,6 +124,12 @@ pub struct Report<'a> {
     pub waiting: &'a [Task],
     /// Its tasks that were running.
     pub running: &'a [Task],
+    /// How much of the running tasks' work was done, in MFlop.
+    pub progress: f64,
+    /// How many tasks of other masters it held.
+    pub other_tasks: usize,
+    /// The work that was left of those, in MFlop.
+    pub other_work: f64,
 }
 
 impl<'a> Report<'a> {
@@ -117,6 +139,24 @@ impl<'a> Report<'a> {
             slave,
             waiting,
             running,
+            progress: 0.0,
+            other_tasks: 0,
+            other_work: 0.0,
         }
+    }
+
+    /// Sets [`progress`](Self::progress), which is otherwise 0.
+    #[must_use]
+    pub fn with_progress(mut self, work: f64) -> Self {
+        self.progress = work;
+        self
+    }
+
+    /// Sets [`other_tasks`](Self::other_tasks) and [`other_work`](Self::other_work), which are
+    /// otherwise 0.
+    #[must_use]
+    pub fn with_others(mut self, tasks: usize, work: f64) -> Self {
+        (self.other_tasks, self.other_work) = (tasks, work);
+        self
     }
 }

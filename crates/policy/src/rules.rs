@@ -3,6 +3,7 @@
 //! A rule file says which waiting task goes next, and which slave gets it.
 //!
 //! ```
+//! use gridloom_policy::dispatch::Factory;
 //! use gridloom_policy::rules::{self, Expression, Rule, Rules, Scope};
 //!
 //! let parsed = rules::parse(
@@ -15,11 +16,17 @@
 //! let built = Rules::new("LeastWork", Rule::Fifo, Rule::Crescent(backlog))?;
 //! assert_eq!(parsed, built);
 //! assert_eq!(rules::parse(&rules::print(&built))?, built);
+//!
+//! let policy = Factory::from(built);
+//! assert_eq!(policy.name(), "LeastWork");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod backlog;
 mod expression;
 mod parser;
+mod policy;
+mod resources;
 mod tokens;
 mod variable;
 
@@ -29,6 +36,7 @@ use std::io::{self, BufRead};
 use gridloom_core::Diagnostics;
 
 pub use expression::Expression;
+pub use policy::RulePolicy;
 pub use variable::{Scope, Variable};
 
 /// The longest rule file, in bytes.
@@ -98,6 +106,15 @@ impl Rule {
             Self::Fifo | Self::Random => None,
             Self::Crescent(expression) | Self::Decreasing(expression) => Some(expression),
         }
+    }
+
+    /// The steps of the value that it minimises.
+    fn cost(&self) -> Option<Vec<expression::Step>> {
+        let mut steps = self.expression()?.steps.clone();
+        if matches!(self, Self::Decreasing(_)) {
+            steps.push(expression::Step::Negate);
+        }
+        Some(steps)
     }
 }
 

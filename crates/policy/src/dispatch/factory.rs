@@ -6,7 +6,10 @@ use std::sync::Arc;
 
 use gridloom_core::{suggest, text::fold_name};
 
-use super::{DynamicFpltf, Policy, RoundRobin, Workqueue};
+use super::{
+    DynamicFpltf, LeastWork, Mapping, MinimumCompletionTime, NetworkAware, OwnerShare, Policy,
+    Random, RoundRobin, StaticFpltf, Workqueue, Wqr,
+};
 
 /// A name, its other spellings in folded form, and the constructor.
 type BuiltIn = (
@@ -24,6 +27,20 @@ const BUILT_IN: &[BuiltIn] = &[
     ("dynamic-fpltf", &["fpltf", "dynfpltf"], || {
         Box::new(DynamicFpltf::new())
     }),
+    ("wqr", &[], || Box::new(Wqr::new())),
+    ("osep", &[], || Box::new(OwnerShare::osep())),
+    ("m-osep", &[], || Box::new(OwnerShare::m_osep())),
+    ("hosep", &[], || Box::new(OwnerShare::hosep())),
+    ("random", &[], || Box::new(Random::new())),
+    ("least-work", &[], || Box::new(LeastWork::new())),
+    ("static-fpltf", &[], || Box::new(StaticFpltf::new())),
+    ("mct", &["minimumcompletiontime"], || {
+        Box::new(MinimumCompletionTime::new())
+    }),
+    ("min-min", &[], || Box::new(Mapping::min_min())),
+    ("max-min", &[], || Box::new(Mapping::max_min())),
+    ("sufferage", &[], || Box::new(Mapping::sufferage())),
+    ("network-aware", &[], || Box::new(NetworkAware::new())),
 ];
 
 /// A named way to make a policy. Every master of every run needs a fresh one.

@@ -1,0 +1,136 @@
+//! When a master expects the cores of its slaves to fall free.
+
+use std::collections::BTreeMap;
+
+use super::ranking::Rank;
+use super::{Slave, View};
+
+/// The expected end of the last task on each core, for slaves that serve in arrival order.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Calendar {
+    /// The mean speed of each slave's cores.
+    speeds: Vec<f64>,
+    /// The earliest end at each slave; minus infinity while a core has no task at all.
+    ready: Vec<f64>,
+    cores: Vec<Cores>,
+    bookings: u64,
+}
+
+#[derive(Debug, Clone)]
+struct Cores {
+    count: usize,
+    ends: BTreeMap<Ticket, f64>,
+}
+
+/// Names one booking.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Ticket(Rank, u64);
+
+/// A task's place on a core.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Booking {
+    pub(super) ticket: Ticket,
+    pub(super) end: f64,
+    slave: usize,
+    /// The booking that was last on that core before.
+    follows: Option<(Ticket, f64)>,
+}
+
+impl Calendar {
+    pub(super) fn new(view: &View) -> Self {
+        let count = |slave: &Slave| slave.cores.max(1);
+        let cores = |slave| Cores {
+            count: count(slave),
+            ends: BTreeMap::new(),
+        };
+        let slaves = view.slaves().iter();
+        Self {
+            speeds: (slaves
+                .clone()
+                .map(|slave| slave.capacity / count(slave) as f64))
+            .collect(),
+            ready: vec![f64::NEG_INFINITY; slaves.len()],
+            cores: slaves.map(cores).collect(),
+            bookings: 0,
+        }
+    }
+
+    /// The seconds that a core of `slave` needs for `work`.
+    #[inline]
+    pub(super) fn time_for(&self, slave: usize, work: f64) -> f64 {
+        work / self.speeds[slave]
+    }
+
+    /// When the first core of `slave` falls free.
+    #[inline]
+    pub(super) fn ready(&self, slave: usize) -> f64 {
+        self.ready[slave]
+    }
+
+    /// Whether a core of `slave` has no booking.
+    #[inline]
+    pub(super) fn has_spare_core(&self, slave: usize) -> bool {
+        self.ready[slave] == f64::NEG_INFINITY
+    }
+
+    pub(super) fn spare_cores(&self, slave: usize) -> usize {
+        self.cores[slave].count - self.cores[slave].ends.len()
+    }
+
+    /// When `work` that reaches `slave` at `arrival` would be done.
+    #[inline]
+    pub(super) fn end(&self, slave: usize, arrival: f64, work: f64) -> f64 {
+        self.ready[slave].max(arrival) + self.time_for(slave, work)
+    }
+
+    /// Puts `work` on the core of `slave` that falls free first.
+    pub(super) fn book(&mut self, slave: usize, arrival: f64, work: f64) -> Booking {
+        let end = self.end(slave, arrival, work);
+        self.bookings += 1;
+        let ticket = Ticket(Rank::of(end), self.bookings);
+        let follows = match self.has_spare_core(slave) {
+            true => None,
+            false => self.cores[slave].ends.pop_first(),
+        };
+        self.cores[slave].ends.insert(ticket, end);
+        self.refresh(slave);
+        Booking {
+            ticket,
+            end,
+            slave,
+            follows,
+        }
+    }
+
+    /// Takes back the latest booking that still stands.
+    pub(super) fn undo(&mut self, booking: Booking) {
+        self.cores[booking.slave].ends.extend(booking.follows);
+        self.free(booking.slave, booking.ticket);
+    }
+
+    /// Frees the core on which `ticket` is the last booking, if there is one.
+    pub(super) fn free(&mut self, slave: usize, ticket: Ticket) {
+        self.cores[slave].ends.remove(&ticket);
+        self.refresh(slave);
+    }
+
+    /// Frees every core of `slave`.
+    pub(super) fn clear(&mut self, slave: usize) {
+        self.cores[slave].ends.clear();
+        self.refresh(slave);
+    }
+
+    fn refresh(&mut self, slave: usize) {
+        let Cores { count, ends } = &self.cores[slave];
+        let first = ends.values().next().filter(|_| ends.len() == *count);
+        self.ready[slave] = first.copied().unwrap_or(f64::NEG_INFINITY);
+    }
+}
+
+/// The entry at `index` of a list that grows on demand.
+pub(crate) fn entry<T: Default>(list: &mut Vec<T>, index: usize) -> &mut T {
+    if index >= list.len() {
+        list.resize_with(index + 1, T::default);
+    }
+    &mut list[index]
+}

@@ -1,0 +1,230 @@
+//! The batch-mode heuristics of Maheswaran, Ali, Siegel, Hensgen and Freund (1999).
+
+use std::collections::BTreeMap;
+
+use super::calendar::{Booking, Calendar, Ticket, entry};
+use super::ranking::Rank;
+use super::{Decisions, Policy, Release, Task, View};
+
+/// Min-min, max-min and sufferage.
+///
+/// Tasks wait at the master. Whenever a core is free, the heuristic maps the waiting tasks to
+/// slaves by their expected completion times, counting processing only. Those mapped to a free
+/// core are sent; the others are mapped again next time, together with any newcomers. Among slaves
+/// that would finish a task at the same time, one with a free core wins, and then the first.
+#[derive(Debug, Clone)]
+pub struct Mapping {
+    heuristic: Heuristic,
+    /// In the order in which the heuristic takes them.
+    waiting: BTreeMap<Place, Task>,
+    arrivals: u64,
+    plan: Plan,
+}
+
+type Place = (Rank, u64);
+
+#[derive(Debug, Clone, Copy)]
+enum Heuristic {
+    MinMin,
+    MaxMin,
+    Sufferage { window: usize },
+}
+
+impl Mapping {
+    /// How many of the oldest waiting tasks [`sufferage`](Self::sufferage) compares.
+    pub const SUFFERAGE_WINDOW: usize = 256;
+
+    /// Maps first the task that can finish earliest.
+    pub fn min_min() -> Self {
+        Self::with(Heuristic::MinMin)
+    }
+
+    /// Maps first the task whose earliest finish is latest.
+    pub fn max_min() -> Self {
+        Self::with(Heuristic::MaxMin)
+    }
+
+    /// In rounds, gives each slave that some tasks like best to the one that would lose most by
+    /// going to its second best.
+    pub fn sufferage() -> Self {
+        Self::sufferage_among(Self::SUFFERAGE_WINDOW)
+    }
+
+    /// [`sufferage`](Self::sufferage) among the `window` oldest waiting tasks. The time for each
+    /// decision grows with the window.
+    pub fn sufferage_among(window: usize) -> Self {
+        let window = window.max(1);
+        Self::with(Heuristic::Sufferage { window })
+    }
+
+    fn with(heuristic: Heuristic) -> Self {
+        Self {
+            heuristic,
+            waiting: BTreeMap::new(),
+            arrivals: 0,
+            plan: Plan::default(),
+        }
+    }
+
+    /// One mapping of the waiting tasks, as far as it concerns the free cores.
+    fn map(&mut self, view: &View, decisions: &mut Decisions) {
+        let Heuristic::Sufferage { window } = self.heuristic else {
+            // A task's time is its work over a speed, so the smallest task can always finish
+            // earliest and the largest latest: no search is needed.
+            for (&place, task) in &self.waiting {
+                if self.plan.free_cores == 0 {
+                    break;
+                }
+                let slave = self.plan.choice(task, view).slave;
+                self.plan.assign(place, task, slave, view, decisions);
+            }
+            return;
+        };
+        let mut unmapped: Vec<_> = self.waiting.iter().take(window).collect();
+        let mut claims = BTreeMap::new();
+        while self.plan.free_cores > 0 && !unmapped.is_empty() {
+            for (at, (_, task)) in unmapped.iter().enumerate() {
+                let Choice { slave, sufferage } = self.plan.choice(task, view);
+                let claim = claims.entry(slave).or_insert((at, sufferage));
+                if sufferage > claim.1 {
+                    *claim = (at, sufferage);
+                }
+            }
+            let mut winners: Vec<_> = claims
+                .iter()
+                .map(|(&slave, &(at, _))| (at, slave))
+                .collect();
+            winners.sort_unstable();
+            for (removed, (at, slave)) in winners.into_iter().enumerate() {
+                let (&place, task) = unmapped.remove(at - removed);
+                self.plan.assign(place, task, slave, view, decisions);
+            }
+            claims.clear();
+        }
+    }
+}
+
+/// The tasks that are out, and during a mapping those that are pencilled in behind them.
+#[derive(Debug, Clone, Default)]
+struct Plan {
+    calendar: Calendar,
+    /// By task index.
+    tickets: Vec<Ticket>,
+    /// Of the slaves that are up.
+    free_cores: usize,
+    pencilled: Vec<Booking>,
+    sent: Vec<Place>,
+}
+
+struct Choice {
+    slave: usize,
+    /// How much later the second best slave would finish.
+    sufferage: f64,
+}
+
+impl Plan {
+    fn choice(&self, task: &Task, view: &View) -> Choice {
+        let (mut best, mut second) = (None, f64::INFINITY);
+        for slave in (0..view.slaves().len()).filter(|&slave| view.slaves()[slave].up) {
+            let end = self.calendar.end(slave, view.now(), task.work);
+            let offer = (end, !self.calendar.has_spare_core(slave));
+            match best {
+                Some((least, _)) if offer >= least => second = second.min(end),
+                _ => {
+                    second = best
+                        .replace((offer, slave))
+                        .map_or(second, |((end, _), _)| end)
+                }
+            }
+        }
+        let ((end, _), slave) = best.expect("a slave that is up has a free core");
+        let sufferage = second - end;
+        Choice { slave, sufferage }
+    }
+
+    fn assign(
+        &mut self,
+        place: Place,
+        task: &Task,
+        slave: usize,
+        view: &View,
+        out: &mut Decisions,
+    ) {
+        let starts_now = self.calendar.has_spare_core(slave);
+        let booking = self.calendar.book(slave, view.now(), task.work);
+        if starts_now {
+            *entry(&mut self.tickets, task.id.index()) = booking.ticket;
+            self.free_cores -= 1;
+            self.sent.push(place);
+            out.send(task.id, slave);
+        } else {
+            self.pencilled.push(booking);
+        }
+    }
+}
+
+impl Policy for Mapping {
+    fn on_start(&mut self, view: &View, _: &mut Decisions) {
+        self.plan.calendar = Calendar::new(view);
+        let working = view.slaves().iter().filter(|slave| slave.up);
+        self.plan.free_cores = working.map(|slave| slave.cores.max(1)).sum();
+    }
+
+    fn on_arrival(&mut self, task: &Task, _: &View, decisions: &mut Decisions) {
+        let rank = Rank::of(match self.heuristic {
+            Heuristic::MinMin => task.work,
+            Heuristic::MaxMin => -task.work,
+            Heuristic::Sufferage { .. } => 0.0,
+        });
+        self.arrivals += 1;
+        self.waiting.insert((rank, self.arrivals), *task);
+        if self.plan.free_cores > 0 {
+            decisions.settle();
+        }
+    }
+
+    fn on_release(
+        &mut self,
+        task: &Task,
+        slave: usize,
+        _: Release,
+        view: &View,
+        decisions: &mut Decisions,
+    ) {
+        let ticket = self.plan.tickets[task.id.index()];
+        self.plan.calendar.free(slave, ticket);
+        self.plan.free_cores += usize::from(view.slaves()[slave].up);
+        if !self.waiting.is_empty() {
+            decisions.settle();
+        }
+    }
+
+    fn on_availability(&mut self, slave: usize, view: &View, decisions: &mut Decisions) {
+        let cores = self.plan.calendar.spare_cores(slave);
+        match view.slaves()[slave].up {
+            true => self.plan.free_cores += cores,
+            false => self.plan.free_cores -= cores,
+        }
+        decisions.settle();
+    }
+
+    fn on_settled(&mut self, view: &View, decisions: &mut Decisions) {
+        loop {
+            let beyond_window = match self.heuristic {
+                Heuristic::Sufferage { window } => self.waiting.len() > window,
+                _ => false,
+            };
+            self.map(view, decisions);
+            while let Some(booking) = self.plan.pencilled.pop() {
+                self.plan.calendar.undo(booking);
+            }
+            let again = beyond_window && !self.plan.sent.is_empty() && self.plan.free_cores > 0;
+            for place in self.plan.sent.drain(..) {
+                self.waiting.remove(&place);
+            }
+            if !again {
+                return;
+            }
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! The books that a policy sees, and the decisions that are refused.
+
+use gridloom_policy::dispatch::{
+    Decision, Decisions, Dispatcher, Error, Factory, Policy, Release, Slave, Task, TaskId, View,
+};
+
+use crate::sent;
+
+/// Answers every arrival in the same way.
+struct Scripted(fn(TaskId, &mut Decisions));
+
+impl Policy for Scripted {
+    fn on_arrival(&mut self, task: &Task, _: &View, decisions: &mut Decisions) {
+        self.0(task.id, decisions);
+    }
+}
+
+fn master(script: fn(TaskId, &mut Decisions)) -> Dispatcher {
+    let slaves = vec![Slave::new("a", 1.0), Slave::new("b", 1.0)];
+    let mut master = Dispatcher::new(Box::new(Scripted(script)), slaves);
+    master.start(0.0).unwrap();
+    master
+}
+
+fn task() -> Task {
+    Task::new(0.0, 7.0, 0.0)
+}
+
+fn to_both(task: TaskId, decisions: &mut Decisions) {
+    decisions.send(task, 0);
+    decisions.send(task, 1);
+}
+
+#[test]
+fn impossible_decisions_are_errors() {
+    let refusal = |script| master(script).submit(0.0, task()).unwrap_err();
+    assert!(matches!(
+        refusal(|task, out| out.send(task, 2)),
+        Error::UnknownSlave { slave: 2, .. }
+    ));
+    assert!(matches!(
+        refusal(|_, out| out.poll(9)),
+        Error::UnknownSlave { slave: 9, .. }
+    ));
+    assert_eq!(
+        refusal(|_, out| out.send(TaskId::default(), 0)),
+        Error::UnknownTask
+    );
+    assert!(matches!(
+        refusal(|_, out| out.wake_in(-1.0, 0)),
+        Error::BadDelay { .. }
+    ));
+    let twice = refusal(|task, out| (0..2).for_each(|_| out.send(task, 1)));
+    assert!(twice.to_string().contains("`b`"));
+}
+
+#[test]
+fn no_policy_starts_without_slaves() {
+    for name in Factory::names() {
+        let policy = Factory::named(name).unwrap().build();
+        assert_eq!(
+            Dispatcher::new(policy, Vec::new()).start(0.0),
+            Err(Error::NoSlaves)
+        );
+    }
+}
+
+#[test]
+fn the_first_result_cancels_the_other_copies() {
+    let mut master = master(to_both);
+    let task = master.submit(0.0, task()).unwrap();
+    assert!(
+        master
+            .view(0.0)
+            .slaves()
+            .iter()
+            .all(|slave| slave.outstanding_work == 7.0)
+    );
+    master.finish(1.0, task, 1).unwrap();
+    assert_eq!(master.decisions(), [Decision::Cancel { task, slave: 0 }]);
+    master.finish(2.0, task, 0).unwrap();
+    assert_eq!(master.view(2.0).users()[0].completed, 1);
+    assert!(
+        master
+            .view(2.0)
+            .slaves()
+            .iter()
+            .all(|slave| slave.outstanding == 0)
+    );
+    assert_eq!(master.open_tasks(), 0);
+}
+
+#[test]
+fn a_task_arrives_again_only_when_its_last_copy_is_lost() {
+    let mut master = master(to_both);
+    let task = master.submit(0.0, task()).unwrap();
+    master.take_back(1.0, task, 0, Release::Lost).unwrap();
+    assert_eq!(sent(&master), []);
+    master.take_back(2.0, task, 1, Release::Lost).unwrap();
+    assert_eq!(sent(&master), [(7.0, 0), (7.0, 1)]);
+    assert_eq!(master.view(2.0).users()[0].submitted, 1);
+}
+
+#[test]
+fn a_late_result_does_not_finish_the_next_task_in_its_slot() {
+    let mut master = master(to_both);
+    let old = master.submit(0.0, task()).unwrap();
+    master.finish(1.0, old, 0).unwrap();
+    let new = master.submit(1.0, task()).unwrap();
+    assert_eq!(new.index(), old.index());
+    master.finish(2.0, old, 1).unwrap();
+    assert_eq!(master.open_tasks(), 1);
+}
+
+#[test]
+fn policies_are_found_by_ispd_s_names() {
+    for (written, name) in [
+        ("RoundRobin", "round-robin"),
+        ("RR", "round-robin"),
+        ("DynamicFPLTF", "dynamic-fpltf"),
+        ("WQR", "wqr"),
+        ("M_OSEP", "m-osep"),
+        ("MinMin", "min-min"),
+    ] {
+        assert_eq!(Factory::named(written).unwrap().name(), name);
+    }
+    let typo = Factory::named("suferage").unwrap_err().to_string();
+    assert!(typo.contains("did you mean `sufferage`?"), "{typo}");
+}
