@@ -1,11 +1,18 @@
 #![doc = include_str!("../README.md")]
 
+#[cfg(feature = "dates")]
+pub mod dates;
 mod diagnostic;
 mod job;
 mod job_outcome;
 mod label;
 mod law;
 mod observer;
+#[cfg(feature = "output")]
+pub mod output;
+pub mod records;
+#[cfg(feature = "table")]
+pub mod table;
 mod task;
 pub mod text;
 pub mod units;

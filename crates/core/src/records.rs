@@ -1,0 +1,1 @@
+//! Line-based records, as the trace formats share them.

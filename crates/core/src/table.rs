@@ -1,0 +1,85 @@
+//! CSV as spreadsheets save it, and CSV that is safe to open in one.
+//!
+//! The [`Reader`] takes any of the usual separators, encodings and line ends, decimal commas,
+//! grouped thousands, title lines above the header, empty rows and `#` comments. Column names
+//! match whatever their case, spacing and punctuation. Where a value is ambiguous, it says so.
+//!
+//! ```
+//! use gridloom_core::table::Reader;
+//!
+//! let file = "Peak hours\n\nClass;Arrivals per hour\nA;29,5\n";
+//! let mut reader = Reader::new(file.as_bytes(), &["class", "arrivals_per_hour"])?;
+//! let rate = reader.require(&["arrivals_per_hour", "rate"])?;
+//! let row = reader.read_row()?.unwrap();
+//! assert_eq!((row.line(), row.number(rate)?), (4, Some(29.5)));
+//! # Ok::<(), gridloom_core::table::Error>(())
+//! ```
+//!
+//! The layout is judged from the first 1 MiB. A row may be 1 MiB long.
+
+mod layout;
+mod number;
+mod reader;
+mod records;
+mod writer;
+
+use std::{fmt, io};
+
+pub use number::DecimalMark;
+pub use reader::{Reader, Row};
+pub use writer::Writer;
+
+/// A table that cannot be read, with the place and the cause.
+#[derive(Debug)]
+pub struct Error {
+    line: Option<u64>,
+    column: Option<String>,
+    message: String,
+}
+
+impl Error {
+    /// A fault of the table as a whole.
+    pub fn new(message: impl Into<String>) -> Self {
+        Self {
+            line: None,
+            column: None,
+            message: message.into(),
+        }
+    }
+
+    fn at(line: u64, message: impl Into<String>) -> Self {
+        Self {
+            line: Some(line),
+            ..Self::new(message)
+        }
+    }
+
+    /// The line, from 1.
+    pub fn line(&self) -> Option<u64> {
+        self.line
+    }
+
+    /// The name of the column.
+    pub fn column(&self) -> Option<&str> {
+        self.column.as_deref()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.line, &self.column) {
+            (Some(line), Some(column)) => write!(f, "line {line}, column `{column}`: ")?,
+            (Some(line), None) => write!(f, "line {line}: ")?,
+            _ => {}
+        }
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        Self::new(error.to_string())
+    }
+}
