@@ -1,0 +1,75 @@
+//! One module for each command, with its arguments and its printing.
+
+mod batch;
+mod capacity;
+mod classes;
+mod edit;
+mod generate;
+mod grid;
+mod latency;
+mod model;
+mod study;
+mod trace;
+mod trace_input;
+
+use clap::{CommandFactory, Subcommand};
+
+use crate::ui::Ui;
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum Command {
+    /// Inspect and convert workload traces
+    Trace(Box<trace::Args>),
+    /// Check and convert grid models
+    Model(Box<model::Args>),
+    /// Simulate a grid model, or compare policies on it
+    Grid(Box<grid::Args>),
+    /// Replay a trace on a pool of nodes
+    Batch(Box<batch::Args>),
+    /// Find the smallest pool that keeps a service level
+    Capacity(Box<capacity::Args>),
+    /// Find when a stuck job should be resubmitted
+    Latency(Box<latency::Args>),
+    /// Find job classes in a log, or generate a synthetic trace
+    #[command(subcommand)]
+    Workload(Workload),
+    /// Run many simulations, on this machine or a Slurm cluster
+    Study(Box<study::Args>),
+    /// Draw and simulate a grid model in the browser
+    Edit(Box<edit::Args>),
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum Workload {
+    /// Group a log's jobs into classes, for `capacity`
+    Classes(Box<classes::Args>),
+    /// Write a synthetic trace
+    Generate(Box<generate::Args>),
+}
+
+impl Command {
+    pub(crate) fn run(self, ui: &Ui) -> anyhow::Result<()> {
+        match self {
+            Self::Trace(args) => trace::run(*args, ui),
+            Self::Model(args) => model::run(*args, ui),
+            Self::Grid(args) => grid::run(*args, ui),
+            Self::Batch(args) => batch::run(*args, ui),
+            Self::Capacity(args) => capacity::run(*args, ui),
+            Self::Latency(args) => latency::run(*args, ui),
+            Self::Workload(Workload::Classes(args)) => classes::run(*args, ui),
+            Self::Workload(Workload::Generate(args)) => generate::run(*args, ui),
+            Self::Study(args) => study::run(*args, ui),
+            Self::Edit(args) => edit::run(*args, ui),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut crate::Cli::command(), "gridloom", &mut script);
+                ui.print(&String::from_utf8(script)?)
+            }
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! What the user sees: results on standard output, and everything else on standard error.
+
+mod failure;
+mod progress;
+mod table;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use gridloom::core::Diagnostics;
+use serde::Serialize;
+
+pub(crate) use failure::{report_failure, usage_error};
+pub(crate) use progress::Progress;
+pub(crate) use table::{Table, facts, or_dash};
+
+#[derive(Debug)]
+pub(crate) struct Ui {
+    json: bool,
+    quiet: bool,
+}
+
+impl Ui {
+    pub(crate) fn new(json: bool, quiet: bool) -> Self {
+        Self { json, quiet }
+    }
+
+    pub(crate) fn wants_json(&self) -> bool {
+        self.json
+    }
+
+    /// Prints a command's result: `object` under `--json`, and otherwise what `text` returns.
+    pub(crate) fn result(
+        &self,
+        object: &impl Serialize,
+        text: impl FnOnce() -> String,
+    ) -> anyhow::Result<()> {
+        if self.json {
+            self.print(&serde_json::to_string_pretty(object)?)
+        } else {
+            self.print(&printable(&text()))
+        }
+    }
+
+    /// Prints `text` as it is, ending in one line break.
+    pub(crate) fn print(&self, text: &str) -> anyhow::Result<()> {
+        Ok(writeln!(
+            io::stdout().lock(),
+            "{}",
+            text.trim_end_matches('\n')
+        )?)
+    }
+
+    pub(crate) fn warn(&self, message: impl Display) {
+        self.aside(&format!("warning: {message}"));
+    }
+
+    pub(crate) fn note(&self, message: impl Display) {
+        self.aside(&format!("note: {message}"));
+    }
+
+    /// Shows warnings about a source text, each under its line with a caret.
+    pub(crate) fn diagnostics(&self, diagnostics: &Diagnostics) {
+        if !self.quiet {
+            failure::show_diagnostics(diagnostics);
+        }
+    }
+
+    /// A bar, or a counter if `total` is unknown. It shows only on a terminal, and on long runs.
+    pub(crate) fn progress(&self, unit: &'static str, total: Option<u64>) -> Progress {
+        Progress::new(unit, total, !self.quiet)
+    }
+
+    fn aside(&self, message: &str) {
+        if !self.quiet {
+            to_stderr(&printable(message));
+        }
+    }
+}
+
+/// Unlike `eprintln!`, does not panic when standard error is closed.
+fn to_stderr(message: &str) {
+    let _ = writeln!(io::stderr().lock(), "{message}");
+}
+
+/// Keeps the control characters in a user's file from driving the terminal.
+fn printable(text: &str) -> String {
+    text.replace(
+        |c: char| c.is_control() && !matches!(c, '\n' | '\t'),
+        "\u{fffd}",
+    )
+}

@@ -1,0 +1,13 @@
+//! The `gridloom` binary, run as a user runs it.
+
+mod batch;
+mod capacity;
+mod classes;
+mod edit;
+mod generate;
+mod grid;
+mod latency;
+mod model;
+mod study;
+mod support;
+mod trace;
