@@ -22,14 +22,17 @@
 mod find;
 mod found;
 mod log;
+mod log_csv;
 mod peak;
 mod scale;
 mod stream;
 mod table;
+mod table_csv;
 
 pub use find::Finder;
 pub use found::{Classification, Fit, FoundClass};
 pub use log::{Entry, Log, feature};
+pub use log_csv::CsvLog;
 pub use peak::RateMethod;
 pub use scale::Scaling;
 pub use stream::{DailyWindow, Draw, Jobs, Rounding, Workload};

@@ -1,6 +1,7 @@
 //! Job classes: tables, their streams of jobs, and finding them in logs.
 
 mod finding;
+mod logs;
 mod stream;
 mod tables;
 
@@ -33,4 +34,12 @@ fn config() -> proptest::test_runner::Config {
         failure_persistence: None,
         ..Default::default()
     }
+}
+
+fn fixture(name: &str) -> String {
+    std::fs::read_to_string(format!(
+        "{}/../../fixtures/{name}",
+        env!("CARGO_MANIFEST_DIR")
+    ))
+    .unwrap()
 }
