@@ -1,5 +1,6 @@
 //! Behaviour of the statistics, against exact references and published tables.
 
+mod compare;
 mod kmeans;
 mod summaries;
 
