@@ -1,1 +1,6 @@
-//! Read and write grid models as iSPD, SimGrid and GridSim files.
+#![doc = include_str!("../README.md")]
+
+pub mod imsx;
+mod xml;
+
+pub use xml::root_name;

@@ -8,7 +8,10 @@ mod outage;
 pub mod platform;
 mod problem;
 mod route;
-pub mod source;
+mod source;
+#[cfg(feature = "syntax")]
+#[doc(hidden)]
+pub mod syntax;
 
 pub use icon::{Cluster, DEFAULT_OWNER, Duplex, Ends, Host, Internet, Link, Master, Point};
 pub use load::{Arrivals, Load, MachineLoad, Receivers, Tasks, TraceFormat, TraceLoad};
@@ -17,4 +20,4 @@ pub use outage::{Outage, Schedule, Window};
 pub use platform::Platform;
 pub use problem::{Error, Field, Problem, Subject};
 pub use route::{Hop, Route};
-pub use source::Parsed;
+pub use source::{Language, Parsed, Printed};

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::{Cluster, Host, Internet, Link, Load, Outage, Receivers, Route};
+use crate::{Cluster, Host, Internet, Link, Load, Outage, Receivers, Route, Subject};
 
 /// A grid and its load, as plain data that may be incomplete or wrong.
 ///
@@ -99,6 +99,23 @@ impl Model {
     pub fn with_receivers(mut self, receivers: Receivers) -> Self {
         self.receivers = receivers;
         self
+    }
+
+    /// Every icon with its name: hosts, clusters, internet nodes, then links.
+    pub fn icons(&self) -> impl Iterator<Item = (Subject, &str)> {
+        let hosts = (0..)
+            .map(Subject::Host)
+            .zip(self.hosts.iter().map(|icon| &*icon.name));
+        let clusters = (0..)
+            .map(Subject::Cluster)
+            .zip(self.clusters.iter().map(|icon| &*icon.name));
+        let internets = (0..)
+            .map(Subject::Internet)
+            .zip(self.internets.iter().map(|icon| &*icon.name));
+        let links = (0..)
+            .map(Subject::Link)
+            .zip(self.links.iter().map(|icon| &*icon.name));
+        hosts.chain(clusters).chain(internets).chain(links)
     }
 
     /// The machines, masters among them, plus the nodes of every cluster.

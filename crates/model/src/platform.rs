@@ -13,6 +13,7 @@ mod hierarchy;
 mod paths;
 mod values;
 
+#[cfg(feature = "syntax")]
 pub(crate) use build::check_partial;
 
 /// A model without errors: clusters are expanded, names are indices, and routes are known.

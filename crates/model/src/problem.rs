@@ -132,6 +132,23 @@ pub struct Problem {
 }
 
 impl Problem {
+    /// An error that another check has found in `model`, such as an unknown policy.
+    pub fn error(
+        model: &Model,
+        subject: Subject,
+        field: Field,
+        message: impl Into<String>,
+    ) -> Self {
+        Self {
+            severity: Severity::Error,
+            subject,
+            field,
+            icon: subject.icon(model).map(str::to_owned),
+            message: message.into(),
+            help: None,
+        }
+    }
+
     /// Whether it stops the model from running.
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error

@@ -1,21 +1,18 @@
-//! For parsers: ties a model to the text that it came from, so that its problems point there.
+//! A model together with its text, so that its problems can point there.
 
 use std::collections::{HashMap, HashSet};
-use std::ops::Range;
 
-use gridloom_core::{Diagnostic, Diagnostics, Severity};
+use gridloom_core::{Diagnostic, Diagnostics};
 
-use crate::limits::{MAX_PROBLEMS, MAX_TEXT_BYTES};
-use crate::platform::check_partial;
 use crate::{Field, Model, Platform, Problem, Subject};
 
 /// Where each value of a model stands in its text.
 #[derive(Debug, Clone, Default)]
-struct Spans(Vec<(Subject, Field, u32, u32)>);
+pub(crate) struct Spans(pub(crate) Vec<(Subject, Field, u32, u32)>);
 
 impl Spans {
     /// Each problem at its value, or else at the name of its subject.
-    fn locate(&self, problems: &[Problem]) -> Vec<Diagnostic> {
+    pub(crate) fn locate(&self, problems: &[Problem]) -> Vec<Diagnostic> {
         if problems.is_empty() {
             return Vec::new();
         }
@@ -37,7 +34,7 @@ impl Spans {
     }
 }
 
-fn in_text_order(diagnostics: &mut [Diagnostic]) {
+pub(crate) fn in_text_order(diagnostics: &mut [Diagnostic]) {
     diagnostics.sort_by_key(|diagnostic| {
         diagnostic
             .span
@@ -54,7 +51,7 @@ pub struct Parsed {
     pub model: Model,
     /// What the parser has to say, with the text.
     pub warnings: Diagnostics,
-    spans: Spans,
+    pub(crate) spans: Spans,
 }
 
 impl Parsed {
@@ -84,104 +81,31 @@ impl Parsed {
     }
 }
 
-/// A model that a parser is putting together.
-#[derive(Debug)]
-pub struct Draft<'t> {
-    /// What has been read so far.
-    pub model: Model,
-    text: &'t str,
-    spans: Spans,
-    diagnostics: Vec<Diagnostic>,
-    errors: usize,
-    warnings: usize,
-    unread: HashSet<String>,
+/// A model as text, with what the text's format could not hold.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Printed {
+    /// The text.
+    pub text: String,
+    /// One sentence for each kind of thing that was dropped or changed.
+    pub losses: Vec<String>,
 }
 
-impl<'t> Draft<'t> {
-    /// An empty model, about to be read from `text`.
-    ///
-    /// # Errors
-    /// If the text is longer than [`MAX_TEXT_BYTES`].
-    pub fn new(text: &'t str) -> Result<Self, Diagnostics> {
-        if text.len() as u64 > MAX_TEXT_BYTES {
-            let message = format!("the text is longer than the limit of {MAX_TEXT_BYTES} bytes");
-            return Err(Diagnostics::new("", [Diagnostic::error(message)]));
-        }
-        Ok(Self {
-            model: Model::new(),
-            text,
-            spans: Spans::default(),
-            diagnostics: Vec::new(),
-            errors: 0,
-            warnings: 0,
-            unread: HashSet::new(),
-        })
+impl Printed {
+    /// `text`, which lacks what `losses` say.
+    pub fn new(text: String, losses: Vec<String>) -> Self {
+        Self { text, losses }
     }
+}
 
-    /// Notes the bytes that a value was read from. A later note replaces an earlier one.
-    pub fn mark(&mut self, subject: Subject, field: Field, span: Range<usize>) {
-        self.spans
-            .0
-            .push((subject, field, span.start as u32, span.end as u32));
-    }
-
-    /// Adds an error or a warning about the text. Past [`MAX_PROBLEMS`], they are only counted.
-    pub fn report(&mut self, diagnostic: Diagnostic) {
-        let count = if diagnostic.is_error() {
-            &mut self.errors
-        } else {
-            &mut self.warnings
-        };
-        *count += 1;
-        if *count <= MAX_PROBLEMS {
-            self.diagnostics.push(diagnostic);
-        }
-    }
-
-    /// Notes that the icon `name` could not be read, so that references to it go unreported.
-    pub fn skip(&mut self, name: impl Into<String>) {
-        self.unread.insert(name.into());
-    }
-
-    /// Whether an error has been reported.
-    pub fn has_errors(&self) -> bool {
-        self.errors > 0
-    }
-
-    /// Whether there are so many errors that reading on is pointless.
-    pub fn is_hopeless(&self) -> bool {
-        self.errors > MAX_PROBLEMS
-    }
-
-    /// The model, unless an error was reported.
-    ///
-    /// # Errors
-    /// The reported errors, and those of the part of the model that could be read.
-    pub fn finish(mut self) -> Result<Parsed, Diagnostics> {
-        if self.has_errors() && !self.is_hopeless() {
-            let problems = check_partial(&self.model, &self.unread);
-            self.diagnostics.extend(self.spans.locate(&problems));
-        }
-        in_text_order(&mut self.diagnostics);
-        for (count, severity, noun) in [
-            (self.errors, Severity::Error, "errors"),
-            (self.warnings, Severity::Warning, "warnings"),
-        ] {
-            if count > MAX_PROBLEMS {
-                let mut rest =
-                    Diagnostic::error(format!("only the first {MAX_PROBLEMS} {noun} are listed"));
-                rest.severity = severity;
-                self.diagnostics.push(rest);
-            }
-        }
-        let diagnostics = Diagnostics::new(self.text, self.diagnostics);
-        if self.errors > 0 {
-            return Err(diagnostics);
-        }
-        Ok(Parsed {
-            model: self.model,
-            warnings: diagnostics,
-            spans: self.spans,
-        })
-    }
+/// The keywords of an iconic or queueing text.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
+#[non_exhaustive]
+pub enum Language {
+    /// As in iSPD's papers. Loads are percentages.
+    #[default]
+    English,
+    /// As in iSPD itself. Loads are fractions.
+    Portuguese,
 }

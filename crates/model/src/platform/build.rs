@@ -11,19 +11,20 @@ use super::hierarchy::Hierarchy;
 use super::paths::Search;
 use super::{Master, Node, Platform, RouteId, Slave, Worker};
 use crate::limits::{MAX_HOPS, MAX_ROUTING_STEPS};
-use crate::{Error, Field, Model, Problem, Subject};
+use crate::{Error, Field, Model, Subject};
 
 const DEFAULT_POLICY: &str = "round-robin";
 
 /// The errors of a model from which statements about `unread` names are missing. Those that the
 /// gaps could cause, such as a missing route, are left out.
-pub(crate) fn check_partial(model: &Model, unread: &HashSet<String>) -> Vec<Problem> {
+#[cfg(feature = "syntax")]
+pub(crate) fn check_partial(model: &Model, unread: &HashSet<String>) -> Vec<crate::Problem> {
     let mut checker = Checker::new(model, unread);
     checker.check_values();
     Network::new(&mut checker);
     Hierarchy::new(&mut checker);
     let mut problems = checker.finish();
-    problems.retain(Problem::is_error);
+    problems.retain(crate::Problem::is_error);
     problems
 }
 

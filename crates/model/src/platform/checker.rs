@@ -22,36 +22,19 @@ pub(super) struct Checker<'m> {
     suggestion_budget: usize,
 }
 
-/// Every icon, in the order that decides which of two equal names is the duplicate.
-fn icons(model: &Model) -> impl Iterator<Item = (Subject, &str)> {
-    let hosts = (0..)
-        .map(Subject::Host)
-        .zip(model.hosts.iter().map(|icon| &*icon.name));
-    let clusters = (0..)
-        .map(Subject::Cluster)
-        .zip(model.clusters.iter().map(|icon| &*icon.name));
-    let internets = (0..)
-        .map(Subject::Internet)
-        .zip(model.internets.iter().map(|icon| &*icon.name));
-    let links = (0..)
-        .map(Subject::Link)
-        .zip(model.links.iter().map(|icon| &*icon.name));
-    hosts.chain(clusters).chain(internets).chain(links)
-}
-
 impl<'m> Checker<'m> {
     /// Indexes the icons, and reports names that are unusable or taken.
     pub(super) fn new(model: &'m Model, unread: &'m HashSet<String>) -> Self {
         let mut checker = Self {
             model,
-            icons: HashMap::with_capacity(icons(model).size_hint().0),
+            icons: HashMap::with_capacity(model.icons().size_hint().0),
             unread,
             problems: Vec::new(),
             errors: 0,
             warnings: 0,
             suggestion_budget: 1_000_000,
         };
-        for (subject, name) in icons(model) {
+        for (subject, name) in model.icons() {
             let place = (subject, Field::Name);
             checker.text(place, "name", name);
             match checker.icons.entry(name) {
@@ -62,7 +45,7 @@ impl<'m> Checker<'m> {
                 }
             }
         }
-        for (subject, name) in icons(model) {
+        for (subject, name) in model.icons() {
             if checker.cluster_node(name).is_some() {
                 checker.error(
                     (subject, Field::Name),
@@ -117,7 +100,9 @@ impl<'m> Checker<'m> {
             }
             None if self.unread.contains(name) => {}
             None => {
-                let known = icons(self.model)
+                let known = self
+                    .model
+                    .icons()
                     .filter(|icon| fits(icon.0))
                     .map(|icon| icon.1);
                 let affordable = self.errors < MAX_PROBLEMS && self.suggestion_budget > 0;

@@ -1,0 +1,20 @@
+//! What the format crates share: tokens, numbers, iSPD's loads, and a model under construction.
+//!
+//! This is not a stable API. The crates that use it are released together with this one.
+
+mod draft;
+mod input;
+pub mod keyword;
+pub mod load;
+mod number;
+mod printer;
+mod references;
+mod token;
+pub mod value;
+
+pub use draft::Draft;
+pub use input::{Fault, Input, Parse, Spanned, Text};
+pub use number::{Numbers, shifted};
+pub use printer::Printer;
+pub use references::for_each_reference;
+pub use token::Token;

@@ -1,0 +1,126 @@
+//! A model that is being read, with the places of its values.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use gridloom_core::{Diagnostic, Diagnostics, Severity};
+
+use super::references::match_case;
+use crate::limits::{MAX_PROBLEMS, MAX_TEXT_BYTES};
+use crate::platform::check_partial;
+use crate::source::{Spans, in_text_order};
+use crate::{Field, Model, Parsed, Subject};
+
+/// A model that a parser is putting together.
+#[derive(Debug)]
+pub struct Draft<'t> {
+    /// What has been read so far.
+    pub model: Model,
+    text: &'t str,
+    spans: Spans,
+    diagnostics: Vec<Diagnostic>,
+    errors: usize,
+    warnings: usize,
+    unread: HashSet<String>,
+}
+
+impl<'t> Draft<'t> {
+    /// An empty model, about to be read from `text`.
+    ///
+    /// # Errors
+    /// If the text is longer than [`MAX_TEXT_BYTES`].
+    pub fn new(text: &'t str) -> Result<Self, Diagnostics> {
+        if text.len() as u64 > MAX_TEXT_BYTES {
+            let message = format!("the text is longer than the limit of {MAX_TEXT_BYTES} bytes");
+            return Err(Diagnostics::new("", [Diagnostic::error(message)]));
+        }
+        Ok(Self {
+            model: Model::new(),
+            text,
+            spans: Spans::default(),
+            diagnostics: Vec::new(),
+            errors: 0,
+            warnings: 0,
+            unread: HashSet::new(),
+        })
+    }
+
+    /// Notes the bytes that a value was read from. A later note replaces an earlier one.
+    pub fn mark(&mut self, subject: Subject, field: Field, span: Range<usize>) {
+        self.spans
+            .0
+            .push((subject, field, span.start as u32, span.end as u32));
+    }
+
+    /// Adds an error or a warning about the text. Past [`MAX_PROBLEMS`], they are only counted.
+    pub fn report(&mut self, diagnostic: Diagnostic) {
+        let count = if diagnostic.is_error() {
+            &mut self.errors
+        } else {
+            &mut self.warnings
+        };
+        *count += 1;
+        if *count <= MAX_PROBLEMS {
+            self.diagnostics.push(diagnostic);
+        }
+    }
+
+    /// Notes that the icon `name` could not be read, so that references to it go unreported.
+    pub fn skip(&mut self, name: impl Into<String>) {
+        self.unread.insert(name.into());
+    }
+
+    /// Whether an error has been reported.
+    pub fn has_errors(&self) -> bool {
+        self.errors > 0
+    }
+
+    /// Whether there are so many errors that reading on is pointless.
+    pub fn is_hopeless(&self) -> bool {
+        self.errors > MAX_PROBLEMS
+    }
+
+    /// The model, unless an error was reported.
+    ///
+    /// # Errors
+    /// The reported errors, and those of the part of the model that could be read.
+    pub fn finish(mut self) -> Result<Parsed, Diagnostics> {
+        if let Some((subject, field, found, meant)) = match_case(&mut self.model) {
+            let span = self
+                .spans
+                .0
+                .iter()
+                .rfind(|mark| (mark.0, mark.1) == (subject, field));
+            let mut warning = Diagnostic::warning(format!(
+                "`{found}` is taken to mean `{meant}`, and so on for other names that differ only in case"
+            ));
+            warning.span = span.map(|mark| mark.2 as usize..mark.3 as usize);
+            self.report(warning);
+        }
+        if self.has_errors() && !self.is_hopeless() {
+            let problems = check_partial(&self.model, &self.unread);
+            self.diagnostics.extend(self.spans.locate(&problems));
+        }
+        in_text_order(&mut self.diagnostics);
+        for (count, severity, noun) in [
+            (self.errors, Severity::Error, "errors"),
+            (self.warnings, Severity::Warning, "warnings"),
+        ] {
+            if count > MAX_PROBLEMS {
+                let mut rest =
+                    Diagnostic::error(format!("only the first {MAX_PROBLEMS} {noun} are listed"));
+                rest.severity = severity;
+                self.diagnostics.push(rest);
+            }
+        }
+        let diagnostics = Diagnostics::new(self.text, self.diagnostics);
+        if self.errors > 0 {
+            return Err(diagnostics);
+        }
+        Ok(Parsed {
+            model: self.model,
+            warnings: diagnostics,
+            spans: self.spans,
+        })
+    }
+}
