@@ -1,0 +1,197 @@
+//! A ranked queue that finds the first job to fit a hole without scanning all of them.
+
+use std::cmp::Ordering;
+
+use super::backlog::Backlog;
+use super::{Request, Ticket};
+
+/// What a policy needs at hand of a queued job.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Entry {
+    pub(super) rank: f64,
+    pub(super) ticket: Ticket,
+    pub(super) estimate: f64,
+    pub(super) width: u32,
+}
+
+impl Entry {
+    #[inline]
+    pub(super) fn new(job: &Request, rank: f64) -> Self {
+        // Adding zero turns -0.0 into 0.0, so that the two tie.
+        Self {
+            rank: rank + 0.0,
+            ticket: job.ticket,
+            estimate: job.estimate,
+            width: job.width,
+        }
+    }
+
+    #[inline]
+    pub(super) fn order(&self, other: &Self) -> Ordering {
+        self.rank
+            .total_cmp(&other.rank)
+            .then(self.ticket.cmp(&other.ticket))
+    }
+
+    #[inline]
+    pub(super) fn precedes(&self, other: &Self) -> bool {
+        self.order(other).is_lt()
+    }
+}
+
+/// Room for a job: `free` nodes until `shadow`, of which `extra` stay free after it.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Hole {
+    pub(super) now: f64,
+    pub(super) shadow: f64,
+    pub(super) free: u32,
+    pub(super) extra: u32,
+}
+
+impl Hole {
+    /// `free` nodes for as long as a job likes.
+    #[inline]
+    pub(super) fn endless(free: u32) -> Self {
+        Self {
+            now: 0.0,
+            shadow: f64::INFINITY,
+            free,
+            extra: u32::MAX,
+        }
+    }
+
+    #[inline]
+    pub(super) fn ends_in_time(&self, estimate: f64) -> bool {
+        self.now + estimate <= self.shadow
+    }
+
+    #[inline]
+    pub(super) fn admits(&self, width: u32, estimate: f64) -> bool {
+        // No short circuits: the three tests are cheaper than a mispredicted branch.
+        (width <= self.free) & ((width <= self.extra) | self.ends_in_time(estimate))
+    }
+}
+
+/// Jobs in order, as backfilling walks through them.
+pub(super) trait Line {
+    /// The first job.
+    fn head(&self) -> Option<Entry>;
+
+    /// Removes the first job that `hole` admits. `cursor` starts a pass at 0 and lets later calls
+    /// skip what earlier ones refused, so the hole may only shrink between them.
+    fn take(&mut self, hole: &Hole, cursor: &mut usize) -> Option<Entry>;
+
+    /// Whether any job is at most `free` wide.
+    fn any_fits(&self, free: u32) -> bool;
+}
+
+/// Up to this many jobs, a scan beats the index.
+const FRONT: usize = 96;
+
+/// The first jobs sit in a sorted list, and any others in an index.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Queue {
+    /// Empty only if the backlog is.
+    front: Vec<Entry>,
+    backlog: Backlog,
+}
+
+impl Queue {
+    #[inline]
+    pub(super) fn push(&mut self, entry: Entry) {
+        if self.front.last().is_some_and(|last| entry.precedes(last)) {
+            self.push_ahead(entry);
+        } else if self.front.len() < FRONT && self.backlog.is_empty() {
+            self.front.push(entry);
+        } else {
+            self.backlog.insert(entry);
+        }
+    }
+
+    fn push_ahead(&mut self, entry: Entry) {
+        let place = self.front.partition_point(|other| other.precedes(&entry));
+        self.front.insert(place, entry);
+        if self.front.len() > FRONT
+            && let Some(last) = self.front.pop()
+        {
+            self.backlog.insert(last);
+        }
+    }
+
+    /// Replaces the content for the length of one pass, for which an index would not pay.
+    pub(super) fn refill(&mut self, entries: impl Iterator<Item = Entry>) {
+        debug_assert!(self.backlog.is_empty());
+        self.front.clear();
+        self.front.extend(entries);
+        self.front.sort_unstable_by(Entry::order);
+    }
+
+    /// The first job that `hole` admits.
+    pub(super) fn find(&self, hole: &Hole) -> Option<Entry> {
+        let admitted = self
+            .front
+            .iter()
+            .find(|entry| hole.admits(entry.width, entry.estimate));
+        admitted.copied().or_else(|| self.backlog.find(hole))
+    }
+
+    /// Removes the first job if it is at most `free` wide.
+    #[inline]
+    pub(super) fn take_head(&mut self, free: u32) -> Option<Entry> {
+        (self.front.first()?.width <= free).then(|| self.remove_from_front(0))
+    }
+
+    #[inline]
+    fn remove_from_front(&mut self, place: usize) -> Entry {
+        let entry = self.front[place];
+        if place + 1 == self.front.len() {
+            self.front.pop();
+        } else {
+            self.front.remove(place);
+        }
+        if self.front.is_empty() && !self.backlog.is_empty() {
+            self.promote();
+        }
+        entry
+    }
+
+    /// Brings the head forward, or the whole backlog once it is small.
+    #[cold]
+    fn promote(&mut self) {
+        let count = if self.backlog.len() <= FRONT / 2 {
+            FRONT
+        } else {
+            1
+        };
+        let all = Hole::endless(u32::MAX);
+        self.front
+            .extend(std::iter::from_fn(|| self.backlog.take(&all)).take(count));
+    }
+}
+
+impl Line for Queue {
+    #[inline]
+    fn head(&self) -> Option<Entry> {
+        self.front.first().copied()
+    }
+
+    #[inline]
+    fn take(&mut self, hole: &Hole, cursor: &mut usize) -> Option<Entry> {
+        while let Some(entry) = self.front.get(*cursor) {
+            if hole.admits(entry.width, entry.estimate) {
+                return Some(self.remove_from_front(*cursor));
+            }
+            *cursor += 1;
+        }
+        if self.backlog.is_empty() {
+            None
+        } else {
+            self.backlog.take(hole)
+        }
+    }
+
+    #[inline]
+    fn any_fits(&self, free: u32) -> bool {
+        self.front.iter().any(|entry| entry.width <= free) || self.backlog.any_fits(free)
+    }
+}
