@@ -1,1 +1,23 @@
-//! A simulator of batch scheduling on a pool of nodes.
+#![doc = include_str!("../README.md")]
+
+mod comparison;
+mod error;
+mod node_ids;
+mod queue_length;
+mod results;
+mod rules;
+mod run;
+mod simulator;
+mod summary;
+mod timeline;
+
+pub use comparison::Comparison;
+pub use error::Error;
+pub use gridloom_core::{Execution, Fate, Job, JobOutcome, Observer, PoolUnit};
+pub use gridloom_policy::batch as policy;
+pub use queue_length::QueueLength;
+pub use results::{Group, Results};
+pub use rules::{Overrun, Rules, Width};
+pub use simulator::Simulator;
+pub use summary::Summary;
+pub use timeline::{Levels, Timeline};

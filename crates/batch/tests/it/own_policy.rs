@@ -1,0 +1,60 @@
+use gridloom_batch::policy::{self, Decisions, Policy, Pool};
+use gridloom_batch::{Error, Simulator};
+
+use crate::support::{jobs, starts};
+
+struct Own(fn(&Pool, &mut Decisions));
+
+impl Policy for Own {
+    fn schedule(&mut self, pool: &Pool, decisions: &mut Decisions) {
+        self.0(pool, decisions);
+    }
+}
+
+fn failure(schedule: fn(&Pool, &mut Decisions)) -> Error {
+    Simulator::new(4)
+        .run(jobs(&[(0, 10, 2, 10), (0, 10, 3, 10)]), Own(schedule), ())
+        .unwrap_err()
+}
+
+#[test]
+fn a_policy_can_run_in_cycles() {
+    let every_minute = Own(|pool, decisions| {
+        if pool.now() % 60.0 == 0.0 {
+            pool.queue().for_each(|job| _ = decisions.try_start(job));
+        }
+        decisions.wake_at((pool.now() / 60.0).floor() * 60.0 + 60.0);
+    });
+    let jobs = jobs(&[(1, 70, 1, -1), (2, 10, 1, -1), (200, 10, 1, -1)]);
+    assert_eq!(
+        starts(&Simulator::new(1), &jobs, every_minute),
+        [60.0, 180.0, 240.0]
+    );
+}
+
+#[test]
+fn a_policy_that_starts_nothing_is_reported() {
+    assert!(matches!(
+        failure(|pool, decisions| decisions.wake_at(pool.now())),
+        Error::Stalled { queued: 2, .. }
+    ));
+}
+
+#[test]
+fn impossible_decisions_are_reported() {
+    let twice = failure(|pool, decisions| {
+        let job = pool.queue().next().unwrap();
+        assert!(decisions.try_start(job) && decisions.try_start(job));
+    });
+    assert_eq!(twice, Error::Policy(policy::Error::NotQueued));
+    let narrowed = failure(|pool, decisions| {
+        for mut job in pool.queue().cloned() {
+            job.width = 1;
+            decisions.try_start(&job);
+        }
+    });
+    assert_eq!(
+        narrowed,
+        Error::Policy(policy::Error::DoesNotFit { width: 3, free: 2 })
+    );
+}
