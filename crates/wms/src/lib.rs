@@ -1,1 +1,13 @@
-//! Streaming reader and writer for iSPD's XML trace format, WMS.
+#![doc = include_str!("../README.md")]
+
+mod feed;
+mod reader;
+mod record;
+mod task;
+mod writer;
+
+pub use gridloom_core::Label;
+pub use gridloom_core::records::{Error, Extras, Malformed};
+pub use reader::{MAX_DEPTH, Reader};
+pub use record::{FIELDS, Header, Kind, Record};
+pub use writer::Writer;

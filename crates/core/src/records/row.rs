@@ -1,0 +1,271 @@
+//! The fields of one line, as typed values.
+
+use super::lines::Line;
+use super::number::{explain_number, parse_digits, parse_real, to_whole};
+use super::scanner::Layout;
+use super::{Error, Extras, Malformed};
+use crate::text::decode;
+use crate::{Interner, Label, Position};
+
+const BLOCK: usize = 64;
+/// More than any layout has.
+const MOST_FIELDS: usize = 31;
+/// The fields that are numbers in every layout.
+const LEADING_NUMBERS: usize = 11;
+
+/// Where the fields of a line start and end, in turn.
+#[derive(Debug)]
+pub(super) struct Edges {
+    at: [u32; 2 * MOST_FIELDS + 2 + BLOCK],
+    pub(super) fields: usize,
+}
+
+/// A bit for each byte of `block` that is neither a space nor a control character.
+#[inline(always)]
+fn ink(block: &[u8; BLOCK]) -> u64 {
+    let flags = block.map(|byte| u8::from(byte > b' '));
+    let mut mask = 0;
+    for (index, word) in flags.as_chunks::<8>().0.iter().enumerate() {
+        let bits = u64::from_le_bytes(*word).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+        mask |= bits << (8 * index);
+    }
+    mask
+}
+
+impl Edges {
+    pub(super) fn new() -> Self {
+        Self {
+            at: [0; _],
+            fields: 0,
+        }
+    }
+
+    /// Splits at runs of white space, until the start of field `wanted + 1` is known.
+    #[inline]
+    pub(super) fn split(&mut self, line: Line<'_>, wanted: usize) {
+        let (mut count, mut carry) = (0, 0);
+        let blocks = &line.padded.as_chunks::<BLOCK>().0[..=line.len / BLOCK];
+        for (index, block) in blocks.iter().enumerate() {
+            let base = index * BLOCK;
+            let mut mask = ink(block);
+            if line.len - base < BLOCK {
+                mask &= (1 << (line.len - base)) - 1;
+            }
+            let mut edges = mask ^ (mask << 1 | carry);
+            carry = mask >> 63;
+            while edges != 0 {
+                self.at[count % self.at.len()] = base as u32 + edges.trailing_zeros();
+                edges &= edges - 1;
+                count += 1;
+            }
+            if count > 2 * wanted {
+                break;
+            }
+        }
+        self.fields = count.div_ceil(2).min(wanted + 1);
+    }
+
+    /// Splits at tabs instead, if the line is a row of tab-separated cells. Only then can a
+    /// field be empty or hold a space. Tabs that merely align the columns leave the split as it is.
+    pub(super) fn split_at_tabs(&mut self, line: Line<'_>, wanted: usize) {
+        let text = line.bytes();
+        let is_ink = |byte: &u8| *byte > b' ';
+        let mut cells = Self::new();
+        let (mut start, mut count, mut first_empty) = (0, 0, usize::MAX);
+        for cell in text.split(|&byte| byte == b'\t') {
+            let from = start + cell.iter().position(is_ink).unwrap_or(0);
+            let to = start + cell.iter().rposition(is_ink).map_or(0, |at| at + 1);
+            if count < LEADING_NUMBERS && !text[from..to].iter().all(is_ink) {
+                return;
+            }
+            if count <= wanted {
+                cells.at[2 * count..][..2].copy_from_slice(&[from as u32, to as u32]);
+            }
+            if from == to {
+                first_empty = first_empty.min(count);
+            } else {
+                cells.fields = count + 1;
+            }
+            start += cell.len() + 1;
+            count += 1;
+        }
+        let has_gaps = first_empty < cells.fields.min(wanted);
+        if has_gaps && (first_empty == 0 || cells.fields > wanted || count + 1 < wanted) {
+            return;
+        }
+        // Blank cells at the end are unknown values; the line is not short.
+        cells.fields = cells.fields.max(count.min(wanted)).min(wanted + 1);
+        *self = cells;
+    }
+
+    #[inline(always)]
+    pub(super) fn span(&self, index: usize) -> (usize, usize) {
+        if index < self.fields {
+            (self.at[2 * index] as usize, self.at[2 * index + 1] as usize)
+        } else {
+            (0, 0)
+        }
+    }
+}
+
+/// The fields of one record. A field that is absent, empty or negative is `None`.
+///
+/// The first fault is kept for [`finish`](Self::finish), so that the common case tests for none.
+#[derive(Debug)]
+pub struct Row<'a> {
+    pub(super) line: Line<'a>,
+    pub(super) edges: &'a Edges,
+    pub(super) layout: &'static Layout,
+    pub(super) names: &'a mut Interner,
+    pub(super) extras: &'a mut Extras,
+    pub(super) fault: Option<Box<Malformed>>,
+}
+
+impl<'a> Row<'a> {
+    /// Reads -1 and short whole numbers, which are nearly all of a log, and leaves the rest
+    /// to `general`.
+    #[inline(always)]
+    fn field<T>(
+        &mut self,
+        index: usize,
+        from_whole: impl FnOnce(u32) -> T,
+        general: impl FnOnce(&mut Self, usize) -> Option<T>,
+    ) -> Option<T> {
+        let (start, end) = self.edges.span(index);
+        let length = end.wrapping_sub(start);
+        let word = self.line.padded[start..start + 8].try_into();
+        let word = u64::from_le_bytes(word.expect("the slice has eight bytes"));
+        if length == 2 && word as u16 == u16::from_le_bytes(*b"-1") {
+            return None;
+        }
+        match parse_digits(word, length) {
+            Some(whole) => Some(from_whole(whole)),
+            None => general(self, index),
+        }
+    }
+
+    /// Field `index` as a real number.
+    #[inline(always)]
+    pub fn real(&mut self, index: usize) -> Option<f64> {
+        self.field(index, f64::from, Self::any_real)
+    }
+
+    /// Field `index` as a whole number.
+    #[inline(always)]
+    pub fn whole(&mut self, index: usize) -> Option<u64> {
+        self.field(index, u64::from, Self::any_whole)
+    }
+
+    /// Field `index` as a whole number of 32 bits.
+    #[inline(always)]
+    pub fn count(&mut self, index: usize) -> Option<u32> {
+        self.field(index, u32::from, Self::any_count)
+    }
+
+    /// Field `index` as a name. Only -1 is unknown.
+    #[inline(always)]
+    pub fn label(&mut self, index: usize) -> Option<Label> {
+        // A leading zero makes digits a name, not a number.
+        let (start, end) = self.edges.span(index);
+        if self.line.padded[start] == b'0' && end > start + 1 {
+            return self.any_label(index);
+        }
+        self.field(index, |n| u64::from(n).into(), Self::any_label)
+    }
+
+    fn text(&self, index: usize) -> &'a [u8] {
+        let (start, end) = self.edges.span(index);
+        &self.line.padded[start..end]
+    }
+
+    #[inline(never)]
+    fn any_real(&mut self, index: usize) -> Option<f64> {
+        let text = self.text(index);
+        match parse_real(text) {
+            Some(value) if value >= 0.0 => return Some(value),
+            Some(-1.0) => {}
+            Some(value) => self.extras.negatives.push((index, value)),
+            None if text.is_empty() => {}
+            None => self.refuse(index, explain_number(&decode(text))),
+        }
+        None
+    }
+
+    #[inline(never)]
+    fn any_whole(&mut self, index: usize) -> Option<u64> {
+        if let Ok(whole) = decode(self.text(index)).parse() {
+            return Some(whole);
+        }
+        let whole = to_whole(self.any_real(index)?);
+        if whole.is_none() {
+            self.refuse(index, "a whole number below 2^64");
+        }
+        whole
+    }
+
+    #[inline(never)]
+    fn any_count(&mut self, index: usize) -> Option<u32> {
+        let count = to_whole(self.any_real(index)?).and_then(|whole| whole.try_into().ok());
+        if count.is_none() {
+            self.refuse(index, "a whole number below 2^32");
+        }
+        count
+    }
+
+    #[inline(never)]
+    fn any_label(&mut self, index: usize) -> Option<Label> {
+        let text = self.text(index);
+        (!spells_unknown(text)).then(|| self.names.label(&decode(text)))
+    }
+
+    #[cold]
+    fn refuse(&mut self, index: usize, expected: &str) {
+        if self.fault.is_none() {
+            let position = self.position(self.edges.span(index).0);
+            let field = format!("field {} ({})", index + 1, self.layout.fields[index]);
+            let text = decode(self.text(index));
+            let fault = Malformed::in_field(position, &field, expected, &text);
+            self.fault = Some(Box::new(fault));
+        }
+    }
+
+    fn position(&self, offset: usize) -> Position {
+        let before = decode(&self.line.padded[..offset]).chars().count();
+        Position::new(self.line.number, before as u64 + 1)
+    }
+
+    /// Keeps what follows the last field, and reports the first fault.
+    #[inline(always)]
+    pub fn finish(self) -> Result<(), Error> {
+        if self.fault.is_none() && self.edges.fields == self.layout.fields.len() {
+            return Ok(());
+        }
+        self.finish_irregular()
+    }
+
+    #[inline(never)]
+    fn finish_irregular(self) -> Result<(), Error> {
+        /// A line that stops before the run time says nothing of a job.
+        const FEWEST_FIELDS: usize = 4;
+        let (found, wanted) = (self.edges.fields, self.layout.fields.len());
+        if let Some(fault) = self.fault {
+            return Err(Error::Malformed(fault));
+        }
+        if found < FEWEST_FIELDS {
+            let field = format!("field {} ({})", found + 1, self.layout.fields[found]);
+            let end = self.position(self.line.len);
+            return Err(Malformed::in_field(end, &field, "a number", "").into());
+        }
+        if found > wanted {
+            let tail = &self.line.bytes()[self.edges.span(wanted).0..];
+            let tail = decode(tail);
+            self.extras.tail.push_str(tail.trim_matches(|c| c <= ' '));
+        }
+        Ok(())
+    }
+}
+
+/// Whether a name field says "unknown", as the formats do or as a data frame rewrites it.
+pub(super) fn spells_unknown(text: &[u8]) -> bool {
+    matches!(text, b"" | b"-1" | b"-1.0")
+}

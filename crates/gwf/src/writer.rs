@@ -1,0 +1,50 @@
+//! Writes GWF.
+
+use std::io::Write;
+
+use gridloom_core::records::support::Printer;
+
+use crate::record::LAYOUT;
+use crate::{Error, Header, Record};
+
+/// A streaming writer of GWF, in UTF-8 with tabs between the fields.
+///
+/// It writes once per record, so wrap a file in a [`BufWriter`](std::io::BufWriter).
+#[derive(Debug)]
+pub struct Writer<W>(Printer<W>);
+
+impl<W: Write> Writer<W> {
+    /// Writes the header.
+    ///
+    /// # Errors
+    /// If writing fails.
+    pub fn new(inner: W, header: &Header) -> Result<Self, Error> {
+        let mut printer = Printer::new(inner, &LAYOUT);
+        header.lines().try_for_each(|line| printer.comment(line))?;
+        Ok(Self(printer))
+    }
+
+    /// Writes one record, after its comments.
+    ///
+    /// # Errors
+    /// If writing fails, a number is negative or not finite, or a name holds a tab.
+    pub fn write_record(&mut self, record: &Record) -> Result<(), Error> {
+        self.0.row(&record.extras).whole(record.id).real(record.submit).real(record.wait).real(record.run_time).whole(record.processors).real(record.cpu_time).real(record.memory).whole(record.requested_processors).real(record.requested_time).real(record.requested_memory).whole(record.status).label(&record.user).label(&record.group).label(&record.executable).label(&record.queue).label(&record.partition).label(&record.origin_site).label(&record.last_run_site).label(&record.structure).label(&record.structure_parameters).real(record.network).real(record.disk_space).label(&record.resources).label(&record.requested_platform).real(record.requested_network).real(record.requested_disk_space).label(&record.requested_resources).label(&record.organisation).label(&record.project).finish()
+    }
+
+    /// Writes a comment: the text after the mark.
+    ///
+    /// # Errors
+    /// If writing fails.
+    pub fn write_comment(&mut self, comment: &str) -> Result<(), Error> {
+        self.0.comment(comment)
+    }
+
+    /// Flushes, and returns the wrapped writer.
+    ///
+    /// # Errors
+    /// If writing fails.
+    pub fn finish(self) -> Result<W, Error> {
+        self.0.finish()
+    }
+}

@@ -1,0 +1,136 @@
+//! The bytes that the XML parser sees.
+
+use std::io::{self, BufRead, Read};
+
+use gridloom_core::Position;
+use gridloom_core::records::MAX_LINE_BYTES;
+use gridloom_core::text::{Decoder, decode};
+
+const STEP: usize = 1 << 16;
+
+/// Serves any encoding as UTF-8, knows the line and column, and bounds the size of one event.
+#[derive(Debug)]
+pub(crate) struct Feed<R> {
+    inner: Decoder<R>,
+    /// Undecoded bytes: the start of a character that the last read cut short.
+    raw: Vec<u8>,
+    text: Vec<u8>,
+    served: usize,
+    /// `position` is that of `text[counted]`.
+    counted: usize,
+    position: Position,
+    after_return: bool,
+    event_bytes: usize,
+}
+
+impl<R: BufRead> Feed<R> {
+    pub(crate) fn new(inner: R) -> Self {
+        Self {
+            inner: Decoder::new(inner),
+            raw: Vec::new(),
+            text: Vec::new(),
+            served: 0,
+            counted: 0,
+            position: Position::new(1, 1),
+            after_return: false,
+            event_bytes: 0,
+        }
+    }
+
+    /// Notes that an event starts, and says where.
+    #[inline]
+    pub(crate) fn start_event(&mut self) -> Position {
+        // The line break between two tasks is not worth an event.
+        while let Some(b' ' | b'\t' | b'\r' | b'\n') = self.text.get(self.served) {
+            self.served += 1;
+        }
+        self.event_bytes = 0;
+        self.count();
+        self.position
+    }
+
+    #[inline]
+    fn count(&mut self) {
+        let text = &self.text[self.counted..self.served];
+        let Some(&last) = text.last() else { return };
+        let mut line_start = 0;
+        for at in memchr::memchr2_iter(b'\n', b'\r', text) {
+            let after_return = at.checked_sub(1).map_or(self.after_return, |i| text[i] == b'\r');
+            self.position.line += u64::from(text[at] == b'\r' || !after_return);
+            self.position.column = 1;
+            line_start = at + 1;
+        }
+        let rest = &text[line_start..];
+        self.position.column += match rest.is_ascii() {
+            true => rest.len(),
+            false => rest.iter().filter(|&&byte| byte & 0xc0 != 0x80).count(),
+        } as u64;
+        self.after_return = last == b'\r';
+        self.counted = self.served;
+    }
+
+    #[cold]
+    fn refill(&mut self) -> io::Result<()> {
+        if self.event_bytes > MAX_LINE_BYTES {
+            let limit = MAX_LINE_BYTES >> 20;
+            let cause = format!("a tag, comment or text is longer than the limit of {limit} MiB");
+            return Err(io::Error::new(io::ErrorKind::FileTooLarge, cause));
+        }
+        self.count();
+        self.text.clear();
+        (self.served, self.counted) = (0, 0);
+        loop {
+            let chunk = self.inner.fill_buf()?;
+            let taken = chunk.len().min(STEP);
+            self.raw.extend_from_slice(&chunk[..taken]);
+            self.inner.consume(taken);
+            self.transcode(taken == 0);
+            if taken == 0 || !self.text.is_empty() {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Bytes that are not UTF-8 are Latin-1, whatever the declaration says: iSPD declares
+    /// ISO-8859-1 and writes in its platform's encoding.
+    fn transcode(&mut self, at_end: bool) {
+        if self.raw.is_ascii() {
+            return std::mem::swap(&mut self.raw, &mut self.text);
+        }
+        let mut used = 0;
+        for chunk in self.raw.utf8_chunks() {
+            self.text.extend_from_slice(chunk.valid().as_bytes());
+            used += chunk.valid().len();
+            if at_end || used + chunk.invalid().len() < self.raw.len() {
+                let latin1 = decode(chunk.invalid());
+                self.text.extend_from_slice(latin1.as_bytes());
+                used += chunk.invalid().len();
+            }
+        }
+        self.raw.drain(..used);
+    }
+}
+
+impl<R: BufRead> BufRead for Feed<R> {
+    #[inline]
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        if self.served == self.text.len() {
+            self.refill()?;
+        }
+        Ok(&self.text[self.served..])
+    }
+
+    #[inline]
+    fn consume(&mut self, amount: usize) {
+        self.served += amount;
+        self.event_bytes += amount;
+    }
+}
+
+impl<R: BufRead> Read for Feed<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.fill_buf()?.read(buffer)?;
+        self.consume(count);
+        Ok(count)
+    }
+}
