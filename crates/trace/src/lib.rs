@@ -1,1 +1,32 @@
-//! Detect, read, transform and convert workload traces: SWF, GWF, WMS, Slurm sacct and Batsim.
+#![doc = include_str!("../README.md")]
+
+mod convert;
+mod detect;
+mod error;
+mod format;
+mod formats;
+mod header;
+mod input;
+mod log;
+mod options;
+mod pieces;
+mod reader;
+mod record;
+mod sink;
+mod stream;
+pub mod transform;
+mod writer;
+
+pub use convert::{Conversion, Converter};
+pub use error::{Error, ErrorKind};
+pub use format::{BatsimVersion, Format};
+pub use gridloom_core::records::{Extras, Header as Comments, Malformed};
+pub use gridloom_core::{Job, Label, Status};
+pub use gridloom_wms::Kind as WmsKind;
+pub use header::Header;
+pub use log::{Log, Warning, WarningKind};
+pub use options::Options;
+pub use reader::{Jobs, Reader, Records};
+pub use record::Record;
+pub use transform::{TraceExt, Transform};
+pub use writer::{Writer, Written};

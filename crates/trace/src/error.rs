@@ -1,0 +1,88 @@
+//! What can go wrong with a trace.
+
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
+use gridloom_core::records::{self, Malformed};
+
+/// Why a trace could not be read or written, and which file it was.
+#[derive(Debug, thiserror::Error)]
+pub struct Error(Box<(Option<PathBuf>, ErrorKind)>);
+
+/// The cause of an [`Error`].
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A file or stream failed.
+    #[error("{0}")]
+    Io(io::Error),
+    /// One record is malformed. Lenient reading skips such a record.
+    #[error("{0}")]
+    Malformed(Malformed),
+    /// The file breaks a rule of its format, or a limit.
+    #[error("{0}")]
+    Invalid(String),
+    /// The file is not a trace in a known format.
+    #[error("{0}")]
+    Unrecognised(String),
+    /// The target format cannot hold a value.
+    #[error("{0}")]
+    Unwritable(String),
+    /// An option makes no sense, or is needed and absent.
+    #[error("{0}")]
+    Setting(String),
+}
+
+impl Error {
+    /// The cause.
+    pub fn kind(&self) -> &ErrorKind {
+        &self.0.1
+    }
+
+    /// The file concerned.
+    pub fn path(&self) -> Option<&Path> {
+        self.0.0.as_deref()
+    }
+
+    /// Names the file, unless one is named already.
+    pub(crate) fn at(mut self, path: Option<&Path>) -> Self {
+        self.0.0 = self.0.0.or_else(|| path.map(Path::to_owned));
+        self
+    }
+
+    pub(crate) fn setting(cause: impl Into<String>) -> Self {
+        ErrorKind::Setting(cause.into()).into()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(path) = self.path() {
+            write!(f, "{}: ", path.display())?;
+        }
+        self.kind().fmt(f)
+    }
+}
+
+impl From<ErrorKind> for Error {
+    fn from(kind: ErrorKind) -> Self {
+        Self(Box::new((None, kind)))
+    }
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        ErrorKind::Io(error).into()
+    }
+}
+
+impl From<records::Error> for Error {
+    fn from(error: records::Error) -> Self {
+        Self::from(match error {
+            records::Error::Io(error) => ErrorKind::Io(error),
+            records::Error::Malformed(fault) => ErrorKind::Malformed(*fault),
+            records::Error::Unwritable { .. } => ErrorKind::Unwritable(error.to_string()),
+            error => ErrorKind::Invalid(error.to_string()),
+        })
+    }
+}

@@ -1,0 +1,166 @@
+//! How to read a trace.
+
+use std::io::BufRead;
+use std::path::{Path, PathBuf};
+
+use crate::input::Input;
+use crate::{Error, Format, Reader, Transform, WmsKind};
+
+/// Every setting for reading and transforming a trace. One value can open any number of files.
+///
+/// ```
+/// use gridloom_trace::Options;
+///
+/// let log = "1 0 0 60 4 -1 -1 4 90 -1 1 1 1 1 1 1 -1 -1\n2 5 0 oops\n";
+/// let reader = Options::new().with_lenient(true).read(log.as_bytes())?;
+/// let log = reader.log();
+/// assert_eq!((reader.jobs().count(), log.skipped()), (1, 1));
+/// # Ok::<(), gridloom_trace::Error>(())
+/// ```
+#[derive(Debug, Clone, PartialEq, Default)]
+pub struct Options {
+    pub(crate) format: Option<Format>,
+    pub(crate) lenient: bool,
+    pub(crate) columns: Vec<String>,
+    pub(crate) time_zone: Option<String>,
+    pub(crate) time_format: Option<String>,
+    pub(crate) reference_speed: Option<f64>,
+    pub(crate) wms_kind: Option<WmsKind>,
+    pub(crate) wms_megabytes: bool,
+    pub(crate) pieces: bool,
+    pub(crate) merged: Vec<PathBuf>,
+    pub(crate) transform: Transform,
+}
+
+impl Options {
+    /// Strict reading of any format, with no transformation.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Reads this format, whatever the content looks like.
+    #[must_use]
+    pub fn with_format(mut self, format: Format) -> Self {
+        self.format = Some(format);
+        self
+    }
+
+    /// Skips and counts malformed records. Otherwise the first is an error.
+    #[must_use]
+    pub fn with_lenient(mut self, lenient: bool) -> Self {
+        self.lenient = lenient;
+        self
+    }
+
+    /// Names the columns of a `sacct` dump that has no header.
+    #[must_use]
+    pub fn with_columns(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.columns = names.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// The machine's time zone, such as `Europe/Oslo` or `+01:00`. A `sacct` dump's times are
+    /// read in it; they are UTC otherwise.
+    #[must_use]
+    pub fn with_time_zone(mut self, name: impl Into<String>) -> Self {
+        self.time_zone = Some(name.into());
+        self
+    }
+
+    /// The `strftime` pattern that `SLURM_TIME_FORMAT` gave a dump's times, where it is unusual
+    /// or ambiguous.
+    #[must_use]
+    pub fn with_time_format(mut self, pattern: impl Into<String>) -> Self {
+        self.time_format = Some(pattern.into());
+        self
+    }
+
+    /// The speed of one processor in MFlop/s, which gives a run time to jobs that state only
+    /// their work.
+    #[must_use]
+    pub fn with_reference_speed(mut self, mflops: f64) -> Self {
+        self.reference_speed = Some(mflops);
+        self
+    }
+
+    /// Reads a WMS file as this kind. [`Header::wms_kind`](crate::Header::wms_kind) still gives
+    /// the file's own, so that a caller can warn of the difference.
+    #[must_use]
+    pub fn with_wms_kind(mut self, kind: WmsKind) -> Self {
+        self.wms_kind = Some(kind);
+        self
+    }
+
+    /// Reads WMS's `cmsz` as megabytes, as the paper has it, and not as Mbit, as iSPD does.
+    #[must_use]
+    pub fn with_wms_megabytes(mut self, megabytes: bool) -> Self {
+        self.wms_megabytes = megabytes;
+        self
+    }
+
+    /// Gives each piece of an interrupted job as a record of its own. Otherwise the job comes
+    /// once.
+    #[must_use]
+    pub fn with_pieces(mut self, pieces: bool) -> Self {
+        self.pieces = pieces;
+        self
+    }
+
+    /// Merges another trace in by submit time, before any transformation. The jobs are then
+    /// numbered afresh, from 1.
+    #[must_use]
+    pub fn with_merged(mut self, path: impl Into<PathBuf>) -> Self {
+        self.merged.push(path.into());
+        self
+    }
+
+    /// Filters and changes the jobs as they are read.
+    #[must_use]
+    pub fn with_transform(mut self, transform: Transform) -> Self {
+        self.transform = transform;
+        self
+    }
+
+    /// The filters and changes that are applied.
+    pub fn transform(&self) -> &Transform {
+        &self.transform
+    }
+
+    /// The traces that are merged in.
+    pub fn merged(&self) -> &[PathBuf] {
+        &self.merged
+    }
+
+    /// Opens a file, or standard input if the path is `-`.
+    ///
+    /// # Errors
+    /// If the file cannot be read or is no trace, or a setting makes no sense.
+    pub fn open(&self, path: impl AsRef<Path>) -> Result<Reader<'static>, Error> {
+        Reader::start(&mut Input::open(path.as_ref())?, self)
+    }
+
+    /// Reads a stream.
+    ///
+    /// A transformation that counts from the first submission needs two passes, so it first
+    /// copies the stream to a temporary file.
+    ///
+    /// # Errors
+    /// As for [`open`](Self::open).
+    pub fn read<'a>(&self, input: impl BufRead + Send + 'a) -> Result<Reader<'a>, Error> {
+        Reader::start(&mut Input::stream(input), self)
+    }
+
+    /// Whether the jobs come out as the file has them.
+    pub(crate) fn is_verbatim(&self) -> bool {
+        self.merged.is_empty() && self.transform == Transform::new()
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        match self.reference_speed {
+            Some(speed) if !(1e-9..=1e30).contains(&speed) => Err(Error::setting(format!(
+                "the reference speed must be a positive number of MFlop/s, not {speed}"
+            ))),
+            _ => self.transform.check(),
+        }
+    }
+}
