@@ -5,9 +5,44 @@ use gridloom_core::records::Extras;
 use gridloom_core::records::support::Layout;
 
 /// The names of the 29 fields, in order, as messages give them.
-pub const FIELDS: [&str; 29] = ["JobID", "SubmitTime", "WaitTime", "RunTime", "NProcs", "AverageCPUTimeUsed", "UsedMemory", "ReqNProcs", "ReqTime", "ReqMemory", "Status", "UserID", "GroupID", "ExecutableID", "QueueID", "PartitionID", "OrigSiteID", "LastRunSiteID", "JobStructure", "JobStructureParams", "UsedNetwork", "UsedLocalDiskSpace", "UsedResources", "ReqPlatform", "ReqNetwork", "ReqLocalDiskSpace", "ReqResources", "VOID", "ProjectID"];
+pub const FIELDS: [&str; 29] = [
+    "JobID",
+    "SubmitTime",
+    "WaitTime",
+    "RunTime",
+    "NProcs",
+    "AverageCPUTimeUsed",
+    "UsedMemory",
+    "ReqNProcs",
+    "ReqTime",
+    "ReqMemory",
+    "Status",
+    "UserID",
+    "GroupID",
+    "ExecutableID",
+    "QueueID",
+    "PartitionID",
+    "OrigSiteID",
+    "LastRunSiteID",
+    "JobStructure",
+    "JobStructureParams",
+    "UsedNetwork",
+    "UsedLocalDiskSpace",
+    "UsedResources",
+    "ReqPlatform",
+    "ReqNetwork",
+    "ReqLocalDiskSpace",
+    "ReqResources",
+    "VOID",
+    "ProjectID",
+];
 
-pub(crate) static LAYOUT: Layout = Layout { name: "GWF", fields: &FIELDS, comment: b'#', separator: b'\t' };
+pub(crate) static LAYOUT: Layout = Layout {
+    name: "GWF",
+    fields: &FIELDS,
+    comment: b'#',
+    separator: b'\t',
+};
 
 /// The 29 fields of GWF. One that is absent or negative is `None`.
 ///

@@ -29,7 +29,38 @@ impl<W: Write> Writer<W> {
     /// # Errors
     /// If writing fails, a number is negative or not finite, or a name holds a tab.
     pub fn write_record(&mut self, record: &Record) -> Result<(), Error> {
-        self.0.row(&record.extras).whole(record.id).real(record.submit).real(record.wait).real(record.run_time).whole(record.processors).real(record.cpu_time).real(record.memory).whole(record.requested_processors).real(record.requested_time).real(record.requested_memory).whole(record.status).label(&record.user).label(&record.group).label(&record.executable).label(&record.queue).label(&record.partition).label(&record.origin_site).label(&record.last_run_site).label(&record.structure).label(&record.structure_parameters).real(record.network).real(record.disk_space).label(&record.resources).label(&record.requested_platform).real(record.requested_network).real(record.requested_disk_space).label(&record.requested_resources).label(&record.organisation).label(&record.project).finish()
+        self.0
+            .row(&record.extras)
+            .whole(record.id)
+            .real(record.submit)
+            .real(record.wait)
+            .real(record.run_time)
+            .whole(record.processors)
+            .real(record.cpu_time)
+            .real(record.memory)
+            .whole(record.requested_processors)
+            .real(record.requested_time)
+            .real(record.requested_memory)
+            .whole(record.status)
+            .label(&record.user)
+            .label(&record.group)
+            .label(&record.executable)
+            .label(&record.queue)
+            .label(&record.partition)
+            .label(&record.origin_site)
+            .label(&record.last_run_site)
+            .label(&record.structure)
+            .label(&record.structure_parameters)
+            .real(record.network)
+            .real(record.disk_space)
+            .label(&record.resources)
+            .label(&record.requested_platform)
+            .real(record.requested_network)
+            .real(record.requested_disk_space)
+            .label(&record.requested_resources)
+            .label(&record.organisation)
+            .label(&record.project)
+            .finish()
     }
 
     /// Writes a comment: the text after the mark.

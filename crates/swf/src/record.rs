@@ -5,9 +5,33 @@ use gridloom_core::records::Extras;
 use gridloom_core::records::support::Layout;
 
 /// The names of the 18 fields, in order, as messages give them.
-pub const FIELDS: [&str; 18] = ["job number", "submit time", "wait time", "run time", "allocated processors", "CPU time", "used memory", "requested processors", "requested time", "requested memory", "status", "user", "group", "executable", "queue", "partition", "preceding job", "think time"];
+pub const FIELDS: [&str; 18] = [
+    "job number",
+    "submit time",
+    "wait time",
+    "run time",
+    "allocated processors",
+    "CPU time",
+    "used memory",
+    "requested processors",
+    "requested time",
+    "requested memory",
+    "status",
+    "user",
+    "group",
+    "executable",
+    "queue",
+    "partition",
+    "preceding job",
+    "think time",
+];
 
-pub(crate) static LAYOUT: Layout = Layout { name: "SWF", fields: &FIELDS, comment: b';', separator: b' ' };
+pub(crate) static LAYOUT: Layout = Layout {
+    name: "SWF",
+    fields: &FIELDS,
+    comment: b';',
+    separator: b' ',
+};
 
 /// The 18 fields of SWF. One that is absent or negative is `None`.
 ///

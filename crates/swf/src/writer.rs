@@ -29,7 +29,27 @@ impl<W: Write> Writer<W> {
     /// # Errors
     /// If writing fails, a number is negative or not finite, or a name holds white space.
     pub fn write_record(&mut self, record: &Record) -> Result<(), Error> {
-        self.0.row(&record.extras).whole(record.id).real(record.submit).real(record.wait).real(record.run_time).whole(record.processors).real(record.cpu_time).real(record.memory).whole(record.requested_processors).real(record.requested_time).real(record.requested_memory).whole(record.status).label(&record.user).label(&record.group).label(&record.executable).label(&record.queue).label(&record.partition).whole(record.preceding_job).real(record.think_time).finish()
+        self.0
+            .row(&record.extras)
+            .whole(record.id)
+            .real(record.submit)
+            .real(record.wait)
+            .real(record.run_time)
+            .whole(record.processors)
+            .real(record.cpu_time)
+            .real(record.memory)
+            .whole(record.requested_processors)
+            .real(record.requested_time)
+            .real(record.requested_memory)
+            .whole(record.status)
+            .label(&record.user)
+            .label(&record.group)
+            .label(&record.executable)
+            .label(&record.queue)
+            .label(&record.partition)
+            .whole(record.preceding_job)
+            .real(record.think_time)
+            .finish()
     }
 
     /// Writes a comment: the text after the mark.

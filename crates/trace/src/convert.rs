@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::header::EARLIEST_DATE;
 use crate::input::Input;
 use crate::reader::earliest;
-use crate::sink::is_gzip_path;
+use crate::sink::{Sink, is_gzip_path};
 use crate::{BatsimVersion, Error, Format, Options, Reader, Warning, WmsKind, Writer, Written};
 
 /// Converts trace files, as a stream and in constant memory.
@@ -159,14 +159,18 @@ impl Converter {
             None if first.is_some() => f64::INFINITY,
             _ => first_submit,
         };
-        let origin = if rebases { known_origin.unwrap_or(guess) } else { 0.0 };
+        let origin = if rebases {
+            known_origin.unwrap_or(guess)
+        } else {
+            0.0
+        };
         if origin.is_infinite() {
             return Ok(None);
         }
         header.rebase(origin);
 
         let gzip = self.gzip || is_gzip_path(output);
-        let mut writer = Writer::create_with(output, &header, gzip)?;
+        let mut writer = Writer::start(Sink::create(output, gzip, true)?, &header)?;
         for (index, record) in first.map(Ok).into_iter().chain(records).enumerate() {
             let mut record = record?;
             if record.job.submit < origin && known_origin.is_none() {

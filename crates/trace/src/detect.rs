@@ -14,15 +14,30 @@ const LINES_TRIED: usize = 9;
 
 /// Files that people mistake for a trace, by their first bytes.
 const FOREIGN: &[(&[u8], &str)] = &[
-    (b"PK\x03\x04", "a zip archive or a spreadsheet; unpack it, or save it as CSV"),
+    (
+        b"PK\x03\x04",
+        "a zip archive or a spreadsheet; unpack it, or save it as CSV",
+    ),
     (b"\xd0\xcf\x11\xe0", "an Excel workbook; save it as CSV"),
-    (b"BZh", "compressed with bzip2; unpack it first, as only gzip is read"),
-    (b"\xfd7zXZ", "compressed with xz; unpack it first, as only gzip is read"),
-    (b"\x28\xb5\x2f\xfd", "compressed with zstd; unpack it first, as only gzip is read"),
+    (
+        b"BZh",
+        "compressed with bzip2; unpack it first, as only gzip is read",
+    ),
+    (
+        b"\xfd7zXZ",
+        "compressed with xz; unpack it first, as only gzip is read",
+    ),
+    (
+        b"\x28\xb5\x2f\xfd",
+        "compressed with zstd; unpack it first, as only gzip is read",
+    ),
     (b"\x1f\x8b", "gzipped twice; unpack it once"),
     (b"%PDF", "a PDF document, not a trace"),
     (b"SQLite format", "an SQLite database, not a trace"),
-    (b"version https://git-lfs", "a Git LFS pointer, not the trace that it stands for"),
+    (
+        b"version https://git-lfs",
+        "a Git LFS pointer, not the trace that it stands for",
+    ),
 ];
 
 /// What else there is to go by.
@@ -104,7 +119,9 @@ fn judge(start: &[u8], is_all: bool, hints: Hints) -> Option<Result<Format, Stri
 /// The names in a row of column names.
 fn names(line: &str, separators: &[char]) -> Vec<String> {
     let names = line.split(separators).take(1024);
-    names.map(|name| fold_name(name.trim().trim_matches('"'))).collect()
+    names
+        .map(|name| fold_name(name.trim().trim_matches('"')))
+        .collect()
 }
 
 fn recognise(line: &str, mark: Option<u8>, hints: Hints) -> Option<Format> {
@@ -158,7 +175,8 @@ fn explain(lines: &[&str], hints: Hints) -> String {
                 if it has no header, give its columns"
             .into();
     }
-    if any(&|line| line.starts_with("JobID") && line.contains("  ")) && any(&|l| l.contains("---")) {
+    if any(&|line| line.starts_with("JobID") && line.contains("  ")) && any(&|l| l.contains("---"))
+    {
         return "the file is sacct's aligned output, which cuts values short; \
                 run sacct again with --parsable2"
             .into();
@@ -172,7 +190,9 @@ fn explain(lines: &[&str], hints: Hints) -> String {
         let Some(columns) = widest.filter(|&columns| columns >= 3) else {
             continue;
         };
-        let row = lines.iter().find(|line| line.split(separator).count() == columns);
+        let row = lines
+            .iter()
+            .find(|line| line.split(separator).count() == columns);
         let cells = row.into_iter().flat_map(|row| row.split(separator));
         let cells: Vec<_> = cells.take(40).map(str::trim).collect();
         return format!(

@@ -101,10 +101,15 @@ impl FromStr for Format {
             name => name,
         };
         let mut formats = Self::ALL.iter().copied();
-        formats.find(|f| fold_name(f.name()) == name).ok_or_else(|| {
-            let known: Vec<_> = Self::ALL.iter().map(|format| format.name()).collect();
-            Error::setting(format!("expected one of {}, found `{text}`", known.join(", ")))
-        })
+        formats
+            .find(|f| fold_name(f.name()) == name)
+            .ok_or_else(|| {
+                let known: Vec<_> = Self::ALL.iter().map(|format| format.name()).collect();
+                Error::setting(format!(
+                    "expected one of {}, found `{text}`",
+                    known.join(", ")
+                ))
+            })
     }
 }
 

@@ -97,5 +97,7 @@ pub(crate) fn create<'a>(
 
 fn not_built(format: Format) -> Error {
     let name = format.name();
-    Error::setting(format!("{format} needs the `{name}` feature of gridloom-trace"))
+    Error::setting(format!(
+        "{format} needs the `{name}` feature of gridloom-trace"
+    ))
 }

@@ -161,7 +161,10 @@ impl Header {
         }
         self.comments.lines().for_each(|line| comments.push(line));
         let stated = Self::from_comments(self.format, &comments);
-        if let Some(size) = self.processors.filter(|_| self.processors != stated.processors) {
+        if let Some(size) = self
+            .processors
+            .filter(|_| self.processors != stated.processors)
+        {
             comments.set("MaxProcs", size);
         }
         if let Some(nodes) = self.nodes.filter(|_| self.nodes != stated.nodes) {

@@ -83,7 +83,10 @@ impl<'a> Input<'a> {
         let bytes = BufReader::with_capacity(BUFFER_BYTES, Cursor::new(magic).chain(counted));
         if compressed {
             let plain = Gunzip(MultiGzDecoder::new(bytes));
-            Ok((Box::new(BufReader::with_capacity(BUFFER_BYTES, plain)), true))
+            Ok((
+                Box::new(BufReader::with_capacity(BUFFER_BYTES, plain)),
+                true,
+            ))
         } else {
             Ok((Box::new(bytes), false))
         }

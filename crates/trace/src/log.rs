@@ -79,7 +79,11 @@ impl Warning {
     /// A warning about `count` records, with what there is to add about the first.
     pub(crate) fn counted(kind: WarningKind, count: u64, line: Option<u64>, detail: &str) -> Self {
         let (noun, text) = kind.words();
-        let (plural, first) = if count == 1 { ("", "") } else { ("s", "first: ") };
+        let (plural, first) = if count == 1 {
+            ("", "")
+        } else {
+            ("s", "first: ")
+        };
         let place = match (line, detail) {
             (None, "") => String::new(),
             (Some(line), "") => format!(" ({first}line {line})"),

@@ -155,7 +155,11 @@ impl Options {
         self.merged.is_empty() && self.transform == Transform::new()
     }
 
-    pub(crate) fn check(&self) -> Result<(), Error> {
+    /// Checks the settings alone, as opening a trace does first.
+    ///
+    /// # Errors
+    /// If one makes no sense.
+    pub fn check(&self) -> Result<(), Error> {
         match self.reference_speed {
             Some(speed) if !(1e-9..=1e30).contains(&speed) => Err(Error::setting(format!(
                 "the reference speed must be a positive number of MFlop/s, not {speed}"

@@ -224,6 +224,9 @@ impl FieldSet {
     }
 
     pub(crate) fn iter(self) -> impl Iterator<Item = Field> {
-        Field::ALL.iter().copied().filter(move |&f| self.contains(f))
+        Field::ALL
+            .iter()
+            .copied()
+            .filter(move |&f| self.contains(f))
     }
 }

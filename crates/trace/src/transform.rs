@@ -50,7 +50,7 @@ impl Transform {
 
     /// Keeps the jobs submitted this many seconds after the first submission, or later.
     #[must_use]
-    pub fn with_from(mut self, seconds: f64) -> Self {
+    pub fn with_since(mut self, seconds: f64) -> Self {
         self.from = Some(seconds);
         self
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use gridloom_core::records;
 use gridloom_core::units::format_count;
@@ -22,7 +22,6 @@ pub struct Writer<'a> {
     target: Box<dyn Target<'a> + 'a>,
     format: Format,
     same_format: bool,
-    path: Option<PathBuf>,
     records: u64,
     left_out: u64,
     lost_fields: FieldSet,
@@ -71,16 +70,7 @@ impl Writer<'static> {
     /// If the file cannot be made, or the format cannot be written.
     pub fn create(path: impl AsRef<Path>, header: &Header) -> Result<Self, Error> {
         let path = path.as_ref();
-        Self::create_with(path, header, is_gzip_path(path))
-    }
-
-    pub(crate) fn create_with(path: &Path, header: &Header, gzip: bool) -> Result<Self, Error> {
-        let sink = Sink::create(path, gzip).map_err(Error::from);
-        let writer = sink.and_then(|sink| Self::start(sink, header));
-        Ok(Self {
-            path: Some(path.to_owned()),
-            ..writer.map_err(|error| error.at(Some(path)))?
-        })
+        Self::start(Sink::create(path, is_gzip_path(path), false)?, header)
     }
 }
 
@@ -93,12 +83,11 @@ impl<'a> Writer<'a> {
         Self::start(Sink::stream(output), header)
     }
 
-    fn start(sink: Sink<'a>, header: &Header) -> Result<Self, Error> {
+    pub(crate) fn start(sink: Sink<'a>, header: &Header) -> Result<Self, Error> {
         Ok(Self {
             target: formats::create(sink, header)?,
             format: header.format,
             same_format: header.keeps_format(),
-            path: None,
             records: 0,
             left_out: 0,
             lost_fields: FieldSet::default(),
@@ -127,7 +116,7 @@ impl<'a> Writer<'a> {
             }
             error => Error::from(error),
         });
-        let Some(held) = held.map_err(|error| error.at(self.path.as_deref()))? else {
+        let Some(held) = held? else {
             self.left_out += 1;
             return Ok(());
         };
@@ -149,8 +138,7 @@ impl<'a> Writer<'a> {
     /// # Errors
     /// If writing fails.
     pub fn write_comment(&mut self, comment: &str) -> Result<(), Error> {
-        let result = self.target.comment(comment);
-        result.map_err(|error| Error::from(error).at(self.path.as_deref()))
+        Ok(self.target.comment(comment)?)
     }
 
     /// Completes the trace.
@@ -167,8 +155,7 @@ impl<'a> Writer<'a> {
             dropped_fields: fields.chain(others).collect(),
             changes: self.target.changes(),
         };
-        let closed = self.target.finish().and_then(|sink| Ok(sink.close()?));
-        closed.map_err(|error| Error::from(error).at(self.path.as_deref()))?;
+        self.target.finish()?.close()?;
         Ok(written)
     }
 }

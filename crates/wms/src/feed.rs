@@ -55,7 +55,9 @@ impl<R: BufRead> Feed<R> {
         let Some(&last) = text.last() else { return };
         let mut line_start = 0;
         for at in memchr::memchr2_iter(b'\n', b'\r', text) {
-            let after_return = at.checked_sub(1).map_or(self.after_return, |i| text[i] == b'\r');
+            let after_return = at
+                .checked_sub(1)
+                .map_or(self.after_return, |i| text[i] == b'\r');
             self.position.line += u64::from(text[at] == b'\r' || !after_return);
             self.position.column = 1;
             line_start = at + 1;

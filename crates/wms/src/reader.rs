@@ -131,7 +131,10 @@ impl Document {
             return Err(Error::invalid(line, cause));
         }
         if is_root && std::mem::replace(&mut self.has_root, true) {
-            return Err(Error::invalid(line, "an element follows the end of the document"));
+            return Err(Error::invalid(
+                line,
+                "an element follows the end of the document",
+            ));
         }
         if self.has_trace && is("task") {
             self.has_kind = true;
@@ -163,7 +166,9 @@ impl Document {
             let attribute = attribute.map_err(fatal)?;
             if !attribute.key.0.eq_ignore_ascii_case("kind") {
                 let name = excerpt(attribute.key.0);
-                return Err(invalid(format!("expected `kind` in <format>, found `{name}`")));
+                return Err(invalid(format!(
+                    "expected `kind` in <format>, found `{name}`"
+                )));
             }
             self.header.kind = Kind::from(&*tag.value(&attribute).map_err(fatal)?);
         }

@@ -2,10 +2,11 @@
 
 use std::io::BufRead;
 
+use super::error::excerpt;
 use super::lines::{Line, Lines};
 use super::number::parse_real;
 use super::row::{Edges, Row};
-use super::{Error, Extras, Header, MAX_COMMENT_BYTES, excerpt};
+use super::{Error, Extras, Header, MAX_COMMENT_BYTES};
 use crate::Interner;
 use crate::text::decode;
 

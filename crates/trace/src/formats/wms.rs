@@ -55,7 +55,9 @@ impl Source for Reader<'_> {
             Some(work) => self.speed.map(|speed| work / speed),
             None => task.computing_size,
         };
-        job.data = task.communication_size.map(|size| size * self.mbit_per_unit);
+        job.data = task
+            .communication_size
+            .map(|size| size * self.mbit_per_unit);
         job.status = status_of(task.status);
         job.user = Some(task.user).filter(|user| user.as_text() != Some(UNKNOWN_USER));
         job.line = Some(line);
@@ -64,7 +66,9 @@ impl Source for Reader<'_> {
             submit_unknown: task.arrival.is_none(),
             status_code: task.status,
             work,
-            others: others.map(|(name, value)| (name.into(), value.into())).collect(),
+            others: others
+                .map(|(name, value)| (name.into(), value.into()))
+                .collect(),
             extras: task.extras,
             ..Record::from(job)
         };
@@ -133,7 +137,9 @@ impl<'a> Target<'a> for Writer<'a> {
             native.id.clone_from(&job.id);
             native.extras.clone_from(&record.extras);
             let others = record.others.iter();
-            native.other_attributes = others.map(|(k, v)| (k.to_string(), v.to_string())).collect();
+            native.other_attributes = others
+                .map(|(k, v)| (k.to_string(), v.to_string()))
+                .collect();
         } else {
             // iSPD reads only whole numbers here.
             let number = self.ids.number(&job.id);
@@ -141,7 +147,9 @@ impl<'a> Target<'a> for Writer<'a> {
         }
         self.writer.write_record(native)?;
         let held = ALWAYS.with(size_field, true);
-        Ok(Some(held.with(Field::Processors, job.processors == Some(1))))
+        Ok(Some(
+            held.with(Field::Processors, job.processors == Some(1)),
+        ))
     }
 
     fn holds(&self, _: &Label) -> bool {

@@ -23,7 +23,8 @@ const IMPERSONAL: &[&str] = &[
 ];
 
 pub(super) fn is_impersonal(name: &Label) -> bool {
-    name.as_text().is_some_and(|name| IMPERSONAL.contains(&name))
+    name.as_text()
+        .is_some_and(|name| IMPERSONAL.contains(&name))
 }
 
 #[derive(Default)]
@@ -36,10 +37,12 @@ pub(super) struct Pseudonyms {
 fn replace(name: &mut Option<Label>, given: &mut HashMap<Label, Label>, prefix: &str) {
     let Some(name) = name else { return };
     let number = given.len() as u64 + 1;
-    let pseudonym = given.entry(name.clone()).or_insert_with(|| match name.as_number() {
-        Some(_) => number.into(),
-        None => format!("{prefix}{number}").into(),
-    });
+    let pseudonym = given
+        .entry(name.clone())
+        .or_insert_with(|| match name.as_number() {
+            Some(_) => number.into(),
+            None => format!("{prefix}{number}").into(),
+        });
     name.clone_from(pseudonym);
 }
 
