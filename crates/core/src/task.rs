@@ -52,3 +52,72 @@ impl Task {
         self
     }
 }
+
+/// What became of one task.
+///
+/// The five durations describe the attempt that finished, and add up to the
+/// [turnaround](Self::turnaround). All times are in seconds.
+#[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct TaskOutcome {
+    /// The task, with the [`origin`](Task::origin) that it was submitted to.
+    pub task: Task,
+    /// The host that ran it, as an index into the platform's workers.
+    pub host: u32,
+    /// When its processing began.
+    #[cfg_attr(feature = "serde", serde(rename = "start_s"))]
+    pub start: f64,
+    /// When its processing ended.
+    #[cfg_attr(feature = "serde", serde(rename = "end_s"))]
+    pub end: f64,
+    /// When its result reached its origin.
+    #[cfg_attr(feature = "serde", serde(rename = "finish_s"))]
+    pub finish: f64,
+    /// The time spent at masters, and in earlier attempts.
+    #[cfg_attr(feature = "serde", serde(rename = "master_wait_s"))]
+    pub master_wait: f64,
+    /// The time by which other traffic delayed it and its result.
+    #[cfg_attr(feature = "serde", serde(rename = "communication_wait_s"))]
+    pub communication_wait: f64,
+    /// The time that it and its result would have needed on an idle network.
+    #[cfg_attr(feature = "serde", serde(rename = "communication_time_s"))]
+    pub communication_time: f64,
+    /// The time spent in its host's queue.
+    #[cfg_attr(feature = "serde", serde(rename = "processing_wait_s"))]
+    pub processing_wait: f64,
+    /// How many times it was sent: 1, plus one for each replica, recall and loss.
+    pub attempts: u32,
+}
+
+impl TaskOutcome {
+    /// `task` ran on `host` from `start` to `end`, after waiting at its master and with no time
+    /// spent in the network.
+    #[inline]
+    pub fn new(task: Task, host: u32, start: f64, end: f64) -> Self {
+        Self {
+            master_wait: start - task.submit,
+            task,
+            host,
+            start,
+            end,
+            finish: end,
+            communication_wait: 0.0,
+            communication_time: 0.0,
+            processing_wait: 0.0,
+            attempts: 1,
+        }
+    }
+
+    /// The time for which it held a core.
+    #[inline]
+    pub fn processing_time(&self) -> f64 {
+        self.end - self.start
+    }
+
+    /// The time from its submission to the arrival of its result.
+    #[inline]
+    pub fn turnaround(&self) -> f64 {
+        self.finish - self.task.submit
+    }
+}

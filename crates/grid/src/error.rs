@@ -1,0 +1,67 @@
+//! Why a run did not reach its end.
+
+use gridloom_core::Label;
+use gridloom_policy::dispatch;
+
+/// Why a run did not reach its end.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A setting or an outage law is out of range.
+    #[error("{0}")]
+    Setting(String),
+    /// A master names a policy that is not built in, and was given no other.
+    #[error("master `{master}`: {cause}")]
+    UnknownPolicy {
+        /// The master.
+        master: Label,
+        /// The name, and what it may have meant.
+        cause: dispatch::UnknownPolicy,
+    },
+    /// A task cannot be simulated.
+    #[error("task `{task}` {problem}")]
+    Task {
+        /// The task.
+        task: Label,
+        /// What is wrong with it.
+        problem: String,
+    },
+    /// A policy decided something impossible.
+    #[error("policy `{policy}` of master `{master}`, at {time} s: {cause}")]
+    Policy {
+        /// The policy.
+        policy: String,
+        /// Its master.
+        master: Label,
+        /// When, in seconds.
+        time: f64,
+        /// What it decided.
+        cause: dispatch::Error,
+    },
+    /// A policy holds tasks that it will never send.
+    #[error(
+        "policy `{policy}` of master `{master}` left {tasks} of its tasks undone, with nothing pending"
+    )]
+    Stalled {
+        /// The policy.
+        policy: String,
+        /// Its master.
+        master: Label,
+        /// How many tasks it holds.
+        tasks: u64,
+    },
+    /// Events go on and on, and no task finishes.
+    #[error("at {time} s, the run is getting nowhere: {cause}")]
+    NoProgress {
+        /// When it was given up, in seconds.
+        time: f64,
+        /// The limit that was passed.
+        cause: String,
+    },
+    /// A time became too large to represent.
+    #[error("the simulated time overflowed: a task is far too large for this grid")]
+    Overflow,
+    /// The progress callback asked to stop.
+    #[error("the run was cancelled")]
+    Cancelled,
+}

@@ -1,0 +1,363 @@
+//! Flows that share bandwidth max-min fairly.
+//!
+//! All flows on one route have the same rate, so a route keeps one odometer of the Mbit that each
+//! has been served, and a heap of the readings at which they end. A change re-rates only the routes
+//! that are joined to it through busy links, and only the first of them to end a flow gets an event.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::ops::Range;
+
+use super::Element;
+
+#[derive(Debug)]
+struct Route {
+    /// Its contended links, as positions in [`Flows::crossings`].
+    crossings: Range<u32>,
+    latency: f64,
+    /// A flow's claim on a link, relative to other flows.
+    weight: f64,
+    /// The rate of a flow that is alone.
+    top_rate: f64,
+    rate: f64,
+    odometer: f64,
+    read_at: f64,
+    /// Each flow's final reading (as bits, which sort alike), its order of entry and its name.
+    flows: BinaryHeap<Reverse<(u64, u64, u32)>>,
+    /// The last pass that reached it. An event from an earlier pass is void.
+    pass: u32,
+    rated: bool,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Crossing {
+    route: u32,
+    link: u32,
+    /// Its place in the link's `busy` list, while the route has flows.
+    place: u32,
+}
+
+#[derive(Debug)]
+struct Link {
+    speed: f64,
+    /// The crossings of the routes that have flows.
+    busy: Vec<u32>,
+    /// The weight of the announced flows.
+    expected: f64,
+    pass: u32,
+    spare: f64,
+    /// The weight and number of the crossings that have no rate yet.
+    claim: f64,
+    claimants: u32,
+}
+
+/// What stops rates from rising further.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Limit {
+    Link(u32),
+    Route(u32),
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Flows {
+    routes: Vec<Route>,
+    crossings: Vec<Crossing>,
+    links: Vec<Link>,
+    /// The routes whose flows have changed at this instant.
+    changed: Vec<u32>,
+    entered: u64,
+    pass: u32,
+    group: Vec<u32>,
+    group_links: Vec<u32>,
+    limits: Vec<Reverse<(u64, Limit)>>,
+}
+
+impl Route {
+    fn crossings(&self) -> Range<usize> {
+        self.crossings.start as usize..self.crossings.end as usize
+    }
+
+    fn advance(&mut self, now: f64) {
+        self.odometer += self.rate * (now - self.read_at);
+        self.read_at = now;
+    }
+
+    fn next_end(&self) -> f64 {
+        self.flows
+            .peek()
+            .map_or(f64::INFINITY, |&Reverse((reading, ..))| {
+                self.read_at + (f64::from_bits(reading) - self.odometer).max(0.0) / self.rate
+            })
+    }
+}
+
+impl Flows {
+    pub(super) fn new<'a>(elements: &[Element], routes: impl Iterator<Item = &'a [u32]>) -> Self {
+        let mut flows = Self::default();
+        flows.links.extend(elements.iter().map(|element| Link {
+            speed: element.speed,
+            busy: Vec::new(),
+            expected: 0.0,
+            pass: 0,
+            spare: 0.0,
+            claim: 0.0,
+            claimants: 0,
+        }));
+        for (route, hops) in (0..).zip(routes) {
+            let first = flows.crossings.len() as u32;
+            let contended = hops
+                .iter()
+                .filter(|&&link| elements[link as usize].contended);
+            flows.crossings.extend(contended.map(|&link| Crossing {
+                route,
+                link,
+                place: 0,
+            }));
+            let crossed = || hops.iter().map(|&link| &elements[link as usize]);
+            let latency: f64 = crossed().map(|element| element.latency).sum();
+            flows.routes.push(Route {
+                crossings: first..flows.crossings.len() as u32,
+                latency,
+                // SimGrid weighs a route without latency as one of a second.
+                weight: if latency > 0.0 {
+                    latency.max(1e-100).recip()
+                } else {
+                    1.0
+                },
+                top_rate: crossed()
+                    .map(|element| element.speed)
+                    .fold(f64::INFINITY, f64::min),
+                rate: 0.0,
+                odometer: 0.0,
+                read_at: 0.0,
+                flows: BinaryHeap::new(),
+                pass: 0,
+                rated: false,
+            });
+        }
+        flows
+    }
+
+    /// Notes a flow that will enter `route` after its latency. Returns that latency, and the time
+    /// that the whole transfer would take alone.
+    pub(crate) fn announce(&mut self, route: u32, data: f64) -> (f64, f64) {
+        let route = &mut self.routes[route as usize];
+        for crossing in &self.crossings[route.crossings()] {
+            self.links[crossing.link as usize].expected += route.weight;
+        }
+        (route.latency, route.latency + data / route.top_rate)
+    }
+
+    /// The time that `data` would take if the announced flows all went on for as long.
+    pub(super) fn estimate(&self, route: u32, data: f64) -> f64 {
+        let route = &self.routes[route as usize];
+        let shares = self.crossings[route.crossings()].iter().map(|crossing| {
+            let link = &self.links[crossing.link as usize];
+            link.speed * route.weight / (route.weight + link.expected.max(0.0))
+        });
+        route.latency + data / shares.fold(route.top_rate, f64::min)
+    }
+
+    /// Starts the flow called `name`.
+    pub(crate) fn enter(&mut self, now: f64, index: u32, name: u32, data: f64) {
+        let route = &mut self.routes[index as usize];
+        if route.flows.is_empty() {
+            (route.odometer, route.rate) = (0.0, 0.0);
+            for position in route.crossings() {
+                let crossing = &mut self.crossings[position];
+                let busy = &mut self.links[crossing.link as usize].busy;
+                crossing.place = busy.len() as u32;
+                busy.push(position as u32);
+            }
+        }
+        route.advance(now);
+        self.entered += 1;
+        route.flows.push(Reverse((
+            (route.odometer + data).to_bits(),
+            self.entered,
+            name,
+        )));
+        self.changed.push(index);
+    }
+
+    /// Ends the flow that an event of [`rate`](Self::rate) foretold, unless the event is void.
+    pub(crate) fn leave(&mut self, now: f64, index: u32, pass: u32) -> Option<u32> {
+        let route = self
+            .routes
+            .get_mut(index as usize)
+            .filter(|route| route.pass == pass)?;
+        let Reverse((reading, _, name)) = route.flows.pop()?;
+        // The exact reading keeps equal flows from ending a rounding error apart.
+        (route.odometer, route.read_at) = (f64::from_bits(reading).max(route.odometer), now);
+        for position in route.crossings() {
+            let Crossing { link, place, .. } = self.crossings[position];
+            let link = &mut self.links[link as usize];
+            link.expected -= route.weight;
+            if route.flows.is_empty() {
+                link.busy.swap_remove(place as usize);
+                if let Some(&moved) = link.busy.get(place as usize) {
+                    self.crossings[moved as usize].place = place;
+                }
+            }
+        }
+        self.changed.push(index);
+        Some(name)
+    }
+
+    /// Gives new rates to all routes that a change may affect, and tells `foretell` the time, route
+    /// and pass of each next end.
+    pub(crate) fn rate(&mut self, now: f64, mut foretell: impl FnMut(f64, u32, u32)) {
+        self.pass = self.pass.wrapping_add(1);
+        while let Some(changed) = self.changed.pop() {
+            let route = &self.routes[changed as usize];
+            if !route.flows.is_empty() {
+                self.rate_group(now, changed, &mut foretell);
+                continue;
+            }
+            // The routes that it joined may now be apart, and each group needs its own event.
+            for position in route.crossings() {
+                if let Some(&other) = self.links[self.crossings[position].link as usize]
+                    .busy
+                    .first()
+                {
+                    self.rate_group(now, self.crossings[other as usize].route, &mut foretell);
+                }
+            }
+        }
+    }
+
+    fn rate_group(&mut self, now: f64, member: u32, foretell: &mut impl FnMut(f64, u32, u32)) {
+        if self.routes[member as usize].pass == self.pass {
+            return;
+        }
+        self.gather(now, member);
+        self.fill();
+        let ends = self
+            .group
+            .iter()
+            .map(|&route| (self.routes[route as usize].next_end(), route));
+        let first = ends
+            .clone()
+            .fold(f64::INFINITY, |first, (end, _)| first.min(end));
+        // Ends that tie all happen before the next pass, which spares a pass for each.
+        for (end, route) in ends.filter(|&(end, _)| end <= first) {
+            foretell(end, route, self.pass);
+        }
+    }
+
+    /// Finds the routes that are joined to `member` through busy links, and each link's claims.
+    fn gather(&mut self, now: f64, member: u32) {
+        self.group.clear();
+        self.group_links.clear();
+        self.group.push(member);
+        self.routes[member as usize].pass = self.pass;
+        let mut next = 0;
+        while let Some(&index) = self.group.get(next) {
+            next += 1;
+            let route = &mut self.routes[index as usize];
+            route.advance(now);
+            route.rated = false;
+            let claim = route.weight * route.flows.len() as f64;
+            for crossing in &self.crossings[route.crossings()] {
+                let link = &mut self.links[crossing.link as usize];
+                if link.pass != self.pass {
+                    (link.pass, link.spare, link.claim, link.claimants) =
+                        (self.pass, link.speed, 0.0, 0);
+                    self.group_links.push(crossing.link);
+                    for &other in &link.busy {
+                        let other = self.crossings[other as usize].route;
+                        if std::mem::replace(&mut self.routes[other as usize].pass, self.pass)
+                            != self.pass
+                        {
+                            self.group.push(other);
+                        }
+                    }
+                }
+                link.claim += claim;
+                link.claimants += 1;
+            }
+        }
+    }
+
+    /// Progressive filling: the rate per unit of weight rises until a limit is met, which fixes
+    /// the routes behind it. A link's limit only ever rises, so a stale one is simply put back.
+    fn fill(&mut self) {
+        if let [only] = self.group[..] {
+            let route = &mut self.routes[only as usize];
+            let links = self
+                .group_links
+                .iter()
+                .map(|&link| &self.links[link as usize]);
+            let shares = links
+                .map(|link| link.speed / (f64::from(link.claimants) * route.flows.len() as f64));
+            route.rate = shares.fold(route.top_rate, f64::min);
+            return;
+        }
+        let mut limits = std::mem::take(&mut self.limits);
+        limits.clear();
+        // A link with one claimant is a limit of that route alone, and needs no entry of its own.
+        for &index in &self.group {
+            let route = &self.routes[index as usize];
+            let links = self.crossings[route.crossings()]
+                .iter()
+                .map(|crossing| &self.links[crossing.link as usize]);
+            let own = links
+                .filter(|link| link.claimants == 1)
+                .map(|link| link.speed / link.claim);
+            let level = own.fold(route.top_rate / route.weight, f64::min);
+            limits.push(Reverse((level.to_bits(), Limit::Route(index))));
+        }
+        for &index in &self.group_links {
+            let link = &self.links[index as usize];
+            if link.claimants > 1 {
+                limits.push(Reverse((
+                    (link.spare / link.claim).to_bits(),
+                    Limit::Link(index),
+                )));
+            }
+        }
+        let mut limits = BinaryHeap::from(limits);
+        let mut unrated = self.group.len();
+        while unrated > 0
+            && let Some(Reverse((bits, limit))) = limits.pop()
+        {
+            let level = f64::from_bits(bits);
+            match limit {
+                Limit::Route(route) => unrated -= self.fix(route, level),
+                Limit::Link(index) => {
+                    let link = &self.links[index as usize];
+                    if link.claimants == 0 {
+                        continue;
+                    }
+                    if link.spare / link.claim > level {
+                        limits.push(Reverse(((link.spare / link.claim).to_bits(), limit)));
+                        continue;
+                    }
+                    for place in 0..link.busy.len() {
+                        let crossing = self.links[index as usize].busy[place];
+                        unrated -= self.fix(self.crossings[crossing as usize].route, level);
+                    }
+                }
+            }
+        }
+        self.limits = limits.into_vec();
+    }
+
+    /// Rates a route that has no rate yet, and returns how many routes that made: 1 or 0.
+    #[inline]
+    fn fix(&mut self, route: u32, level: f64) -> usize {
+        let route = &mut self.routes[route as usize];
+        if std::mem::replace(&mut route.rated, true) {
+            return 0;
+        }
+        route.rate = level * route.weight;
+        let flows = route.flows.len() as f64;
+        for crossing in &self.crossings[route.crossings()] {
+            let link = &mut self.links[crossing.link as usize];
+            link.spare -= route.rate * flows;
+            link.claim -= route.weight * flows;
+            link.claimants -= 1;
+        }
+        1
+    }
+}

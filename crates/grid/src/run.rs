@@ -1,0 +1,359 @@
+//! The state of a run, and its main loop.
+//!
+//! A task at a master is a *visit*. Each time the master sends it, an *attempt* travels down a
+//! channel to a *site*: a host, or a lower master, where it starts another visit. The result climbs
+//! back through the same attempts.
+
+use std::ops::ControlFlow;
+
+use gridloom_core::{Task, TaskOutcome};
+use gridloom_engine::Engine;
+use gridloom_model::Platform;
+use gridloom_model::platform::Node;
+use gridloom_policy::dispatch::Dispatcher;
+
+use crate::network::Links;
+use crate::slab::Slab;
+use crate::tally::Tally;
+use crate::{Error, Progress, Simulation, Summary, slaves};
+
+mod attempts;
+mod hosts;
+mod masters;
+mod messages;
+mod outages;
+mod polls;
+mod watchdog;
+
+use attempts::Attempt;
+use hosts::Site;
+use masters::Master;
+use messages::Message;
+use outages::Fallible;
+use polls::Polls;
+use watchdog::Watchdog;
+
+/// Errors are boxed so that the usual result fits in a register.
+type Step = Result<(), Box<Error>>;
+
+/// A stamp that differs from its record's marks an event as void.
+#[derive(Debug, Clone, Copy)]
+enum Event {
+    /// An attempt has reached a queue on its route, or the route's end.
+    Travel {
+        attempt: u32,
+    },
+    Processed {
+        attempt: u32,
+        stamp: u32,
+    },
+    FlowStart {
+        attempt: u32,
+    },
+    FlowEnd {
+        route: u32,
+        pass: u32,
+    },
+    Message {
+        message: u32,
+    },
+    Timer {
+        master: u32,
+        timer: u32,
+    },
+    /// A lower master has sent a task that its own master no longer wants.
+    Withdraw {
+        master: u32,
+        visit: u32,
+    },
+    Outage {
+        host: u32,
+    },
+}
+
+/// One slave of one master.
+#[derive(Debug, Clone, Copy)]
+struct Channel {
+    master: u32,
+    /// Its index among the master's slaves.
+    slave: u32,
+    /// Workers come first among the sites, then masters.
+    site: u32,
+}
+
+pub(crate) struct Run<'a> {
+    platform: &'a Platform,
+    observer: &'a mut dyn FnMut(&TaskOutcome),
+    result_size: f64,
+    now: f64,
+    engine: Engine<Event>,
+    overflowed: bool,
+    links: Links,
+    channels: Vec<Channel>,
+    masters: Vec<Master>,
+    sites: Vec<Site>,
+    workers: u32,
+    attempts: Slab<Attempt>,
+    messages: Slab<Message>,
+    timers: Slab<u64>,
+    fallible: Vec<Fallible>,
+    polls: Polls,
+    /// Whether masters or flows wait for the end of this instant.
+    unsettled: bool,
+    settling: Vec<u32>,
+    top_masters: Vec<u32>,
+    next_top: usize,
+    tally: Tally,
+    watchdog: Watchdog,
+}
+
+impl<'a> Run<'a> {
+    pub(crate) fn new(
+        simulation: &Simulation<'a>,
+        observer: &'a mut dyn FnMut(&TaskOutcome),
+    ) -> Result<Self, Error> {
+        let Simulation {
+            platform,
+            result_size,
+            seed,
+            network,
+            ..
+        } = *simulation;
+        if !(result_size.is_finite() && result_size >= 0.0) {
+            return Err(Error::Setting(format!(
+                "the result size must be finite and not negative, found {result_size}"
+            )));
+        }
+        let workers = platform.workers().len() as u32;
+        let tally = Tally::new(platform);
+        let (mut channels, mut masters) = (Vec::new(), Vec::new());
+        let described = platform
+            .masters()
+            .iter()
+            .zip(slaves::describe(platform, network));
+        for (master, (policy, (model, slaves))) in
+            (0..).zip(simulation.policies()?.into_iter().zip(described))
+        {
+            let seed = seed.named("policies").child(master.into());
+            let mut dispatcher = Dispatcher::new(policy.build(), slaves).with_seed(seed);
+            for user in 0..dispatcher.view(0.0).users().len() {
+                dispatcher.name_user(user, tally.user_name(user));
+            }
+            masters.push(Master::new(
+                dispatcher,
+                policy,
+                channels.len() as u32,
+                model.owner,
+            ));
+            channels.extend((0..).zip(&model.slaves).map(|(slave, described)| {
+                let site = match described.node {
+                    Node::Worker(worker) => worker,
+                    Node::Master(lower) => workers + lower,
+                };
+                Channel {
+                    master,
+                    slave,
+                    site,
+                }
+            }));
+        }
+        let hosts = platform
+            .workers()
+            .iter()
+            .map(|worker| Site::new(worker.speed(), worker.cores));
+        Ok(Self {
+            platform,
+            observer,
+            result_size,
+            now: 0.0,
+            engine: Engine::new(),
+            overflowed: false,
+            links: Links::new(platform, network),
+            sites: hosts
+                .chain(masters.iter().map(|_| Site::new(0.0, 0)))
+                .collect(),
+            workers,
+            attempts: Slab::default(),
+            messages: Slab::default(),
+            timers: Slab::default(),
+            fallible: outages::plan(platform, &channels, seed)?,
+            polls: Polls::default(),
+            channels,
+            masters,
+            unsettled: false,
+            settling: Vec::new(),
+            top_masters: platform.top_masters().collect(),
+            next_top: 0,
+            tally,
+            watchdog: Watchdog::default(),
+        })
+    }
+
+    pub(crate) fn play(
+        mut self,
+        tasks: &mut dyn Iterator<Item = Task>,
+        progress: &mut dyn FnMut(&Progress) -> ControlFlow<()>,
+    ) -> Result<Summary, Error> {
+        let time = self.play_out(tasks, progress).map_err(|error| *error)?;
+        let hosts = self.host_uses(time);
+        let links = self.links.uses(self.platform, time);
+        Ok(self.tally.summarise(self.platform, time, hosts, links))
+    }
+
+    /// Returns the simulated time.
+    fn play_out(
+        &mut self,
+        tasks: &mut dyn Iterator<Item = Task>,
+        progress: &mut dyn FnMut(&Progress) -> ControlFlow<()>,
+    ) -> Result<f64, Box<Error>> {
+        for master in 0..self.masters.len() as u32 {
+            self.consult(master, |dispatcher, at| dispatcher.start(at))?;
+        }
+        self.polls = Polls::new(&self.masters);
+        self.start_outages()?;
+
+        let mut arriving = tasks.next();
+        let mut submit = self.check(arriving.as_ref(), 0.0)?;
+        self.tally.first_submit = submit;
+        let mut countdown = Watchdog::INTERVAL;
+        while arriving.is_some() || self.tally.completed < self.tally.read {
+            let due = self.engine.peek().map_or(f64::INFINITY, |(time, _)| time);
+            let next = if submit <= due { submit } else { due };
+            if self.unsettled && next > self.now {
+                self.settle()?;
+            } else if self.polls.next < next {
+                self.poll(next)?;
+            } else if submit <= due {
+                let Some(task) = arriving.take() else {
+                    return Err(self.stalled());
+                };
+                self.now = submit;
+                self.submit(task)?;
+                arriving = tasks.next();
+                submit = self.check(arriving.as_ref(), submit)?;
+            } else if let Some((time, event)) = self.engine.step() {
+                self.now = time;
+                self.handle(event)?;
+            }
+            countdown -= 1;
+            if countdown == 0 {
+                countdown = Watchdog::INTERVAL;
+                self.watch(arriving.is_some(), progress)?;
+            }
+        }
+        self.drain()
+    }
+
+    /// Lets control messages and cancelled copies come to rest, and returns the time of the last.
+    /// Every task is done, so policies hear no more reports or timers.
+    fn drain(&mut self) -> Result<f64, Box<Error>> {
+        let mut end = self.now;
+        while self.attempts.len() + self.messages.len() > 0 {
+            if self.unsettled && self.engine.peek().is_none_or(|(time, _)| time > self.now) {
+                self.unsettled = false;
+                self.rate_flows();
+            }
+            let Some((time, event)) = self.engine.step() else {
+                break;
+            };
+            self.now = time;
+            match event {
+                Event::Timer { .. } | Event::Outage { .. } => continue,
+                Event::Message { message } if self.is_report_arriving(message) => {
+                    self.messages.vacate(message)
+                }
+                _ => self.handle(event)?,
+            }
+            end = time;
+        }
+        if self.overflowed {
+            Err(Box::new(Error::Overflow))
+        } else {
+            Ok(end)
+        }
+    }
+
+    #[inline(always)]
+    fn handle(&mut self, event: Event) -> Step {
+        match event {
+            Event::Travel { attempt } => return self.travel(attempt),
+            Event::Processed { attempt, stamp } => self.processed(attempt, stamp),
+            Event::FlowStart { attempt } => self.start_flow(attempt),
+            Event::FlowEnd { route, pass } => return self.end_flow(route, pass),
+            Event::Message { message } => return self.relay(message),
+            Event::Timer { master, timer } => return self.wake(master, timer),
+            Event::Withdraw { master, visit } => return self.withdraw(master, visit),
+            Event::Outage { host } => return self.toggle(host),
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn schedule(&mut self, time: f64, event: Event) {
+        // No time is in the past, so only an infinite one can be refused.
+        if self.engine.schedule_at(time, event).is_err() {
+            self.overflowed = true;
+        }
+    }
+
+    /// Ends an instant, or one round of it if that leads to more events.
+    fn settle(&mut self) -> Step {
+        self.unsettled = false;
+        let asked = self.settling.len();
+        for turn in 0..asked {
+            self.consult(self.settling[turn], |dispatcher, at| dispatcher.settle(at))?;
+        }
+        self.settling.drain(..asked);
+        self.rate_flows();
+        Ok(())
+    }
+
+    /// The submit time of the next task, if it can be simulated; infinity if there is none.
+    #[inline]
+    fn check(&self, task: Option<&Task>, previous: f64) -> Result<f64, Box<Error>> {
+        let Some(task) = task else {
+            return Ok(f64::INFINITY);
+        };
+        let usable = |value: f64, least: f64| (least..f64::INFINITY).contains(&value);
+        if usable(task.submit, previous)
+            && usable(task.work, 0.0)
+            && usable(task.data, 0.0)
+            && task
+                .origin
+                .is_none_or(|origin| (origin as usize) < self.masters.len())
+        {
+            return Ok(task.submit);
+        }
+        Err(self.refuse(task, previous))
+    }
+
+    #[cold]
+    fn refuse(&self, task: &Task, previous: f64) -> Box<Error> {
+        let values = [
+            ("submit time", task.submit),
+            ("work", task.work),
+            ("data size", task.data),
+        ];
+        let problem = match values
+            .into_iter()
+            .find(|(_, value)| !(value.is_finite() && *value >= 0.0))
+        {
+            Some((name, value)) => {
+                format!("has {value} as its {name}, which must be finite and not negative")
+            }
+            None if task.submit < previous => format!(
+                "is submitted at {} s, after a task of {previous} s; sort the tasks by submit time",
+                task.submit
+            ),
+            None => format!(
+                "is submitted to master {}, but the platform has only {}, counted from 0",
+                task.origin.unwrap_or_default(),
+                self.masters.len()
+            ),
+        };
+        Box::new(Error::Task {
+            task: task.id.clone(),
+            problem,
+        })
+    }
+}

@@ -1,0 +1,177 @@
+//! Control messages: cancellations, recalls, polls and their answers.
+
+use std::ops::Range;
+
+use gridloom_policy::dispatch::{Release, Report, Task, TaskId};
+
+use super::attempts::Phase;
+use super::{Channel, Event, Run, Step};
+use crate::network::{route_down, route_up};
+use crate::slab::NONE;
+
+/// The Mbit in a control message, as in iSPD.
+pub(super) const MESSAGE_SIZE: f64 = 12_000.0 / (1 << 20) as f64;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(super) enum Request {
+    Cancel {
+        attempt: u32,
+        stamp: u32,
+    },
+    GiveBack {
+        task: TaskId,
+        running_too: bool,
+    },
+    #[default]
+    Status,
+    /// The answer to `Status`, on its way up.
+    Report,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Message {
+    request: Request,
+    channel: u32,
+    hops: Range<u32>,
+    waiting: Vec<Task>,
+    running: Vec<Task>,
+}
+
+impl Run<'_> {
+    pub(super) fn post(&mut self, channel: u32, request: Request) {
+        let index = self.messages.occupy();
+        let message = &mut self.messages[index];
+        (message.request, message.channel) = (request, channel);
+        message.hops = self.links.hops(route_down(channel));
+        self.forward_message(index);
+    }
+
+    fn forward_message(&mut self, index: u32) {
+        let time =
+            self.links
+                .forward_message(&mut self.messages[index].hops, self.now, MESSAGE_SIZE);
+        self.schedule(time, Event::Message { message: index });
+    }
+
+    pub(super) fn is_report_arriving(&self, index: u32) -> bool {
+        let message = &self.messages[index];
+        message.request == Request::Report && message.hops.is_empty()
+    }
+
+    /// A message has reached a queue on its route, or the route's end.
+    pub(super) fn relay(&mut self, index: u32) -> Step {
+        let Message {
+            request,
+            channel,
+            ref hops,
+            ..
+        } = self.messages[index];
+        if !hops.is_empty() {
+            self.forward_message(index);
+            return Ok(());
+        }
+        match request {
+            Request::Status => {
+                self.answer(index);
+                return Ok(());
+            }
+            Request::Report => self.deliver_report(index)?,
+            Request::Cancel { attempt, stamp } if self.attempts[attempt].stamp == stamp => {
+                self.stop(attempt)?
+            }
+            Request::Cancel { .. } => {}
+            Request::GiveBack { task, running_too } => {
+                if let Some(attempt) = self.find_attempt(channel, task) {
+                    self.recall(attempt, running_too)?;
+                }
+            }
+        }
+        self.messages.vacate(index);
+        Ok(())
+    }
+
+    /// Whether an attempt at a site has started: on a core, or by leaving a lower master.
+    /// `None` while it travels.
+    fn has_started(&self, index: u32) -> Option<bool> {
+        let attempt = &self.attempts[index];
+        match attempt.phase {
+            Phase::Waiting => Some(false),
+            Phase::Running => Some(true),
+            Phase::Delegated => {
+                let master = &self.masters[(attempt.site - self.workers) as usize];
+                Some(!master.visits[attempt.delegated_as.index()].is_queued())
+            }
+            Phase::Outbound | Phase::Returning => None,
+        }
+    }
+
+    fn remove_from_site(&mut self, index: u32) -> Step {
+        let site = self.attempts[index].site;
+        if site >= self.workers {
+            return self.abandon(index);
+        }
+        self.evict(index);
+        self.serve(site);
+        Ok(())
+    }
+
+    fn stop(&mut self, index: u32) -> Step {
+        if self.has_started(index).is_some() {
+            self.remove_from_site(index)?;
+            self.discard(index);
+        } else {
+            self.attempts[index].stopped = true;
+        }
+        Ok(())
+    }
+
+    fn recall(&mut self, index: u32, running_too: bool) -> Step {
+        let Some(started) = self
+            .has_started(index)
+            .filter(|&started| running_too || !started)
+        else {
+            return Ok(());
+        };
+        self.tally.returned += 1;
+        self.tally.preempted += u64::from(started);
+        self.remove_from_site(index)?;
+        self.give_back(index, Release::Returned)
+    }
+
+    /// Turns a poll that has reached its slave into the answer.
+    fn answer(&mut self, index: u32) {
+        let message = &mut self.messages[index];
+        message.waiting.clear();
+        message.running.clear();
+        message.request = Request::Report;
+        message.hops = self.links.hops(route_up(message.channel));
+        let channel = message.channel;
+        let Channel { master, site, .. } = self.channels[channel as usize];
+        let view = self.masters[master as usize].dispatcher.view(self.now);
+        let mut present = self.sites[site as usize].first;
+        while present != NONE {
+            let attempt = &self.attempts[present];
+            if attempt.channel == channel && !attempt.written_off {
+                let started = self.has_started(present) == Some(true);
+                let message = &mut self.messages[index];
+                let list = if started {
+                    &mut message.running
+                } else {
+                    &mut message.waiting
+                };
+                list.extend(view.task(attempt.task));
+            }
+            present = attempt.after;
+        }
+        self.forward_message(index);
+    }
+
+    fn deliver_report(&mut self, index: u32) -> Step {
+        let message = std::mem::take(&mut self.messages[index]);
+        let Channel { master, slave, .. } = self.channels[message.channel as usize];
+        let report = Report::new(slave as usize, &message.waiting, &message.running);
+        self.consult(master, |dispatcher, at| dispatcher.report(at, &report))?;
+        self.messages[index] = message;
+        Ok(())
+    }
+}
