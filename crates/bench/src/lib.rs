@@ -18,7 +18,10 @@ pub fn cpu_seconds<T>(work: impl FnOnce() -> T) -> (f64, T) {
 
 /// Measures each contender `rounds` times, in turn so that all meet the same noise, and returns
 /// each one's median.
-pub fn side_by_side<const N: usize>(rounds: usize, mut contenders: [&mut dyn FnMut() -> Result<f64>; N]) -> Result<[f64; N]> {
+pub fn side_by_side<const N: usize>(
+    rounds: usize,
+    mut contenders: [&mut dyn FnMut() -> Result<f64>; N],
+) -> Result<[f64; N]> {
     let mut samples = [const { Vec::new() }; N];
     for _ in 0..rounds {
         for (measure, samples) in contenders.iter_mut().zip(&mut samples) {
@@ -46,22 +49,49 @@ pub struct Usage {
 pub fn run(command: &Command) -> Result<Usage> {
     let log = tempfile::NamedTempFile::new()?;
     let mut timed = Command::new("time");
-    timed.args(["-f", "%U %S %M", "-o"]).arg(log.path()).arg(command.get_program()).args(command.get_args());
-    timed.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    timed.current_dir(command.get_current_dir().unwrap_or(Path::new("."))).stdin(Stdio::null());
+    timed
+        .args(["-f", "%U %S %M", "-o"])
+        .arg(log.path())
+        .arg(command.get_program())
+        .args(command.get_args());
+    timed.envs(
+        command
+            .get_envs()
+            .filter_map(|(name, value)| Some((name, value?))),
+    );
+    timed
+        .current_dir(command.get_current_dir().unwrap_or(Path::new(".")))
+        .stdin(Stdio::null());
     let start = Instant::now();
     let output = timed.output().context("cannot run GNU time")?;
     let wall_seconds = start.elapsed().as_secs_f64();
-    ensure!(output.status.success(), "{command:?} failed: {}", String::from_utf8_lossy(&output.stderr));
-    let figures = fs::read_to_string(log.path())?.split_whitespace().map(str::parse).collect::<Result<Vec<f64>, _>>()?;
-    let [user, system, peak_kib] = figures[..] else { anyhow::bail!("GNU time printed {figures:?}") };
+    ensure!(
+        output.status.success(),
+        "{command:?} failed: {}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    let figures = fs::read_to_string(log.path())?
+        .split_whitespace()
+        .map(str::parse)
+        .collect::<Result<Vec<f64>, _>>()?;
+    let [user, system, peak_kib] = figures[..] else {
+        anyhow::bail!("GNU time printed {figures:?}")
+    };
     let stdout = String::from_utf8_lossy(&output.stdout).into_owned();
-    Ok(Usage { cpu_seconds: user + system, wall_seconds, peak_mb: peak_kib * 1024.0 / 1e6, stdout })
+    Ok(Usage {
+        cpu_seconds: user + system,
+        wall_seconds,
+        peak_mb: peak_kib * 1024.0 / 1e6,
+        stdout,
+    })
 }
 
 /// The optimised `gridloom` binary: `GRIDLOOM_BIN`, or the workspace's release build.
 pub fn gridloom() -> Command {
-    Command::new(env::var_os("GRIDLOOM_BIN").map_or_else(|| repository("target/release/gridloom"), PathBuf::from))
+    Command::new(
+        env::var_os("GRIDLOOM_BIN")
+            .map_or_else(|| repository("target/release/gridloom"), PathBuf::from),
+    )
 }
 
 /// The Python that has the peers: `GRIDLOOM_PYTHON`, or `python3`.
@@ -71,7 +101,9 @@ pub fn python() -> Command {
 
 /// The path of a file in the repository.
 pub fn repository(relative: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(relative)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../..")
+        .join(relative)
 }
 
 /// The path of a peer's source file.
@@ -103,5 +135,9 @@ pub fn report_against(what: &str, value: f64, unit: &str, target: Target) {
         Target::AtLeast(bound) => (value >= bound, format!("at least {bound}")),
         Target::AtMost(bound) => (value <= bound, format!("at most {bound}")),
     };
-    report(what, value, &format!("{unit} ({bound}: {})", if met { "met" } else { "MISSED" }));
+    report(
+        what,
+        value,
+        &format!("{unit} ({bound}: {})", if met { "met" } else { "MISSED" }),
+    );
 }
