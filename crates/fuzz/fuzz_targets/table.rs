@@ -5,7 +5,9 @@ use gridloom::core::dates::{DateParser, TimeZone};
 use gridloom::core::{Law, table, units};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let Ok(mut reader) = table::Reader::new(bytes, &["class", "latency"]) else { return };
+    let Ok(mut reader) = table::Reader::new(bytes, &["class", "latency"]) else {
+        return;
+    };
     let dates = DateParser::default().with_examples(reader.examples(0));
     let columns = reader.names().len();
     while let Ok(Some(row)) = reader.read_row() {
@@ -13,7 +15,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             let text = row.text(column);
             assert!(row.number(column).ok().flatten().is_none_or(f64::is_finite));
             assert!(dates.parse(&text).ok().is_none_or(f64::is_finite));
-            assert!(units::parse_duration(&text).ok().is_none_or(|seconds| seconds >= 0.0));
+            assert!(
+                units::parse_duration(&text)
+                    .ok()
+                    .is_none_or(|seconds| seconds >= 0.0)
+            );
             if let Ok(law) = text.parse::<Law>() {
                 assert_eq!(law.to_string().parse(), Ok(law));
             }

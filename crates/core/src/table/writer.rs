@@ -3,11 +3,11 @@
 use std::fmt::{Display, Write as _};
 use std::io::{self, Write};
 
-/// Whether a spreadsheet would run `text`, or would run it once its apostrophes were taken off.
+/// Whether a spreadsheet would run `text`, or a reader take it for a comment, apostrophes aside.
 fn needs_guard(text: &str) -> bool {
     text.trim_start_matches('\'')
         .trim_start()
-        .starts_with(['=', '+', '-', '@'])
+        .starts_with(['=', '+', '-', '@', '#'])
 }
 
 /// Takes off the apostrophe that [`Writer::text`] put on.

@@ -1,0 +1,43 @@
+use gridloom_core::Law;
+
+#[test]
+fn means_and_scaling_follow_the_textbook() {
+    for (text, mean) in [
+        ("constant(4)", 4.0),
+        ("uniform(2, 6)", 4.0),
+        ("two-stage(0, 2, 10, 0.75)", 2.25),
+        ("exponential(3)", 3.0),
+        ("poisson(3)", 3.0),
+        ("log-normal(1, 2)", std::f64::consts::E.powi(2)),
+        ("weibull(2, 2)", std::f64::consts::PI.sqrt()),
+        ("weibull(0.25, 1)", 24.0),
+        ("gamma(2.5, 4)", 10.0),
+        ("empirical(1, 2, 9)", 4.0),
+    ] {
+        let law: Law = text.parse().unwrap();
+        assert_eq!(law.to_string(), text);
+        assert!((law.mean() / mean - 1.0).abs() < 1e-12, "{text}");
+        assert!(
+            (law.scaled(3.0).mean() / mean - 3.0).abs() < 1e-11,
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_bad_law_names_its_fault() {
+    for (text, fault) in [
+        ("normal(0, 1)", "unknown law"),
+        ("uniform(1)", "uniform(min, max)"),
+        ("uniform(2, 1)", "must not exceed"),
+        ("Two_Stage(1, 2, 3, 50)", "between 0 and 1"),
+        ("exponential(-1)", "not negative"),
+        ("nan", "finite"),
+        ("gamma(0, 1)", "positive"),
+        ("weibull(0.001, 1)", "too large"),
+        ("exponential(x)", "expected a number"),
+    ] {
+        let message = text.parse::<Law>().unwrap_err().to_string();
+        assert!(message.contains(fault), "{text}: {message}");
+    }
+}

@@ -1,0 +1,133 @@
+//! Holds the table in `docs/architecture.md` against `cargo metadata`.
+
+use std::collections::BTreeSet;
+use std::process::Command;
+
+use serde_json::Value;
+
+const BASE: &[&str] = &["core", "engine", "random", "stats"];
+
+/// What a crate may use.
+enum Uses {
+    Only(&'static [&'static str]),
+    BaseAnd(&'static [&'static str]),
+    AllAbove,
+}
+
+const LAYERS: [(&str, Uses); 22] = [
+    ("core", Uses::Only(&[])),
+    ("engine", Uses::Only(&[])),
+    ("random", Uses::Only(&["core"])),
+    ("stats", Uses::Only(&["core", "random"])),
+    ("swf", Uses::Only(&["core"])),
+    ("gwf", Uses::Only(&["core"])),
+    ("wms", Uses::Only(&["core"])),
+    ("trace", Uses::BaseAnd(&["swf", "gwf", "wms"])),
+    ("workload", Uses::BaseAnd(&[])),
+    ("model", Uses::BaseAnd(&[])),
+    ("iconic", Uses::BaseAnd(&["model"])),
+    ("queueing", Uses::BaseAnd(&["model"])),
+    ("exchange", Uses::BaseAnd(&["model"])),
+    ("policy", Uses::Only(&["core", "random", "stats"])),
+    ("grid", Uses::BaseAnd(&["model", "policy"])),
+    ("batch", Uses::BaseAnd(&["policy"])),
+    ("latency", Uses::BaseAnd(&[])),
+    ("experiment", Uses::AllAbove),
+    ("report", Uses::AllAbove),
+    ("gridloom", Uses::AllAbove),
+    ("editor", Uses::Only(&["gridloom"])),
+    ("cli", Uses::Only(&["gridloom", "editor"])),
+];
+
+fn cargo(args: &[&str]) -> String {
+    let output = Command::new(env!("CARGO")).args(args).output().unwrap();
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    String::from_utf8(output.stdout).unwrap()
+}
+
+fn short_name(package: &Value) -> &str {
+    let name = package["name"].as_str().unwrap();
+    name.strip_prefix("gridloom-").unwrap_or(name)
+}
+
+#[test]
+fn each_crate_uses_only_what_its_layer_allows() {
+    let metadata: Value =
+        serde_json::from_str(&cargo(&["metadata", "--no-deps", "--format-version", "1"])).unwrap();
+    let published: Vec<_> = metadata["packages"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|package| package["publish"].is_null())
+        .collect();
+    let names = LAYERS.map(|(name, _)| name);
+    assert_eq!(
+        published
+            .iter()
+            .map(|package| short_name(package))
+            .collect::<BTreeSet<_>>(),
+        BTreeSet::from(names)
+    );
+
+    for package in published {
+        let row = names
+            .iter()
+            .position(|&name| name == short_name(package))
+            .unwrap();
+        let allowed = match LAYERS[row].1 {
+            Uses::Only(crates) => crates.to_vec(),
+            Uses::BaseAnd(crates) => [BASE, crates].concat(),
+            Uses::AllAbove => names[..row].to_vec(),
+        };
+        for dependency in package["dependencies"].as_array().unwrap() {
+            let ours = dependency["name"].as_str().unwrap().starts_with("gridloom");
+            let used = short_name(dependency);
+            assert!(
+                !ours || dependency["kind"] == "dev" || allowed.contains(&used),
+                "{} uses {used}",
+                names[row]
+            );
+        }
+    }
+}
+
+#[test]
+fn the_small_crates_stay_small() {
+    let tree = |package| {
+        let lines = cargo(&[
+            "tree",
+            "--package",
+            package,
+            "--edges",
+            "normal,no-proc-macro",
+            "--prefix",
+            "none",
+        ]);
+        lines
+            .lines()
+            .map(|line| line.split(' ').next().unwrap().to_owned())
+            .collect::<BTreeSet<_>>()
+    };
+    assert_eq!(
+        tree("gridloom-engine"),
+        BTreeSet::from(["gridloom-engine".to_owned()])
+    );
+    let allowed = [
+        "gridloom-swf",
+        "gridloom-core",
+        "memchr",
+        "nom",
+        "strsim",
+        "thiserror",
+    ];
+    for used in tree("gridloom-swf") {
+        assert!(
+            allowed.contains(&used.as_str()),
+            "gridloom-swf pulls in {used}"
+        );
+    }
+}
