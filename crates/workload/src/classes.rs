@@ -36,4 +36,4 @@ pub use log_csv::CsvLog;
 pub use peak::RateMethod;
 pub use scale::Scaling;
 pub use stream::{DailyWindow, Draw, Jobs, Rounding, Workload};
-pub use table::{Class, ClassTable, Error, Unit};
+pub use table::{Class, ClassTable, Error};

@@ -93,6 +93,11 @@ impl Finder {
         self
     }
 
+    /// The features that were chosen.
+    pub fn features(&self) -> &[String] {
+        &self.features
+    }
+
     /// Sets how features are scaled.
     #[must_use]
     pub fn with_scaling(self, scaling: Scaling) -> Self {

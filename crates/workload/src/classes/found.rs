@@ -1,8 +1,8 @@
 //! The classes that were found in a log.
 
-use gridloom_core::Label;
+use gridloom_core::{Label, PoolUnit};
 
-use super::{ClassTable, DailyWindow, RateMethod, Scaling, Unit};
+use super::{ClassTable, DailyWindow, RateMethod, Scaling};
 
 /// Job classes, with the evidence for them.
 #[derive(Debug, Clone, PartialEq)]
@@ -14,7 +14,7 @@ pub struct Classification {
     /// Those that lack a run time or a width, and are in no class.
     pub skipped: u64,
     /// What widths and loads count.
-    pub unit: Unit,
+    pub unit: PoolUnit,
     /// The features that the jobs were grouped by.
     pub features: Vec<String>,
     /// How they were scaled.

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use gridloom_core::text::fold_name;
-use gridloom_core::{Job, Label};
+use gridloom_core::{Job, Label, PoolUnit};
 
-use super::{Error, Unit};
+use super::Error;
 
 /// The names of the features that mean the same in every log.
 pub mod feature {
@@ -71,11 +71,11 @@ pub(super) struct Usage {
 ///
 /// Submit times are on the local clock, in seconds from a midnight, so that peak hours can be
 /// told from the rest.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub struct Log {
     pub(super) jobs: Vec<Usage>,
     columns: Vec<Column>,
-    pub(super) unit: Unit,
+    pub(super) unit: PoolUnit,
     pub(super) dated: bool,
     pub(super) skipped: u64,
 }
@@ -87,10 +87,13 @@ impl Log {
     const LARGEST: f64 = 1e18;
 
     /// An empty log whose widths count `unit`.
-    pub fn new(unit: Unit) -> Self {
+    pub fn new(unit: PoolUnit) -> Self {
         Self {
+            jobs: Vec::new(),
+            columns: Vec::new(),
             unit,
-            ..Self::default()
+            dated: false,
+            skipped: 0,
         }
     }
 
@@ -99,7 +102,7 @@ impl Log {
     /// # Errors
     /// If there are too many.
     pub fn from_jobs(jobs: impl IntoIterator<Item = Job>) -> Result<Self, Error> {
-        let mut log = Self::new(Unit::Processors);
+        let mut log = Self::new(PoolUnit::Processors);
         for job in jobs {
             log.push_job(&job)?;
         }
@@ -111,6 +114,11 @@ impl Log {
     pub fn with_dates(mut self, dated: bool) -> Self {
         self.dated = dated;
         self
+    }
+
+    /// Whether its times are dates.
+    pub fn has_dates(&self) -> bool {
+        self.dated
     }
 
     /// Adds a job, to which features can then be given. One that lacks a run time or a width
@@ -160,6 +168,11 @@ impl Log {
         Ok(entry)
     }
 
+    /// Counts as skipped `records` that never became jobs, such as malformed lines.
+    pub fn count_skipped(&mut self, records: u64) {
+        self.skipped += records;
+    }
+
     /// Turns widths in processors into whole nodes of `cores` processors.
     ///
     /// # Errors
@@ -168,7 +181,7 @@ impl Log {
         if cores == 0 {
             return Err(Error::Invalid("a node needs at least one core".into()));
         }
-        if self.unit == Unit::Nodes {
+        if self.unit == PoolUnit::Nodes {
             let message = "the log counts nodes already, so cores per node do not apply";
             return Err(Error::Invalid(message.into()));
         }
@@ -178,7 +191,7 @@ impl Log {
         for job in &mut self.jobs {
             job.width = (job.width / f64::from(cores)).ceil();
         }
-        self.unit = Unit::Nodes;
+        self.unit = PoolUnit::Nodes;
         Ok(self)
     }
 
@@ -222,7 +235,7 @@ impl Log {
         Some(match fold_name(name).as_str() {
             "processors" => Column::quantity(feature::PROCESSORS, jobs.map(|job| job.width)),
             "width" => Column::quantity("width", jobs.map(|job| job.width)),
-            "nodes" if self.unit == Unit::Nodes => {
+            "nodes" if self.unit == PoolUnit::Nodes => {
                 Column::quantity("nodes", jobs.map(|job| job.width))
             }
             "elapsed" | "runtime" => {

@@ -2,13 +2,13 @@
 
 use std::io::BufRead;
 
-use gridloom_core::Interner;
 use gridloom_core::dates::{DateOrder, DateParser, TimeZone};
 use gridloom_core::table::{Error, Reader, Row};
 use gridloom_core::text::fold_name;
 use gridloom_core::units::{HOUR, MINUTE, parse_duration};
+use gridloom_core::{Interner, PoolUnit};
 
-use super::{Log, Unit, feature};
+use super::{Log, feature};
 
 /// What a column can mean, with the names that it usually has.
 const ROLES: [(&str, &[&str]); 11] = [
@@ -183,6 +183,16 @@ impl CsvLog {
             && (has("nodes") || has(feature::PROCESSORS))
     }
 
+    /// Whether that header has any known column, so that reading would say what it lacks.
+    pub fn resembles(&self, start: &[u8]) -> bool {
+        let Ok(reader) = self.reader(start) else {
+            return false;
+        };
+        ROLES
+            .iter()
+            .any(|(role, _)| !matches!(self.find(&reader, role), Ok(None)))
+    }
+
     /// Reads a whole log.
     ///
     /// # Errors
@@ -212,8 +222,8 @@ impl CsvLog {
             self.find(&reader, "nodes")?,
             self.find(&reader, feature::PROCESSORS)?,
         ) {
-            (Some(nodes), _) => (nodes.column, Unit::Nodes),
-            (None, Some(processors)) => (processors.column, Unit::Processors),
+            (Some(nodes), _) => (nodes.column, PoolUnit::Nodes),
+            (None, Some(processors)) => (processors.column, PoolUnit::Processors),
             (None, None) => return Err(lacks("`nodes` or `processors`")),
         };
         let features = self.feature_sources(&reader)?;

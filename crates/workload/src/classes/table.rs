@@ -1,12 +1,9 @@
 //! The class table as plain, checked data.
 
 use std::collections::HashSet;
-use std::fmt;
-use std::str::FromStr;
 
-use gridloom_core::text::fold_name;
 use gridloom_core::units::HOUR;
-use gridloom_core::{Label, Law};
+use gridloom_core::{Label, Law, PoolUnit};
 
 /// A class, a table or a setting that describes no workload.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -26,42 +23,6 @@ pub enum Error {
     Invalid(String),
 }
 
-/// What a table's widths count.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
-#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
-#[non_exhaustive]
-pub enum Unit {
-    /// Whole machines.
-    #[default]
-    Nodes,
-    /// Processors or cores, as most traces count.
-    Processors,
-}
-
-impl fmt::Display for Unit {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Nodes => "nodes",
-            Self::Processors => "processors",
-        })
-    }
-}
-
-impl FromStr for Unit {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self, Error> {
-        match fold_name(text).trim_end_matches('s') {
-            "node" => Ok(Self::Nodes),
-            "processor" | "core" | "cpu" => Ok(Self::Processors),
-            _ => Err(Error::Invalid(format!(
-                "expected the unit `nodes` or `processors`, found `{text}`"
-            ))),
-        }
-    }
-}
-
 /// Jobs that are alike.
 ///
 /// The rates fix the mean gap and the mean run time. The laws give only their shapes: each is
@@ -76,7 +37,7 @@ pub struct Class {
     pub arrivals_per_hour: f64,
     /// One over the mean run time in hours.
     pub services_per_hour: f64,
-    /// The mean width, in the table's [`Unit`]. It may be fractional.
+    /// The mean width, in the table's [`PoolUnit`]. It may be fractional.
     pub width: f64,
     /// The factor on the arrival rate.
     pub intensity: f64,
@@ -218,7 +179,7 @@ impl Class {
 #[derive(Debug, Clone, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct ClassTable {
-    unit: Unit,
+    unit: PoolUnit,
     classes: Vec<Class>,
 }
 
@@ -249,7 +210,7 @@ impl ClassTable {
             }
         }
         Ok(Self {
-            unit: Unit::default(),
+            unit: PoolUnit::Nodes,
             classes,
         })
     }
@@ -263,13 +224,13 @@ impl ClassTable {
 
     /// Says what the widths count.
     #[must_use]
-    pub fn with_unit(mut self, unit: Unit) -> Self {
+    pub fn with_unit(mut self, unit: PoolUnit) -> Self {
         self.unit = unit;
         self
     }
 
     /// What the widths count.
-    pub fn unit(&self) -> Unit {
+    pub fn unit(&self) -> PoolUnit {
         self.unit
     }
 

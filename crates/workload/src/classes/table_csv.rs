@@ -5,9 +5,9 @@ use std::io::{self, BufRead, Write};
 
 use gridloom_core::table::{Error, Reader, Row, Writer};
 use gridloom_core::units::HOUR;
-use gridloom_core::{Law, suggest};
+use gridloom_core::{Law, PoolUnit, suggest};
 
-use super::{Class, ClassTable, Unit};
+use super::{Class, ClassTable};
 
 const CLASS: &[&str] = &["class", "classes", "job_class", "name"];
 const ARRIVALS: &[&str] = &[
@@ -104,6 +104,18 @@ impl Columns {
     }
 }
 
+fn read_unit(row: &Row<'_>, column: usize) -> Result<PoolUnit, Error> {
+    let text = row.text(column);
+    match text.to_lowercase().trim_end_matches('s') {
+        "node" => Ok(PoolUnit::Nodes),
+        "processor" | "core" | "cpu" => Ok(PoolUnit::Processors),
+        _ => Err(row.error(
+            column,
+            format!("expected `nodes` or `processors`, found `{text}`"),
+        )),
+    }
+}
+
 impl ClassTable {
     /// Reads a table as any spreadsheet saves it.
     ///
@@ -125,7 +137,10 @@ impl ClassTable {
         let expected = [CLASS, ARRIVALS, SERVICES, NODES, PROCESSORS].concat();
         let mut reader = Reader::new(input, &expected)?;
         let columns = Columns::of(&reader)?;
-        let mut unit = reader.find(NODES)?.is_none().then_some(Unit::Processors);
+        let mut unit = reader
+            .find(NODES)?
+            .is_none()
+            .then_some(PoolUnit::Processors);
         let mut classes = Vec::new();
         let mut lines = HashMap::new();
         while let Some(row) = reader.read_row()? {
@@ -145,10 +160,7 @@ impl ClassTable {
                 ));
             }
             if let Some(column) = columns.unit.filter(|&column| !row.is_missing(column)) {
-                let own = row
-                    .text(column)
-                    .parse()
-                    .map_err(|error| row.error(column, error))?;
+                let own = read_unit(&row, column)?;
                 if let Some(other) = unit.replace(own).filter(|&other| other != own) {
                     return Err(row.error(
                         column,
@@ -159,7 +171,7 @@ impl ClassTable {
             classes.push(class);
         }
         let table = Self::new(classes).map_err(|error| Error::new(error.to_string()))?;
-        Ok(table.with_unit(unit.unwrap_or_default()))
+        Ok(table.with_unit(unit.unwrap_or(PoolUnit::Nodes)))
     }
 
     /// Writes the four usual columns, and those of the others that the table needs.
@@ -169,7 +181,7 @@ impl ClassTable {
     pub fn write(&self, output: impl Write) -> io::Result<()> {
         let any = |has: fn(&Class) -> bool| self.classes().iter().any(has);
         let needed = [
-            self.unit() != Unit::Nodes,
+            self.unit() != PoolUnit::Nodes,
             any(|class| class.intensity != 1.0),
             any(|class| class.gap_law.is_some()),
             any(|class| class.service_law.is_some()),

@@ -1,15 +1,15 @@
 use gridloom_core::units::{DAY, HOUR};
-use gridloom_core::{Job, Label};
+use gridloom_core::{Job, Label, PoolUnit};
 use gridloom_stats::kmeans::Start;
 use gridloom_workload::classes::{
-    Class, ClassTable, DailyWindow, Finder, Log, RateMethod, Scaling, Unit, Workload,
+    Class, ClassTable, DailyWindow, Finder, Log, RateMethod, Scaling, Workload,
 };
 use proptest::prelude::*;
 
 use crate::{assert_near, config};
 
 fn log_of(jobs: &[(f64, f64, f64)]) -> Log {
-    let mut log = Log::new(Unit::Processors);
+    let mut log = Log::new(PoolUnit::Processors);
     for &(hour, run_time, width) in jobs {
         log.push(hour * HOUR, Some(run_time), Some(width)).unwrap();
     }
@@ -139,7 +139,7 @@ fn weekends_can_be_left_out() {
 
 #[test]
 fn a_category_separates_jobs_that_are_otherwise_alike() {
-    let mut log = Log::new(Unit::Nodes);
+    let mut log = Log::new(PoolUnit::Nodes);
     for index in 0..40 {
         let kind = Label::from(if index % 4 == 0 { "gpu" } else { "cpu" });
         let mut entry = log
@@ -172,7 +172,7 @@ fn widths_become_whole_nodes_job_by_job() {
     let found = Finder::new().with_classes(1).find(&log).unwrap();
     assert_eq!(
         (found.table.unit(), found.classes[0].width),
-        (Unit::Nodes, 1.5)
+        (PoolUnit::Nodes, 1.5)
     );
     assert!(log.in_nodes_of(8).is_err());
 }

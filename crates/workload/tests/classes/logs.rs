@@ -1,4 +1,5 @@
-use gridloom_workload::classes::{Class, CsvLog, Finder, Unit, feature};
+use gridloom_core::PoolUnit;
+use gridloom_workload::classes::{Class, CsvLog, Finder, feature};
 
 use crate::{assert_near, fixture};
 
@@ -8,7 +9,7 @@ fn the_classes_planted_in_the_bundled_log_are_recovered_job_for_job() {
     let found = Finder::new()
         .find(&CsvLog::new().read(text.as_bytes()).unwrap())
         .unwrap();
-    assert_eq!((found.knee, found.unit), (4, Unit::Nodes));
+    assert_eq!((found.knee, found.unit), (4, PoolUnit::Nodes));
     assert_eq!(found.features, feature::PAPER);
     let planted = [
         ("ingest", 7.0, 300.0, 1.5),

@@ -1,5 +1,5 @@
-use gridloom_core::Law;
-use gridloom_workload::classes::{Class, ClassTable, Unit};
+use gridloom_core::{Law, PoolUnit};
+use gridloom_workload::classes::{Class, ClassTable};
 use proptest::prelude::*;
 
 use crate::{config, fixture, lu_classes};
@@ -49,7 +49,7 @@ fn the_first_release_s_table_opens() {
         });
     let table = ClassTable::new([Class::new("short", 24.0, 12.0, 2.5), wide])
         .unwrap()
-        .with_unit(Unit::Processors);
+        .with_unit(PoolUnit::Processors);
     assert_eq!(read(&text).as_ref(), Ok(&table));
     assert_eq!(written(&table), text);
 }
@@ -61,7 +61,7 @@ fn a_law_without_a_rate_is_in_seconds() {
             .unwrap();
     assert_eq!(
         (table.classes()[0].services_per_hour, table.unit()),
-        (4.0, Unit::Processors)
+        (4.0, PoolUnit::Processors)
     );
 }
 
