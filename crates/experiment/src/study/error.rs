@@ -1,0 +1,54 @@
+//! What stops a whole study. A single run that fails is a [`Problem`](super::Problem) instead.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use gridloom_core::Diagnostics;
+
+/// A study that cannot be read, planned, run or stored.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The study file, or a model or rule file, has faults. Its source gives each with its place.
+    #[error("a file has faults")]
+    File(#[from] Diagnostics),
+    /// The study, or one of its inputs, makes no sense.
+    #[error("{0}")]
+    Invalid(String),
+    /// A file or folder cannot be read or written.
+    #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
+    Io {
+        /// The file or folder.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+}
+
+impl Error {
+    pub(super) fn io(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self::Io {
+            path: path.to_owned(),
+            cause,
+        }
+    }
+}
+
+/// An error with all its causes, on one line.
+pub(super) fn describe(error: &dyn std::error::Error) -> String {
+    let chain = std::iter::successors(Some(error), |error| error.source());
+    chain
+        .map(ToString::to_string)
+        .collect::<Vec<_>>()
+        .join(": ")
+}
+
+/// The refusal of a file from a later release.
+pub(super) fn too_new(what: &str, found: u64, known: u64) -> String {
+    format!(
+        "this {what} has version {found}, and Gridloom {} reads up to version {known}; \
+         upgrade Gridloom",
+        super::VERSION
+    )
+}

@@ -1,0 +1,452 @@
+//! Which runs a study consists of, for any simulator.
+
+use std::collections::{BTreeMap, HashSet};
+use std::fmt;
+use std::str::FromStr;
+
+use gridloom_random::Seed;
+use serde::{Deserialize, Serialize};
+
+use super::{Error, Input, export};
+
+/// One value of a factor, with the inputs that only its runs depend on.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Level {
+    name: String,
+    inputs: Vec<Input>,
+}
+
+impl Level {
+    /// A level with no inputs of its own.
+    pub fn new(name: impl ToString) -> Self {
+        Self {
+            name: name.to_string(),
+            inputs: Vec::new(),
+        }
+    }
+
+    /// Adds something that the runs at this level depend on.
+    #[must_use]
+    pub fn with_input(mut self, input: Input) -> Self {
+        self.inputs.push(input);
+        self
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+struct Factor {
+    name: String,
+    levels: Vec<Level>,
+}
+
+/// Every combination of the levels of some factors, each run several times.
+///
+/// Replication `r` has the same seed in every combination. So combinations are compared on
+/// common random numbers, and their differences can be paired.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Sweep {
+    name: String,
+    factors: Vec<Factor>,
+    replications: u32,
+    seed: u64,
+    inputs: Vec<Input>,
+    baseline: Option<(String, String)>,
+}
+
+impl Sweep {
+    /// A single run with seed 1.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            factors: Vec::new(),
+            replications: 1,
+            seed: 1,
+            inputs: Vec::new(),
+            baseline: None,
+        }
+    }
+
+    /// Adds a factor. In the results, the one added last varies fastest.
+    #[must_use]
+    pub fn with_factor(
+        self,
+        name: impl Into<String>,
+        levels: impl IntoIterator<Item = impl ToString>,
+    ) -> Self {
+        self.with_levels(name, levels.into_iter().map(Level::new))
+    }
+
+    /// Adds a factor whose levels have inputs of their own.
+    #[must_use]
+    pub fn with_levels(
+        mut self,
+        name: impl Into<String>,
+        levels: impl IntoIterator<Item = Level>,
+    ) -> Self {
+        self.factors.push(Factor {
+            name: name.into(),
+            levels: levels.into_iter().take(Plan::MAX_RUNS + 1).collect(),
+        });
+        self
+    }
+
+    /// Sets how many times each combination is run.
+    #[must_use]
+    pub fn with_replications(mut self, replications: u32) -> Self {
+        self.replications = replications;
+        self
+    }
+
+    /// Sets the seed of the first replication. The others' seeds derive from it.
+    #[must_use]
+    pub fn with_seed(mut self, seed: u64) -> Self {
+        self.seed = seed;
+        self
+    }
+
+    /// Adds something that every run depends on.
+    #[must_use]
+    pub fn with_input(mut self, input: Input) -> Self {
+        self.inputs.push(input);
+        self
+    }
+
+    /// Takes paired differences against this level. By default they are taken against the first
+    /// level of the factor `policy`, if there is one.
+    #[must_use]
+    pub fn with_baseline(mut self, factor: impl Into<String>, level: impl ToString) -> Self {
+        self.baseline = Some((factor.into(), level.to_string()));
+        self
+    }
+
+    /// Its name, unique in its plan.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// How many times each combination is run.
+    pub fn replications(&self) -> u32 {
+        self.replications
+    }
+
+    /// Each factor's name and levels.
+    pub fn factors(&self) -> impl Iterator<Item = (&str, Vec<&str>)> {
+        self.factors.iter().map(|factor| {
+            let levels = factor.levels.iter().map(|level| level.name.as_str());
+            (factor.name.as_str(), levels.collect())
+        })
+    }
+
+    /// The number of runs.
+    pub fn run_count(&self) -> usize {
+        self.cell_count().saturating_mul(self.replications as usize)
+    }
+
+    pub(super) fn cell_count(&self) -> usize {
+        let sizes = self.factors.iter().map(|factor| factor.levels.len());
+        sizes.fold(1, usize::saturating_mul)
+    }
+
+    pub(super) fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// How many cells lie between neighbouring levels of a factor.
+    fn stride(&self, factor: usize) -> usize {
+        let faster = &self.factors[factor + 1..];
+        faster.iter().map(|factor| factor.levels.len()).product()
+    }
+
+    fn position(&self, cell: usize, factor: usize) -> usize {
+        cell / self.stride(factor) % self.factors[factor].levels.len()
+    }
+
+    fn baseline_position(&self) -> Option<(usize, usize)> {
+        let name = self.baseline.as_ref().map_or("policy", |(name, _)| name);
+        let factor = self.factors.iter().position(|factor| factor.name == name)?;
+        let Some((_, level)) = &self.baseline else {
+            return Some((factor, 0));
+        };
+        let mut levels = self.factors[factor].levels.iter();
+        Some((factor, levels.position(|known| known.name == *level)?))
+    }
+
+    /// The cell that `cell` is compared with, and the name of the level that sets it apart.
+    pub(super) fn baseline_of(&self, cell: usize) -> Option<(usize, &str)> {
+        let (factor, level) = self.baseline_position()?;
+        let (own, stride) = (self.position(cell, factor), self.stride(factor));
+        let name = self.factors[factor].levels[level].name.as_str();
+        (own != level).then(|| (cell - own * stride + level * stride, name))
+    }
+
+    /// The name of the factor along which differences are taken.
+    pub(super) fn compared(&self) -> Option<&str> {
+        let (factor, _) = self.baseline_position()?;
+        Some(&self.factors[factor].name)
+    }
+
+    fn validate(&self) -> Result<(), String> {
+        if self.replications == 0 {
+            return Err("at least one replication is needed".into());
+        }
+        let names = self.factors.iter().map(|factor| factor.name.as_str());
+        if let Some(name) = repeated(names) {
+            return Err(format!("the factor `{name}` is given twice"));
+        }
+        for Factor { name, levels } in &self.factors {
+            if name.is_empty() || export::is_column(name) {
+                return Err(format!(
+                    "`{name}` cannot name a factor: the results use that column"
+                ));
+            }
+            if levels.is_empty() {
+                return Err(format!("the factor `{name}` has no levels"));
+            }
+            if let Some(level) = repeated(levels.iter().map(|level| level.name.as_str())) {
+                return Err(format!("{name} `{level}` is given twice"));
+            }
+        }
+        match &self.baseline {
+            Some((factor, level)) if self.baseline_position().is_none() => Err(format!(
+                "the baseline `{level}` is not a level of `{factor}`"
+            )),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn repeated<'a>(mut names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let mut seen = HashSet::new();
+    names.find(|name| !seen.insert(*name))
+}
+
+/// All the runs of a study, in a fixed order.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Plan {
+    name: String,
+    sweeps: Vec<Sweep>,
+    /// The index of each sweep's first run, then the number of runs.
+    starts: Vec<usize>,
+    confidence: f64,
+}
+
+impl Plan {
+    /// The most runs in a plan.
+    pub const MAX_RUNS: usize = 250_000;
+
+    /// A plan of one or more sweeps, whose results get 95% intervals.
+    ///
+    /// # Errors
+    /// If there are no runs or too many, or a name is repeated.
+    pub fn new(
+        name: impl Into<String>,
+        sweeps: impl IntoIterator<Item = Sweep>,
+    ) -> Result<Self, Error> {
+        let sweeps: Vec<_> = sweeps.into_iter().collect();
+        let mut starts = vec![0];
+        let mut total = 0_usize;
+        for sweep in &sweeps {
+            total = total.saturating_add(sweep.run_count());
+            starts.push(total);
+            if total > Self::MAX_RUNS {
+                return Err(Self::too_many());
+            }
+            let in_sweep = |fault| Error::Invalid(format!("in `{}`, {fault}", sweep.name));
+            sweep.validate().map_err(in_sweep)?;
+        }
+        if sweeps.is_empty() {
+            return Err(Error::Invalid("the study has no simulation".into()));
+        }
+        if let Some(name) = repeated(sweeps.iter().map(Sweep::name)) {
+            return Err(Error::Invalid(format!(
+                "two simulations are named `{name}`"
+            )));
+        }
+        Ok(Self {
+            name: name.into(),
+            sweeps,
+            starts,
+            confidence: 0.95,
+        })
+    }
+
+    pub(super) fn too_many() -> Error {
+        let limit = Self::MAX_RUNS;
+        Error::Invalid(format!("the study has more than the limit of {limit} runs"))
+    }
+
+    /// Sets the confidence level of the intervals.
+    ///
+    /// # Errors
+    /// Unless it lies between 0 and 1.
+    pub fn with_confidence(mut self, confidence: f64) -> Result<Self, Error> {
+        if !(confidence > 0.0 && confidence < 1.0) {
+            let message = format!("the confidence must lie between 0 and 1, found {confidence}");
+            return Err(Error::Invalid(message));
+        }
+        self.confidence = confidence;
+        Ok(self)
+    }
+
+    /// The study's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The confidence level of the intervals.
+    pub fn confidence(&self) -> f64 {
+        self.confidence
+    }
+
+    /// The sweeps.
+    pub fn sweeps(&self) -> &[Sweep] {
+        &self.sweeps
+    }
+
+    /// The number of runs.
+    pub fn run_count(&self) -> usize {
+        self.starts[self.sweeps.len()]
+    }
+
+    /// The runs: sweep by sweep, combination by combination, replication by replication.
+    pub fn runs(&self) -> impl ExactSizeIterator<Item = Run<'_>> {
+        (0..self.run_count()).map(|index| self.run(index))
+    }
+
+    pub(super) fn run(&self, index: usize) -> Run<'_> {
+        let sweep_index = self.starts.partition_point(|&start| start <= index) - 1;
+        let sweep = &self.sweeps[sweep_index];
+        let (offset, replications) = (
+            index - self.starts[sweep_index],
+            sweep.replications as usize,
+        );
+        Run {
+            sweep,
+            cell: offset / replications,
+            replication: (offset % replications) as u32 + 1,
+        }
+    }
+}
+
+/// One run to be made: a level of every factor, and a seed.
+#[derive(Debug, Clone, Copy)]
+pub struct Run<'a> {
+    sweep: &'a Sweep,
+    cell: usize,
+    replication: u32,
+}
+
+impl<'a> Run<'a> {
+    /// The name of its sweep.
+    pub fn sweep(&self) -> &'a str {
+        &self.sweep.name
+    }
+
+    /// Which replication it is, from 1.
+    pub fn replication(&self) -> u32 {
+        self.replication
+    }
+
+    /// The seed to draw all its random numbers from.
+    pub fn seed(&self) -> u64 {
+        match self.replication {
+            1 => self.sweep.seed,
+            // 48 bits survive a spreadsheet and JavaScript, which round longer numbers.
+            later => Seed::new(self.sweep.seed).child(later.into()).value() >> 16,
+        }
+    }
+
+    /// The position of its level among the levels of `factor`.
+    ///
+    /// # Errors
+    /// If its sweep has no such factor.
+    pub fn index(&self, factor: &str) -> Result<usize, Error> {
+        Ok(self.sweep.position(self.cell, self.factor(factor)?))
+    }
+
+    /// Its level of `factor`.
+    ///
+    /// # Errors
+    /// If its sweep has no such factor.
+    pub fn level(&self, factor: &str) -> Result<&'a str, Error> {
+        Ok(&self.level_at(self.factor(factor)?).name)
+    }
+
+    /// Its level of `factor` as a number, or any other value that reads from text.
+    ///
+    /// # Errors
+    /// If its sweep has no such factor, or the level is no such value.
+    pub fn parse<T: FromStr<Err: fmt::Display>>(&self, factor: &str) -> Result<T, Error> {
+        let level = self.level(factor)?;
+        let fault = |error| Error::Invalid(format!("{factor} `{level}`: {error}"));
+        level.parse().map_err(fault)
+    }
+
+    /// What sets it apart from the study's other runs.
+    pub fn id(&self) -> RunId {
+        let level = |(index, factor): (usize, &Factor)| {
+            (factor.name.clone(), self.level_at(index).name.clone())
+        };
+        RunId {
+            simulation: self.sweep.name.clone(),
+            levels: self.sweep.factors.iter().enumerate().map(level).collect(),
+            replication: self.replication,
+        }
+    }
+
+    /// What it depends on.
+    pub fn inputs(&self) -> impl Iterator<Item = &'a Input> + use<'a> {
+        let run = *self;
+        let own =
+            (0..self.sweep.factors.len()).flat_map(move |factor| &run.level_at(factor).inputs);
+        self.sweep.inputs.iter().chain(own)
+    }
+
+    pub(super) fn input_hashes(&self) -> BTreeMap<String, String> {
+        let mut hashes = BTreeMap::<String, String>::new();
+        for input in self.inputs() {
+            // Two different inputs of one name must both count.
+            let mut name = input.name().to_owned();
+            while hashes.get(&name).is_some_and(|hash| hash != input.sha256()) {
+                name.push('+');
+            }
+            hashes.insert(name, input.sha256().to_owned());
+        }
+        hashes
+    }
+
+    fn factor(&self, name: &str) -> Result<usize, Error> {
+        let found = self
+            .sweep
+            .factors
+            .iter()
+            .position(|factor| factor.name == name);
+        found.ok_or_else(|| Error::Invalid(format!("`{}` has no factor `{name}`", self.sweep.name)))
+    }
+
+    fn level_at(&self, factor: usize) -> &'a Level {
+        &self.sweep.factors[factor].levels[self.sweep.position(self.cell, factor)]
+    }
+}
+
+/// The name of a run, which stays the same when its study gains levels or replications.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct RunId {
+    /// The name of its sweep.
+    pub simulation: String,
+    /// Its level of each factor.
+    pub levels: BTreeMap<String, String>,
+    /// Which replication it is, from 1.
+    pub replication: u32,
+}
+
+impl fmt::Display for RunId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} (", self.simulation)?;
+        for (factor, level) in &self.levels {
+            write!(f, "{factor} {level}, ")?;
+        }
+        write!(f, "replication {})", self.replication)
+    }
+}

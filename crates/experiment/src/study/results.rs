@@ -1,0 +1,385 @@
+//! The table of a study: means, intervals and paired differences.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::fmt;
+use std::sync::Arc;
+
+use gridloom_stats::{Interval, Moments};
+use serde::{Deserialize, Serialize};
+
+use super::export::Stamp;
+use super::store::Found;
+use super::{Plan, Record, RunId, Sweep, VERSION};
+
+/// A mean over runs, with its Student-t interval.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Estimate {
+    /// How many runs gave a value.
+    pub runs: u64,
+    /// Their mean.
+    pub mean: Option<f64>,
+    /// The lower end of the interval, which takes two runs.
+    pub low: Option<f64>,
+    /// The upper end of the interval.
+    pub high: Option<f64>,
+}
+
+impl Estimate {
+    fn new(values: impl Iterator<Item = f64>, confidence: f64) -> Self {
+        let moments: Moments = values.collect();
+        let interval = Interval::from_moments(&moments, confidence);
+        let finite = |value: &f64| value.is_finite();
+        Self {
+            runs: moments.count(),
+            mean: moments.mean().filter(finite),
+            low: interval.map(|interval| interval.low).filter(finite),
+            high: interval.map(|interval| interval.high).filter(finite),
+        }
+    }
+
+    /// Half the width of the interval.
+    pub fn half_width(&self) -> Option<f64> {
+        Some((self.high? - self.low?) / 2.0)
+    }
+
+    /// Whether there is an interval, and 0 lies outside it.
+    pub fn excludes_zero(&self) -> bool {
+        self.low.is_some_and(|low| low > 0.0) || self.high.is_some_and(|high| high < 0.0)
+    }
+}
+
+/// A row's value minus its baseline's, taken replication by replication.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Difference {
+    /// The level that was subtracted. All other factors are equal.
+    pub baseline: String,
+    /// The mean difference, over the replications that both have.
+    #[serde(flatten)]
+    pub estimate: Estimate,
+}
+
+/// One metric of one class, for one combination of levels.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Row {
+    /// The name of its sweep.
+    pub simulation: String,
+    /// Its level of each factor.
+    pub levels: Arc<BTreeMap<String, String>>,
+    /// The class of jobs, or `None` for the whole.
+    pub class: Option<String>,
+    /// What was measured.
+    pub metric: String,
+    /// The mean over the replications.
+    #[serde(flatten)]
+    pub estimate: Estimate,
+    /// The paired difference, unless this is the baseline or nothing is compared.
+    pub difference: Option<Difference>,
+    /// The sweep's seed.
+    pub seed: u64,
+    /// The release of Gridloom that made its runs; several are joined by spaces.
+    pub gridloom_version: String,
+    /// The SHA-256 of each input, by name.
+    pub inputs: Arc<BTreeMap<String, String>>,
+}
+
+impl Row {
+    /// Its level of `factor`.
+    pub fn level(&self, factor: &str) -> Option<&str> {
+        self.levels.get(factor).map(String::as_str)
+    }
+}
+
+/// A factor, as the results record it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct FactorSummary {
+    /// Its name.
+    pub name: String,
+    /// Its levels, in the plan's order.
+    pub levels: Vec<String>,
+}
+
+/// A sweep, as the results record it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SweepSummary {
+    /// Its name.
+    pub name: String,
+    /// Its factors, in the plan's order.
+    pub factors: Vec<FactorSummary>,
+    /// How many times each combination was to be run.
+    pub replications: u32,
+    /// The seed of the first replication.
+    pub seed: u64,
+    /// The factor along which differences are taken.
+    pub compared: Option<String>,
+}
+
+impl SweepSummary {
+    fn new(sweep: &Sweep) -> Self {
+        let factor = |(name, levels): (&str, Vec<&str>)| FactorSummary {
+            name: name.to_owned(),
+            levels: levels.into_iter().map(str::to_owned).collect(),
+        };
+        Self {
+            name: sweep.name().to_owned(),
+            factors: sweep.factors().map(factor).collect(),
+            replications: sweep.replications(),
+            seed: sweep.seed(),
+            compared: sweep.compared().map(str::to_owned),
+        }
+    }
+}
+
+/// Why a run is not in the table.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ProblemKind {
+    /// It returned an error, or panicked.
+    Failed,
+    /// No store holds it.
+    Missing,
+    /// Its file is cut short or altered.
+    Damaged,
+    /// It was stored only for other inputs or another seed.
+    Outdated,
+}
+
+impl fmt::Display for ProblemKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Failed => "failed",
+            Self::Missing => "missing",
+            Self::Damaged => "damaged",
+            Self::Outdated => "outdated",
+        })
+    }
+}
+
+/// A run that is not in the table.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Problem {
+    /// Its place in the plan, from 1. Of `n` shards, number `(run - 1) % n + 1` makes it.
+    pub run: usize,
+    /// Which run it is.
+    #[serde(flatten)]
+    pub id: RunId,
+    /// What became of it.
+    pub kind: ProblemKind,
+    /// The details.
+    pub message: String,
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "run {} of {}: {}: {}",
+            self.run, self.id, self.kind, self.message
+        )
+    }
+}
+
+/// All that a study found.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Results {
+    #[serde(flatten, skip_deserializing)]
+    stamp: Stamp,
+    /// The study's name.
+    pub name: String,
+    /// The confidence level of the intervals.
+    pub confidence: f64,
+    /// The number of runs in the plan.
+    pub planned: usize,
+    /// The sweeps.
+    pub simulations: Vec<SweepSummary>,
+    /// The table.
+    pub rows: Vec<Row>,
+    /// The runs that are not in it.
+    pub problems: Vec<Problem>,
+    /// What the runs had to say about their results.
+    pub notes: Vec<String>,
+    /// The runs that are in it, in the plan's order.
+    pub runs: Vec<Record>,
+}
+
+impl Results {
+    /// Sums up what there is of each run; `None` stands for a run of another shard.
+    pub(super) fn new(plan: &Plan, found: Vec<Option<Found>>) -> Self {
+        let mut problems = Vec::new();
+        let mut sort = |(index, found): (usize, Option<Found>)| {
+            let (kind, message) = match found? {
+                Found::Stored(record) => match record.error {
+                    None => return Some(*record),
+                    Some(error) => (ProblemKind::Failed, error),
+                },
+                Found::Damaged(fault) => (ProblemKind::Damaged, fault),
+                Found::Outdated(changes) => {
+                    let changes = Vec::from_iter(changes).join(", ");
+                    (
+                        ProblemKind::Outdated,
+                        format!("{changes} changed since it was stored"),
+                    )
+                }
+                Found::Missing => (ProblemKind::Missing, "it has not been stored".to_owned()),
+            };
+            problems.push(Problem {
+                run: index + 1,
+                id: plan.run(index).id(),
+                kind,
+                message,
+            });
+            None
+        };
+        let records: Vec<_> = found.into_iter().enumerate().map(&mut sort).collect();
+
+        let mut rows = Vec::new();
+        let mut rest = records.as_slice();
+        for sweep in plan.sweeps() {
+            let (own, later) = rest.split_at(sweep.run_count());
+            rest = later;
+            let cells: Vec<_> = own.chunks(sweep.replications() as usize).collect();
+            for (index, cell) in cells.iter().enumerate() {
+                let baseline = sweep
+                    .baseline_of(index)
+                    .map(|(index, name)| (cells[index], name));
+                rows.extend(cell_rows(cell, baseline, sweep.seed(), plan.confidence()));
+            }
+        }
+        let runs: Vec<_> = records.into_iter().flatten().collect();
+        Self {
+            stamp: Stamp,
+            name: plan.name().to_owned(),
+            confidence: plan.confidence(),
+            planned: plan.run_count(),
+            simulations: plan.sweeps().iter().map(SweepSummary::new).collect(),
+            rows,
+            problems,
+            notes: notes(&runs),
+            runs,
+        }
+    }
+
+    /// Whether every run of the plan is in the table.
+    pub fn is_complete(&self) -> bool {
+        self.runs.len() == self.planned
+    }
+
+    /// The first row of `metric`, for the whole, that has all these levels.
+    pub fn row(&self, metric: &str, levels: &[(&str, &str)]) -> Option<&Row> {
+        self.rows.iter().find(|row| {
+            let has = |&(factor, level): &(&str, &str)| row.level(factor) == Some(level);
+            row.class.is_none() && row.metric == metric && levels.iter().all(has)
+        })
+    }
+
+    /// The names of all sweeps' factors, each once.
+    pub fn factors(&self) -> Vec<&str> {
+        let mut seen = HashSet::new();
+        let factors = self.simulations.iter().flat_map(|sweep| &sweep.factors);
+        factors
+            .map(|factor| factor.name.as_str())
+            .filter(|name| seen.insert(*name))
+            .collect()
+    }
+
+    /// Keeps only the measures for which `keep`, given the class and the metric, is true.
+    pub fn retain(&mut self, keep: impl Fn(Option<&str>, &str) -> bool) {
+        self.rows
+            .retain(|row| keep(row.class.as_deref(), &row.metric));
+        for run in &mut self.runs {
+            run.measures
+                .values
+                .retain(|value| keep(value.class.as_deref(), &value.metric));
+        }
+    }
+}
+
+fn notes(runs: &[Record]) -> Vec<String> {
+    let mut seen = HashSet::new();
+    let notes = runs.iter().flat_map(|run| &run.measures.notes);
+    let mut notes: Vec<_> = notes.filter(|note| seen.insert(*note)).cloned().collect();
+    let versions = versions(runs.iter());
+    if !versions.is_empty() && versions != VERSION {
+        notes.push(format!(
+            "this is Gridloom {VERSION}, and the runs were made by {versions}"
+        ));
+    }
+    notes
+}
+
+fn versions<'a>(runs: impl Iterator<Item = &'a Record>) -> String {
+    let versions: BTreeSet<_> = runs.map(|run| run.gridloom_version.as_str()).collect();
+    Vec::from_iter(versions).join(" ")
+}
+
+/// A class and a metric.
+type Key<'a> = (Option<&'a str>, &'a str);
+
+/// For each key, in order of appearance, the replications that have a value.
+fn columns(cell: &[Option<Record>]) -> Vec<(Key<'_>, BTreeMap<u32, f64>)> {
+    let mut places = HashMap::new();
+    let mut columns = Vec::new();
+    for record in cell.iter().flatten() {
+        for measure in &record.measures.values {
+            let key = (measure.class.as_deref(), measure.metric.as_str());
+            let place = *places.entry(key).or_insert_with(|| {
+                columns.push((key, BTreeMap::new()));
+                columns.len() - 1
+            });
+            columns[place]
+                .1
+                .extend(measure.value.map(|value| (record.id.replication, value)));
+        }
+    }
+    // A rare class may first appear in a late replication.
+    columns.sort_by_key(|((class, _), _)| class.map(gridloom_core::Label::from));
+    columns
+}
+
+fn cell_rows(
+    cell: &[Option<Record>],
+    baseline: Option<(&[Option<Record>], &str)>,
+    seed: u64,
+    confidence: f64,
+) -> Vec<Row> {
+    let Some(first) = cell.iter().flatten().next() else {
+        return Vec::new();
+    };
+    let (levels, inputs) = (
+        Arc::new(first.id.levels.clone()),
+        Arc::new(first.inputs.clone()),
+    );
+    let gridloom_version = versions(cell.iter().flatten());
+    let baseline = baseline.map(|(cell, name)| (HashMap::<_, _>::from_iter(columns(cell)), name));
+    let row = |(key, values): (Key<'_>, BTreeMap<u32, f64>)| {
+        let difference = baseline.as_ref().and_then(|(columns, name)| {
+            let others = columns.get(&key)?;
+            let pairs = values
+                .iter()
+                .filter_map(|(run, value)| Some(value - others.get(run)?));
+            Some(Difference {
+                baseline: (*name).to_owned(),
+                estimate: Estimate::new(pairs, confidence),
+            })
+        });
+        Row {
+            simulation: first.id.simulation.clone(),
+            levels: Arc::clone(&levels),
+            class: key.0.map(str::to_owned),
+            metric: key.1.to_owned(),
+            estimate: Estimate::new(values.into_values(), confidence),
+            difference,
+            seed,
+            gridloom_version: gridloom_version.clone(),
+            inputs: Arc::clone(&inputs),
+        }
+    };
+    columns(cell).into_iter().map(row).collect()
+}

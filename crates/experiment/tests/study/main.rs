@@ -1,0 +1,3 @@
+//! Studies: the runner, study files and both simulators.
+
+mod runner;
