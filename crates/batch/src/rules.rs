@@ -172,6 +172,7 @@ impl Rules {
     }
 
     /// How long the job holds its nodes, delays included; `None` if it has no run time.
+    #[inline]
     pub fn hold_of(&self, job: &Job) -> Option<f64> {
         Some(self.hold(self.run_time(known_run_time(job)?, time_limit(job))))
     }

@@ -1,0 +1,290 @@
+//! A batch scenario, and running it.
+
+use std::borrow::Borrow;
+
+use gridloom_batch::{Results, Rules, Simulator};
+use gridloom_core::units::format_number;
+use gridloom_core::{Job, JobOutcome, Observer};
+use gridloom_random::Seed;
+use serde::Serialize;
+
+use super::trace::{Facts, classified};
+use super::{
+    ClassLoad, Demand, Error, GroupBy, Horizon, LeftOut, Scheduler, Source, Trace, TraceFile,
+    quickened,
+};
+
+/// Everything that decides the result of one batch run.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Scenario {
+    /// The jobs.
+    pub source: Source,
+    /// The size of the pool; by default, that of the trace's machine.
+    pub nodes: Option<u32>,
+    /// The policy; by default, EASY.
+    pub policy: Scheduler,
+    /// Widths, overruns, cores per node and delays.
+    pub rules: Rules,
+    /// The factor on every arrival rate. It divides the gaps between a trace's submits.
+    pub intensity: f64,
+    /// The seed of a class workload.
+    pub seed: u64,
+    /// The most steps in the result's timeline.
+    pub timeline_steps: usize,
+    /// Whether outcomes say which nodes each job had.
+    pub node_ids: bool,
+}
+
+/// What a [`Scenario`] gave.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Run {
+    /// The policy's name.
+    pub policy: String,
+    /// The horizon of a class workload.
+    pub horizon: Option<Horizon>,
+    /// The factor on the arrival rates.
+    pub intensity: f64,
+    /// The mean width that the jobs would hold on an endless pool, in the pool's unit. For a trace
+    /// it is the simulated work over the time from the first submit to the last.
+    pub offered_load_nodes: Option<f64>,
+    /// The totals, and the figures per class.
+    #[serde(flatten)]
+    pub results: Results,
+    /// What the user should know of the input.
+    pub warnings: Vec<String>,
+}
+
+impl Scenario {
+    /// `source` under EASY and the default rules, at intensity 1 and with seed 1.
+    pub fn new(source: impl Into<Source>) -> Self {
+        Self {
+            source: source.into(),
+            nodes: None,
+            policy: Scheduler::default(),
+            rules: Rules::new(),
+            intensity: 1.0,
+            seed: 1,
+            timeline_steps: 1024,
+            node_ids: false,
+        }
+    }
+
+    /// Sets [`nodes`](Self::nodes).
+    #[must_use]
+    pub fn with_nodes(self, nodes: impl Into<Option<u32>>) -> Self {
+        Self {
+            nodes: nodes.into(),
+            ..self
+        }
+    }
+
+    /// Sets [`policy`](Self::policy).
+    #[must_use]
+    pub fn with_policy(self, policy: impl Into<Scheduler>) -> Self {
+        Self {
+            policy: policy.into(),
+            ..self
+        }
+    }
+
+    /// Sets [`rules`](Self::rules).
+    #[must_use]
+    pub fn with_rules(self, rules: Rules) -> Self {
+        Self { rules, ..self }
+    }
+
+    /// Sets [`intensity`](Self::intensity).
+    #[must_use]
+    pub fn with_intensity(self, intensity: f64) -> Self {
+        Self { intensity, ..self }
+    }
+
+    /// Sets [`seed`](Self::seed).
+    #[must_use]
+    pub fn with_seed(self, seed: impl Into<Seed>) -> Self {
+        Self {
+            seed: seed.into().value(),
+            ..self
+        }
+    }
+
+    /// Sets [`timeline_steps`](Self::timeline_steps).
+    #[must_use]
+    pub fn with_timeline_steps(self, timeline_steps: usize) -> Self {
+        Self {
+            timeline_steps,
+            ..self
+        }
+    }
+
+    /// Sets [`node_ids`](Self::node_ids).
+    #[must_use]
+    pub fn with_node_ids(self, node_ids: bool) -> Self {
+        Self { node_ids, ..self }
+    }
+
+    /// Runs it. A trace file that is in order streams through, in constant memory.
+    ///
+    /// # Errors
+    /// If the input or a setting is bad, the pool's size is unknown, or the horizon asks for the
+    /// steady state of an overloaded pool.
+    pub fn run(&self) -> Result<Run, Error> {
+        if let Source::File(file) = &self.source
+            && self.intensity == 1.0
+            && file.can_reopen()
+        {
+            match self.stream(file) {
+                Err(Error::Simulation(gridloom_batch::Error::OutOfOrder { .. })) => {}
+                result => return result,
+            }
+        }
+        self.run_observed(())
+    }
+
+    /// Runs it, and hands each job's outcome to `observer`. A trace file is first read whole,
+    /// since it may need sorting.
+    ///
+    /// # Errors
+    /// As for [`run`](Self::run).
+    pub fn run_observed(&self, mut observer: impl Observer<JobOutcome>) -> Result<Run, Error> {
+        self.validate()?;
+        match &self.source {
+            Source::File(file) => self.replay(&file.load()?, &mut observer),
+            Source::Trace(trace) => self.replay(trace, &mut observer),
+            Source::Classes(load) => self.draw(load, &mut observer),
+        }
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), Error> {
+        if !(self.intensity > 0.0 && self.intensity.is_finite()) {
+            return Err(Error::Invalid(format!(
+                "the intensity must be above 0, found {}",
+                self.intensity
+            )));
+        }
+        Ok(self.rules.validate()?)
+    }
+
+    pub(crate) fn simulator(&self, nodes: u32) -> Simulator {
+        Simulator::new(nodes)
+            .with_rules(self.rules)
+            .with_timeline_steps(self.timeline_steps)
+            .with_node_ids(self.node_ids)
+    }
+
+    fn stream(&self, file: &TraceFile) -> Result<Run, Error> {
+        self.validate()?;
+        let reader = file.options.open(&file.path)?;
+        let (mut facts, log) = (Facts::of(&reader), reader.log());
+        let mut failure = None;
+        let until_failure = |job: Result<Job, _>| job.map_err(|error| failure = Some(error)).ok();
+        let run = match file.group_by {
+            GroupBy::Class => {
+                self.simulate_trace(reader.jobs().map_while(until_failure), &facts, &mut ())
+            }
+            by => self.simulate_trace(
+                classified(reader, by).map_while(until_failure),
+                &facts,
+                &mut (),
+            ),
+        };
+        if let Some(error) = failure {
+            return Err(Error::Trace(error));
+        }
+        facts.close(&log);
+        Ok(run?.with_facts(&facts))
+    }
+
+    fn replay(&self, trace: &Trace, observer: &mut dyn Observer<JobOutcome>) -> Result<Run, Error> {
+        let run = self.simulate_trace(
+            quickened(trace.jobs(), self.intensity),
+            &trace.facts,
+            observer,
+        )?;
+        Ok(run.with_facts(&trace.facts))
+    }
+
+    fn simulate_trace(
+        &self,
+        jobs: impl Iterator<Item = Job>,
+        facts: &Facts,
+        observer: &mut dyn Observer<JobOutcome>,
+    ) -> Result<Run, Error> {
+        let nodes = self
+            .nodes
+            .or(facts.nodes(&self.rules))
+            .ok_or(Error::NoPoolSize)?;
+        let mut demand = Demand::default();
+        let jobs = jobs.inspect(|job| demand.add(job, &self.rules, nodes));
+        let run = self.measure(
+            &self.simulator(nodes).with_unit(facts.unit(&self.rules)),
+            jobs,
+            observer,
+        )?;
+        Ok(Run {
+            offered_load_nodes: demand.offered_load(),
+            ..run
+        })
+    }
+
+    fn draw(
+        &self,
+        load: &ClassLoad,
+        observer: &mut dyn Observer<JobOutcome>,
+    ) -> Result<Run, Error> {
+        let nodes = self.nodes.ok_or(Error::NoPoolSize)?;
+        let draws = load.draws(self.intensity, &self.rules)?;
+        let (offered_load, unit) = (draws.offered_load, draws.unit);
+        if draws.long_run && draws.overloads(nodes) {
+            return Err(Error::Overloaded {
+                offered_load,
+                nodes,
+                unit,
+            });
+        }
+        let simulator = self
+            .simulator(nodes)
+            .with_unit(unit)
+            .with_period(draws.period.clone());
+        let mut run = self.measure(&simulator, draws.jobs(self.seed.into()), observer)?;
+        run.offered_load_nodes = Some(offered_load);
+        if draws.overloads(nodes) {
+            run.warnings.push(format!(
+                "the pool is overloaded by an offered load of {} {unit}: these waits hold for one window from empty, and would grow without end if the load lasted",
+                format_number(offered_load, 4)
+            ));
+        }
+        Ok(run)
+    }
+
+    fn measure(
+        &self,
+        simulator: &Simulator,
+        jobs: impl Iterator<Item = impl Borrow<Job>>,
+        observer: &mut dyn Observer<JobOutcome>,
+    ) -> Result<Run, Error> {
+        let mut left_out = LeftOut::default();
+        let results = simulator.measure(jobs, self.policy.build(), |outcome: &JobOutcome| {
+            left_out.note(outcome);
+            observer.observe(outcome);
+        })?;
+        Ok(Run {
+            policy: self.policy.to_string(),
+            horizon: self.source.horizon(),
+            intensity: self.intensity,
+            offered_load_nodes: None,
+            results,
+            warnings: left_out.warnings().collect(),
+        })
+    }
+}
+
+impl Run {
+    fn with_facts(mut self, facts: &Facts) -> Self {
+        self.results.summary.count_skipped(facts.malformed);
+        self.warnings.splice(..0, facts.warnings.iter().cloned());
+        self
+    }
+}
