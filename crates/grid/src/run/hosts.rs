@@ -132,15 +132,25 @@ impl Run<'_> {
         self.serve(host);
     }
 
+    /// The MFlop that a core has done so far of an attempt at a site.
+    pub(super) fn work_done(&self, index: u32) -> f64 {
+        let attempt = &self.attempts[index];
+        match attempt.phase {
+            Phase::Running => ((self.now - attempt.record.start)
+                * self.sites[attempt.site as usize].speed)
+                .min(attempt.work),
+            _ => 0.0,
+        }
+    }
+
     /// Takes a waiting or running attempt off its host, which the caller then lets serve.
     pub(super) fn evict(&mut self, index: u32) {
+        self.tally.wasted_work += self.work_done(index);
         let attempt = &self.attempts[index];
         if attempt.phase == Phase::Running {
             let site = &mut self.sites[attempt.site as usize];
-            let elapsed = self.now - attempt.record.start;
-            site.busy += elapsed;
+            site.busy += self.now - attempt.record.start;
             site.free_cores += 1;
-            self.tally.wasted_work += elapsed * site.speed;
         }
         self.delist(index);
     }

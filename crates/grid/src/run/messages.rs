@@ -35,6 +35,10 @@ pub(super) struct Message {
     hops: Range<u32>,
     waiting: Vec<Task>,
     running: Vec<Task>,
+    /// The MFlop done of the running tasks.
+    progress: f64,
+    /// The number of other masters' tasks, and their MFlop left.
+    others: (usize, f64),
 }
 
 impl Run<'_> {
@@ -143,6 +147,7 @@ impl Run<'_> {
         let message = &mut self.messages[index];
         message.waiting.clear();
         message.running.clear();
+        (message.progress, message.others) = (0.0, (0, 0.0));
         message.request = Request::Report;
         message.hops = self.links.hops(route_up(message.channel));
         let channel = message.channel;
@@ -151,15 +156,22 @@ impl Run<'_> {
         let mut present = self.sites[site as usize].first;
         while present != NONE {
             let attempt = &self.attempts[present];
-            if attempt.channel == channel && !attempt.written_off {
-                let started = self.has_started(present) == Some(true);
-                let message = &mut self.messages[index];
+            let (started, done) = (
+                self.has_started(present) == Some(true),
+                self.work_done(present),
+            );
+            let message = &mut self.messages[index];
+            if attempt.channel != channel {
+                message.others.0 += 1;
+                message.others.1 += attempt.work - done;
+            } else if !attempt.written_off {
                 let list = if started {
                     &mut message.running
                 } else {
                     &mut message.waiting
                 };
                 list.extend(view.task(attempt.task));
+                message.progress += done;
             }
             present = attempt.after;
         }
@@ -169,7 +181,9 @@ impl Run<'_> {
     fn deliver_report(&mut self, index: u32) -> Step {
         let message = std::mem::take(&mut self.messages[index]);
         let Channel { master, slave, .. } = self.channels[message.channel as usize];
-        let report = Report::new(slave as usize, &message.waiting, &message.running);
+        let report = Report::new(slave as usize, &message.waiting, &message.running)
+            .with_progress(message.progress)
+            .with_others(message.others.0, message.others.1);
         self.consult(master, |dispatcher, at| dispatcher.report(at, &report))?;
         self.messages[index] = message;
         Ok(())

@@ -124,7 +124,8 @@ impl Run<'_> {
             self.serve(site);
         } else {
             self.tally.failures += 1;
-            while let attempt @ ..NONE = self.sites[site as usize].first {
+            while self.sites[site as usize].first != NONE {
+                let attempt = self.sites[site as usize].first;
                 self.evict(attempt);
                 lost.push(attempt);
             }

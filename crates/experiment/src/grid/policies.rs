@@ -1,0 +1,128 @@
+//! Policies by name or from rule files.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fs::File;
+use std::io::BufReader;
+use std::path::Path;
+
+use gridloom_core::{Diagnostic, Diagnostics, Label};
+use gridloom_model::{Field, Load, Platform, Problem, Subject};
+use gridloom_policy::dispatch::Factory;
+use gridloom_policy::rules;
+
+use super::Error;
+use crate::model::Document;
+
+/// The built-in policy called `name`, or the one in the rule file at that path.
+///
+/// # Errors
+/// If there is neither, or the file has faults.
+pub fn policy(name: &str) -> Result<Factory, Error> {
+    policy_in(Path::new(""), name)
+}
+
+fn policy_in(folder: &Path, name: &str) -> Result<Factory, Error> {
+    let unknown = match Factory::named(name) {
+        Ok(policy) => return Ok(policy),
+        Err(unknown) => unknown,
+    };
+    let path = folder.join(name);
+    if !(path
+        .extension()
+        .is_some_and(|end| end.eq_ignore_ascii_case("gsx"))
+        || path.is_file())
+    {
+        return Err(unknown.into());
+    }
+    let file = File::open(&path).map_err(|cause| Error::Io {
+        path: path.clone(),
+        cause,
+    })?;
+    match rules::read(BufReader::new(file)) {
+        Ok(rules) => Ok(rules.into()),
+        Err(rules::Error::Syntax(faults)) => Err(faults.with_path(path).into()),
+        Err(other) => Err(Error::Setting(format!("{}: {other}", path.display()))),
+    }
+}
+
+/// What each policy name in a model stands for. A faulty one matters only if it is not replaced.
+pub(super) type Named = BTreeMap<String, Result<Factory, Diagnostics>>;
+
+pub(super) fn resolve(platform: &Platform, document: Option<&Document>) -> Named {
+    let folder = document
+        .map(|document| document.resolve(""))
+        .unwrap_or_default();
+    let mut icons = None;
+    let mut named = Named::new();
+    for master in platform.masters() {
+        if named.contains_key(&master.policy) {
+            continue;
+        }
+        let found = policy_in(&folder, &master.policy).map_err(|error| match (error, document) {
+            (Error::Text(faults), _) => faults,
+            (error, Some(document)) => {
+                let icons = icons.get_or_insert_with(|| icons_by_name(document));
+                let subject = icons.get(&master.name).copied().unwrap_or(Subject::Model);
+                fault(
+                    document,
+                    subject,
+                    Field::Policy,
+                    format!("cannot be scheduled: {error}"),
+                )
+            }
+            (error, None) => Diagnostics::new(
+                "",
+                [Diagnostic::error(format!(
+                    "master `{}`: {error}",
+                    master.name
+                ))],
+            ),
+        });
+        named.insert(master.policy.clone(), found);
+    }
+    named
+}
+
+fn icons_by_name(document: &Document) -> HashMap<Label, Subject> {
+    let model = &document.model;
+    let hosts = (0..)
+        .zip(&model.hosts)
+        .map(|(index, host)| (&host.name, Subject::Host(index)));
+    let clusters = (0..)
+        .zip(&model.clusters)
+        .map(|(index, cluster)| (&cluster.name, Subject::Cluster(index)));
+    hosts
+        .chain(clusters)
+        .map(|(name, subject)| (name.as_str().into(), subject))
+        .collect()
+}
+
+/// One error at its place in the model's text, without the reader's warnings.
+fn fault(document: &Document, subject: Subject, field: Field, message: String) -> Diagnostics {
+    let located = document.locate(&[Problem::error(&document.model, subject, field, message)]);
+    let errors = Diagnostics::new(
+        located.text(),
+        located.iter().filter(|item| item.is_error()).cloned(),
+    );
+    match located.path() {
+        Some(path) => errors.with_path(path),
+        None => errors,
+    }
+}
+
+/// What would stop a model without errors from running as it stands: unknown policies, faulty
+/// rule files, and a trace that is not there. Each entry concerns one file.
+pub fn check(document: &Document, platform: &Platform) -> Vec<Diagnostics> {
+    let mut faults: Vec<_> = resolve(platform, Some(document))
+        .into_values()
+        .filter_map(Result::err)
+        .collect();
+    if let Some(Load::Trace(trace)) = platform.load() {
+        let path = document.resolve(&trace.path);
+        if let Err(cause) = path.metadata() {
+            let message = format!("names the trace {}: {cause}", path.display());
+            faults.push(fault(document, Subject::Load(0), Field::Name, message));
+        }
+    }
+    faults
+}

@@ -1,0 +1,241 @@
+//! A trace that can be replayed any number of times.
+//!
+//! A first pass counts the tasks and measures their disorder. A small trace is then kept in memory,
+//! and a large one is read again for each run.
+
+use std::fs::File;
+use std::io::{self, BufReader};
+use std::path::{Path, PathBuf};
+
+use gridloom_core::Task;
+use gridloom_core::units::{DAY, format_count, format_duration};
+use gridloom_model::{TraceFormat, TraceLoad};
+use gridloom_trace::{Options, Reader, Record, WmsKind};
+use tempfile::NamedTempFile;
+
+use super::Error;
+
+/// The most tasks that are kept in memory: about 20 MB of them.
+const MOST_KEPT: usize = 200_000;
+
+/// A task whose sizes may still depend on the grid and the seed.
+#[derive(Debug, Clone)]
+pub(super) struct Row {
+    pub(super) task: Task,
+    pub(super) work_in_seconds: bool,
+    pub(super) data_known: bool,
+}
+
+impl Row {
+    /// `None` for a job that does not say how long it ran.
+    fn of(record: Record) -> Option<Self> {
+        let job = record.job;
+        let mut task = Task::new(
+            job.id,
+            job.submit,
+            record.work.or(job.run_time)?,
+            job.data.unwrap_or(0.0),
+        );
+        task.user = job.user;
+        Some(Self {
+            task,
+            work_in_seconds: record.work.is_none(),
+            data_known: job.data.is_some(),
+        })
+    }
+}
+
+#[derive(Debug)]
+struct Source {
+    path: PathBuf,
+    /// A copy of what came through a pipe.
+    spool: Option<NamedTempFile>,
+    options: Options,
+    most_records: usize,
+}
+
+impl Source {
+    fn new(path: &Path, options: Options, most_records: usize) -> Result<Self, Error> {
+        let piped = path == Path::new("-")
+            || path
+                .metadata()
+                .is_ok_and(|about| !about.is_file() && !about.is_dir());
+        let copy = || {
+            let mut spool = NamedTempFile::new()?;
+            match path == Path::new("-") {
+                true => io::copy(&mut io::stdin().lock(), &mut spool)?,
+                false => io::copy(&mut File::open(path)?, &mut spool)?,
+            };
+            Ok(spool)
+        };
+        let spool = piped.then(copy).transpose().map_err(|cause| Error::Io {
+            path: path.to_owned(),
+            cause,
+        })?;
+        Ok(Self {
+            path: path.to_owned(),
+            spool,
+            options,
+            most_records,
+        })
+    }
+
+    fn open(&self) -> Result<Reader<'static>, Error> {
+        let Some(spool) = &self.spool else {
+            return Ok(self.options.open(&self.path)?);
+        };
+        let copy = spool.reopen().map_err(|cause| Error::Io {
+            path: self.path.clone(),
+            cause,
+        })?;
+        Ok(self.options.read(BufReader::with_capacity(1 << 16, copy))?)
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Trace {
+    /// Present if the rows were too many to keep.
+    source: Option<Source>,
+    kept: Vec<Row>,
+    pub(super) tasks: u64,
+    pub(super) skipped: u64,
+    pub(super) in_seconds: u64,
+    pub(super) without_data: u64,
+    /// The most by which a task is submitted before one that precedes it.
+    pub(super) disorder: f64,
+    pub(super) warnings: Vec<String>,
+    earliest: Option<f64>,
+    latest: f64,
+}
+
+impl Trace {
+    pub(super) fn of_tasks(tasks: impl IntoIterator<Item = Task>) -> Self {
+        let mut trace = Self::default();
+        for task in tasks {
+            let row = Row {
+                task,
+                work_in_seconds: false,
+                data_known: true,
+            };
+            trace.count(&row);
+            trace.kept.push(row);
+        }
+        trace
+    }
+
+    /// `named` is what the model says of the trace, if the model names it.
+    pub(super) fn open(
+        path: &Path,
+        options: &Options,
+        named: Option<&TraceLoad>,
+    ) -> Result<Self, Error> {
+        let format = named.and_then(|load| load.format);
+        let options = match format {
+            Some(format) => options.clone().with_wms_kind(WmsKind::from(format.name())),
+            None => options.clone(),
+        };
+        let wanted = named.and_then(|load| load.tasks);
+        let source = Source::new(
+            path,
+            options,
+            wanted
+                .and_then(|count| count.try_into().ok())
+                .unwrap_or(usize::MAX),
+        )?;
+        let reader = source.open()?;
+        let (log, mut trace) = (reader.log(), Self::default());
+        if let (Some(format), Some(kind)) = (format, &reader.header().wms_kind)
+            && kind.counts_mflop() != (format == TraceFormat::Ispd)
+        {
+            let (name, unit) = (
+                format.name(),
+                if kind.counts_mflop() {
+                    "seconds"
+                } else {
+                    "MFlop"
+                },
+            );
+            trace.warnings.push(format!(
+                "the model gives the format {name}, but the trace's own kind is {kind}; its sizes are read as {unit}, as the model says"
+            ));
+        }
+
+        let mut first_skipped = None;
+        for record in reader.records().take(source.most_records) {
+            let record = record?;
+            let line = record.job.line;
+            let Some(row) = Row::of(record) else {
+                trace.skipped += 1;
+                first_skipped = first_skipped.or(line);
+                continue;
+            };
+            trace.count(&row);
+            match trace.tasks as usize {
+                ..=MOST_KEPT => trace.kept.push(row),
+                _ => trace.kept = Vec::new(),
+            }
+        }
+
+        let records = trace.tasks + trace.skipped;
+        if let Some(wanted) = wanted.filter(|&wanted| wanted > records) {
+            let (wanted, records) = (format_count(wanted), format_count(records));
+            trace.warnings.push(format!(
+                "the model asks for {wanted} tasks, but the trace has {records}"
+            ));
+        }
+        if trace.skipped > 0 {
+            let place = first_skipped
+                .map(|line| format!(" (first: line {line})"))
+                .unwrap_or_default();
+            let plural = if trace.skipped == 1 { "" } else { "s" };
+            trace.warnings.push(format!(
+                "{} job{plural} with no run time skipped{place}",
+                format_count(trace.skipped)
+            ));
+        }
+        if let Some(first) = trace
+            .earliest
+            .filter(|&first| first > DAY && first > trace.latest - first)
+        {
+            trace.warnings.push(format!(
+                "the grid idles for {} before the first task, which counts in the idle shares; rebase the trace to start at 0",
+                format_duration(first)
+            ));
+        }
+        trace.skipped += log.skipped();
+        trace
+            .warnings
+            .extend(log.warnings().iter().map(ToString::to_string));
+        for warning in &mut trace.warnings {
+            *warning = format!("{}: {warning}", path.display());
+        }
+        trace.source = (trace.tasks as usize > MOST_KEPT).then_some(source);
+        Ok(trace)
+    }
+
+    fn count(&mut self, row: &Row) {
+        let submit = row.task.submit;
+        self.tasks += 1;
+        self.in_seconds += u64::from(row.work_in_seconds);
+        self.without_data += u64::from(!row.data_known);
+        self.disorder = self.disorder.max(self.latest - submit);
+        self.latest = self.latest.max(submit);
+        self.earliest = Some(
+            self.earliest
+                .map_or(submit, |earliest| earliest.min(submit)),
+        );
+    }
+
+    /// The rows in the file's order.
+    pub(super) fn rows(
+        &self,
+    ) -> Result<Box<dyn Iterator<Item = Result<Row, gridloom_trace::Error>> + '_>, Error> {
+        let Some(source) = &self.source else {
+            return Ok(Box::new(self.kept.iter().cloned().map(Ok)));
+        };
+        let records = source.open()?.records().take(source.most_records);
+        Ok(Box::new(
+            records.filter_map(|record| record.map(Row::of).transpose()),
+        ))
+    }
+}
