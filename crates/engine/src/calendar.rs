@@ -14,7 +14,7 @@ use crate::wheel::{SLOTS, Wheel};
 const TICKS_PER_EVENT: usize = 8;
 const EVENTS_PER_DAY: usize = SLOTS / TICKS_PER_EVENT;
 /// A plan lasts for this many times the pending events, which repays the cost of making it.
-const TURNOVERS_PER_PLAN: usize = 6;
+const TURNOVERS_PER_PLAN: usize = 12;
 const MIN_DAYS: usize = 8;
 /// Ticks are counted in a `u32`, whose greatest value must lie past the last day.
 const MAX_DAYS: usize = u32::MAX as usize / SLOTS;

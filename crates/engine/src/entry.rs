@@ -25,11 +25,9 @@ pub(crate) struct Entry<E> {
 /// The earliest entry is the greatest, since `BinaryHeap` serves the greatest first.
 impl<E> Ord for Entry<E> {
     fn cmp(&self, other: &Self) -> Ordering {
-        other
-            .key
-            .precedes(self.key)
-            .cmp(&self.key.precedes(other.key))
-            .reverse()
+        self.key
+            .precedes(other.key)
+            .cmp(&other.key.precedes(self.key))
     }
 }
 

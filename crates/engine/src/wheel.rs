@@ -27,6 +27,8 @@ pub(crate) struct Wheel<E> {
     /// Bit `w` is set if `occupied[w]` is not zero.
     summary: u64,
     occupied: [u64; 64],
+    /// The earliest slot in use, or `SLOTS`. With it, a pop need not wait for the push before it.
+    first: usize,
     last: Box<[u32; SLOTS]>,
     nodes: Vec<Node<E>>,
     free: u32,
@@ -41,6 +43,7 @@ impl<E> Wheel<E> {
         Self {
             summary: 0,
             occupied: [0; 64],
+            first: SLOTS,
             last: Box::new([0; SLOTS]),
             nodes: Vec::new(),
             free: NO_NODE,
@@ -51,7 +54,7 @@ impl<E> Wheel<E> {
 
     #[inline]
     pub(crate) fn is_empty(&self) -> bool {
-        self.summary == 0 && self.spill.is_empty()
+        self.first == SLOTS && self.spill.is_empty()
     }
 
     /// Adds `entry`, and says whether it had its slot to itself.
@@ -66,6 +69,11 @@ impl<E> Wheel<E> {
         self.occupied[word] |= bit;
         self.summary |= 1 << word;
         self.last[slot] = self.allocate(entry, None);
+        if slot < self.first {
+            // A branch, where a conditional move would bring that wait back.
+            std::hint::cold_path();
+            self.first = slot;
+        }
         true
     }
 
@@ -126,19 +134,10 @@ impl<E> Wheel<E> {
         });
     }
 
-    /// The earliest slot in use. The slots must not all be empty.
-    #[inline(always)]
-    fn first_slot(&self) -> usize {
-        let word = self.summary.trailing_zeros() as usize % 64;
-        word * 64 + self.occupied[word].trailing_zeros() as usize % 64
-    }
-
     #[inline(always)]
     fn first_in_slots(&self) -> Option<&Node<E>> {
-        (self.summary != 0).then(|| {
-            let last = &self.nodes[self.last[self.first_slot()] as usize];
-            &self.nodes[last.next as usize]
-        })
+        let last = &self.nodes[*self.last.get(self.first)? as usize];
+        Some(&self.nodes[last.next as usize])
     }
 
     /// The heap's earliest entry, if it comes before everything in the slots.
@@ -164,16 +163,11 @@ impl<E> Wheel<E> {
         if self.leading_spill().is_some() {
             return self.pop_spill();
         }
-        if self.summary == 0 {
-            return None;
-        }
-        let slot = self.first_slot();
-        let last = self.last[slot];
+        let slot = self.first;
+        let last = *self.last.get(slot)?;
         let first = self.nodes[last as usize].next;
         if first == last {
-            let word = &mut self.occupied[slot / 64];
-            *word &= word.wrapping_sub(1);
-            self.summary &= self.summary - u64::from(*word == 0);
+            self.vacate_first_slot();
         } else {
             self.nodes[last as usize].next = self.nodes[first as usize].next;
         }
@@ -183,6 +177,18 @@ impl<E> Wheel<E> {
             key: node.key,
             event: node.event.take()?,
         })
+    }
+
+    #[inline(always)]
+    fn vacate_first_slot(&mut self) {
+        let bits = &mut self.occupied[self.first / 64 % 64];
+        *bits &= bits.wrapping_sub(1);
+        self.summary &= self.summary - u64::from(*bits == 0);
+        let word = self.summary.trailing_zeros() as usize;
+        self.first = self
+            .occupied
+            .get(word)
+            .map_or(SLOTS, |bits| word * 64 + bits.trailing_zeros() as usize);
     }
 
     #[inline(never)]
@@ -202,6 +208,6 @@ impl<E> Wheel<E> {
             })
         });
         entries.extend(live.chain(self.spill.drain()));
-        (self.summary, self.occupied, self.free) = (0, [0; 64], NO_NODE);
+        (self.summary, self.occupied, self.first, self.free) = (0, [0; 64], SLOTS, NO_NODE);
     }
 }
