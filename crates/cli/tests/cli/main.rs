@@ -3,6 +3,8 @@
 mod batch;
 mod capacity;
 mod classes;
+#[cfg(unix)]
+mod docs;
 mod edit;
 mod generate;
 mod grid;
