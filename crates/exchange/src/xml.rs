@@ -8,8 +8,10 @@ use gridloom_model::{Field, Parsed, Subject};
 use roxmltree::{Document, Node};
 
 mod scan;
+mod writer;
 
 pub use scan::root_name;
+pub(crate) use writer::Writer;
 
 /// A parsed text. Its prolog is skipped, so no DTD is read and no entity is defined.
 pub(crate) struct Xml<'t> {

@@ -18,26 +18,31 @@ use gridloom_core::Diagnostics;
 mod format;
 mod open;
 mod save;
+mod summary;
 
 pub use format::{Format, UnknownFormat};
-pub use gridloom_model::Printed;
+pub use gridloom_model::{Language, Printed};
 pub use open::{Document, Options, open, parse};
-pub use save::print;
+pub use save::{Output, Saved, print, save};
+pub use summary::{MasterSummary, Summary};
 
 /// Why a model could not be opened or saved.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// A file could not be read or written.
-    #[error("{}: {cause}", path.display())]
+    /// A file could not be read.
+    #[error("cannot read {}: {cause}", path.display())]
     Io {
         /// The file.
         path: PathBuf,
         /// What the system said.
         cause: io::Error,
     },
-    /// The text has faults, each with its place.
+    /// A file could not be written.
     #[error(transparent)]
+    Write(io::Error),
+    /// The text has faults. They are its source, each with its place.
+    #[error("the model has errors")]
     Text(#[from] Diagnostics),
     /// The format needs routes or other facts that only a model without errors has.
     #[error(transparent)]

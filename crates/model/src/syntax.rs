@@ -6,6 +6,7 @@ mod draft;
 mod input;
 pub mod keyword;
 pub mod load;
+pub mod lower;
 mod number;
 mod printer;
 mod references;

@@ -104,6 +104,7 @@ impl Options {
         let format = Format::detect(text);
         let parsed = match format {
             Format::Imsx => imsx::parse(text),
+            Format::Queueing => gridloom_queueing::parse(text),
             _ => gridloom_iconic::parse(text),
         };
         let mut source = parsed.map_err(named)?;

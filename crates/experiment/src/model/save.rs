@@ -1,19 +1,195 @@
 //! Writes a model in any format.
 
-use gridloom_model::{Model, Printed};
+use std::io::Write;
+use std::path::{Component, Path, PathBuf};
 
-use super::{Error, Format};
+use gridloom_core::output::OutputFile;
+use gridloom_exchange::imsx;
+use gridloom_model::{Language, Load, Model, Platform, Printed};
+use serde::Serialize;
+
+use super::{Document, Error, Format};
 
 /// `model` as text, with what `format` cannot hold.
 ///
 /// # Errors
 /// If the format is SimGrid's or GridSim's, and the model has errors.
 pub fn print(model: &Model, format: Format) -> Result<Printed, Error> {
-    match format {
-        Format::Iconic => Ok(Printed::new(gridloom_iconic::print(model), Vec::new())),
-        _ => Err(Error::Io {
-            path: format.name().into(),
-            cause: std::io::ErrorKind::Unsupported.into(),
-        }),
+    Output::new(format).print(model)
+}
+
+/// Writes `model` to `path`, whole or not at all. `-` is standard output.
+///
+/// # Errors
+/// As for [`print()`], or if the file cannot be written.
+pub fn save(model: &Model, path: impl AsRef<Path>, format: Format) -> Result<Saved, Error> {
+    Output::new(format).save(model, path)
+}
+
+/// What saving a model did.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Saved {
+    /// The format that was written.
+    pub format: Format,
+    /// The file, and for SimGrid the deployment file beside it.
+    pub files: Vec<PathBuf>,
+    /// One sentence for each kind of thing that was dropped or changed.
+    pub losses: Vec<String>,
+}
+
+/// How a model is written.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Output {
+    format: Format,
+    language: Language,
+}
+
+impl Output {
+    /// In `format`, with English keywords if it has any.
+    pub fn new(format: Format) -> Self {
+        Self {
+            format,
+            language: Language::English,
+        }
+    }
+
+    /// Sets the keywords of iconic and queueing text. iSPD itself reads only Portuguese.
+    #[must_use]
+    pub fn with_language(mut self, language: Language) -> Self {
+        self.language = language;
+        self
+    }
+
+    /// As [`print()`], with these settings.
+    ///
+    /// # Errors
+    /// If the format is SimGrid's or GridSim's, and the model has errors.
+    pub fn print(&self, model: &Model) -> Result<Printed, Error> {
+        Ok(self.texts(model, None)?.0)
+    }
+
+    /// As [`save`], with these settings.
+    ///
+    /// # Errors
+    /// As for [`print`](Self::print), or if a file cannot be written.
+    pub fn save(&self, model: &Model, path: impl AsRef<Path>) -> Result<Saved, Error> {
+        let path = path.as_ref();
+        let stem = path.file_stem().filter(|_| path != Path::new("-"));
+        let stem = stem.map(|stem| stem.to_string_lossy());
+        let (printed, deployment) = self.texts(model, stem.as_deref())?;
+        let mut files = vec![(path.to_owned(), printed.text)];
+        files.extend(
+            stem.zip(deployment)
+                .map(|(stem, text)| (path.with_file_name(format!("{stem}_deployment.xml")), text)),
+        );
+
+        let stage = |(path, text): &(PathBuf, String)| {
+            let mut file = OutputFile::create(path)?;
+            file.write_all(text.as_bytes())?;
+            file.flush().map(|()| file)
+        };
+        let staged: Vec<_> = files
+            .iter()
+            .map(stage)
+            .collect::<Result<_, _>>()
+            .map_err(Error::Write)?;
+        staged
+            .into_iter()
+            .try_for_each(OutputFile::commit)
+            .map_err(Error::Write)?;
+        Ok(Saved {
+            format: self.format,
+            files: files.into_iter().map(|(path, _)| path).collect(),
+            losses: printed.losses,
+        })
+    }
+
+    /// Saves the model of `document`, with its relative paths made to start at the new file.
+    ///
+    /// # Errors
+    /// As for [`save`](Self::save). A model's errors come with their places in its text.
+    pub fn convert(&self, document: &Document, path: impl AsRef<Path>) -> Result<Saved, Error> {
+        let path = path.as_ref();
+        let mut model = document.model.clone();
+        if path != Path::new("-") {
+            rebase(
+                &mut model,
+                &document.resolve(""),
+                path.parent().unwrap_or(Path::new("")),
+            );
+        }
+        self.save(&model, path).map_err(|error| match error {
+            Error::Model(error) => document.locate(&error.problems).into(),
+            other => other,
+        })
+    }
+
+    /// The text, and that of a SimGrid deployment. `stem` names the file, if there is one.
+    fn texts(&self, model: &Model, stem: Option<&str>) -> Result<(Printed, Option<String>), Error> {
+        let printed = match self.format {
+            Format::Iconic => {
+                Printed::new(gridloom_iconic::print_in(model, self.language), Vec::new())
+            }
+            Format::Queueing => {
+                let mut printed = gridloom_queueing::print_in(model, self.language);
+                // Routes may cross a cluster's switch, but not the head that it has been given.
+                if model.clusters.iter().any(|cluster| !cluster.head)
+                    && Platform::new(model).is_ok()
+                    && let Ok(parsed) = gridloom_queueing::parse(&printed.text)
+                    && let Err(error) = Platform::new(&parsed.model)
+                {
+                    printed
+                        .losses
+                        .push(format!("the result cannot run: {error}"));
+                }
+                printed
+            }
+            Format::Imsx => imsx::print(model),
+            _ => {
+                return Err(Error::Write(std::io::Error::other(format!(
+                    "cannot write {stem:?}"
+                ))));
+            }
+        };
+        Ok((printed, None))
+    }
+}
+
+/// Makes the paths in `model`, which start at the folder `from`, start at the folder `to`.
+fn rebase(model: &mut Model, from: &Path, to: &Path) {
+    let [Ok(from), Ok(to)] = [from, to].map(|folder| Path::new(".").join(folder).canonicalize())
+    else {
+        return;
+    };
+    let common = from
+        .components()
+        .zip(to.components())
+        .take_while(|(a, b)| a == b)
+        .count();
+    let up = to.components().skip(common).map(|_| Component::ParentDir);
+    let way_back: PathBuf = up.chain(from.components().skip(common)).collect();
+    if way_back.as_os_str().is_empty() {
+        return;
+    }
+    let masters = model
+        .hosts
+        .iter_mut()
+        .flat_map(|host| &mut host.master)
+        .flat_map(|master| &mut master.policy);
+    let heads = model
+        .clusters
+        .iter_mut()
+        .flat_map(|cluster| &mut cluster.policy);
+    // A policy with an extension is a rule file.
+    let rule_files = masters
+        .chain(heads)
+        .filter(|policy| Path::new(policy).extension().is_some());
+    let trace = match &mut model.load {
+        Some(Load::Trace(trace)) => Some(&mut trace.path),
+        _ => None,
+    };
+    for path in rule_files.chain(trace) {
+        *path = way_back.join(&path).to_string_lossy().into_owned();
     }
 }
