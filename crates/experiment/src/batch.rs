@@ -21,6 +21,7 @@ mod outcomes;
 mod scenario;
 mod scheduler;
 mod source;
+mod timeline;
 mod trace;
 mod warnings;
 
@@ -36,6 +37,7 @@ pub use outcomes::OutcomeWriter;
 pub use scenario::{Run, Scenario};
 pub use scheduler::Scheduler;
 pub use source::Source;
+pub use timeline::write_timeline;
 pub(crate) use trace::{Demand, quickened};
 pub use trace::{GroupBy, Trace, TraceFile};
 pub(crate) use warnings::LeftOut;

@@ -131,16 +131,33 @@ impl Scenario {
     /// If the input or a setting is bad, the pool's size is unknown, or the horizon asks for the
     /// steady state of an overloaded pool.
     pub fn run(&self) -> Result<Run, Error> {
+        self.run_with_progress(|_| {})
+    }
+
+    /// Like [`run`](Self::run), and now and then tells `progress` how many jobs have left the pool.
+    ///
+    /// # Errors
+    /// As for `run`.
+    pub fn run_with_progress(&self, progress: impl Fn(u64)) -> Result<Run, Error> {
+        let counter = || {
+            let (progress, mut done) = (&progress, 0u64);
+            move |_: &JobOutcome| {
+                done += 1;
+                if done.is_multiple_of(4096) {
+                    progress(done);
+                }
+            }
+        };
         if let Source::File(file) = &self.source
             && self.intensity == 1.0
             && file.can_reopen()
         {
-            match self.stream(file) {
+            match self.stream(file, &mut counter()) {
                 Err(Error::Simulation(gridloom_batch::Error::OutOfOrder { .. })) => {}
                 result => return result,
             }
         }
-        self.run_observed(())
+        self.run_observed(counter())
     }
 
     /// Runs it, and hands each job's outcome to `observer`. A trace file is first read whole,
@@ -174,7 +191,7 @@ impl Scenario {
             .with_node_ids(self.node_ids)
     }
 
-    fn stream(&self, file: &TraceFile) -> Result<Run, Error> {
+    fn stream(&self, file: &TraceFile, observer: &mut dyn Observer<JobOutcome>) -> Result<Run, Error> {
         self.validate()?;
         let reader = file.options.open(&file.path)?;
         let (mut facts, log) = (Facts::of(&reader), reader.log());
@@ -182,12 +199,12 @@ impl Scenario {
         let until_failure = |job: Result<Job, _>| job.map_err(|error| failure = Some(error)).ok();
         let run = match file.group_by {
             GroupBy::Class => {
-                self.simulate_trace(reader.jobs().map_while(until_failure), &facts, &mut ())
+                self.simulate_trace(reader.jobs().map_while(until_failure), &facts, observer)
             }
             by => self.simulate_trace(
                 classified(reader, by).map_while(until_failure),
                 &facts,
-                &mut (),
+                observer,
             ),
         };
         if let Some(error) = failure {
