@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::iter;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use gridloom_core::Task;
@@ -77,16 +78,19 @@ impl Scenario {
         if cache.is_none() {
             let trace = match (&self.trace_path, self.platform.load()) {
                 (Some(path), _) => Trace::open(path, &self.trace_options, None)?,
-                (None, Some(Load::Trace(load))) => Trace::open(
-                    &self.folder.join(&load.path),
-                    &self.trace_options,
-                    Some(load),
-                )?,
+                (None, Some(Load::Trace(load))) => {
+                    Trace::open(&self.own_trace(&load.path), &self.trace_options, Some(load))?
+                }
                 _ => return Ok(None),
             };
             *cache = Some(Arc::new(trace));
         }
         Ok(cache.clone())
+    }
+
+    /// A model cannot make a run read standard input.
+    fn own_trace(&self, path: &str) -> PathBuf {
+        self.folder.join(if path == "-" { "./-" } else { path })
     }
 
     /// The masters that receive a random load or a trace.
