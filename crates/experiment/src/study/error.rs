@@ -27,6 +27,10 @@ pub enum Error {
 }
 
 impl Error {
+    pub(super) fn invalid(cause: impl std::error::Error) -> Self {
+        Self::Invalid(describe(&cause))
+    }
+
     pub(super) fn io(path: &Path) -> impl FnOnce(io::Error) -> Self {
         move |cause| Self::Io {
             path: path.to_owned(),

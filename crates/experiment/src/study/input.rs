@@ -55,6 +55,10 @@ impl Input {
         &self.sha256
     }
 
+    pub(super) fn path(&self) -> Option<&Path> {
+        self.file.as_ref().map(|(path, _)| path.as_path())
+    }
+
     pub(super) fn has_changed(&self) -> bool {
         self.file.as_ref().is_some_and(|(path, before)| {
             stamp(path).ok() != Some(*before) && hash_file(path).ok().as_ref() != Some(&self.sha256)

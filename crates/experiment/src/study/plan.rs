@@ -313,6 +313,14 @@ impl Plan {
         (0..self.run_count()).map(|index| self.run(index))
     }
 
+    pub(super) fn input_files(&self) -> impl Iterator<Item = &std::path::Path> {
+        let inputs = self.sweeps.iter().flat_map(|sweep| {
+            let levels = sweep.factors.iter().flat_map(|factor| &factor.levels);
+            levels.flat_map(|level| &level.inputs).chain(&sweep.inputs)
+        });
+        inputs.filter_map(Input::path)
+    }
+
     pub(super) fn run(&self, index: usize) -> Run<'_> {
         let sweep_index = self.starts.partition_point(|&start| start <= index) - 1;
         let sweep = &self.sweeps[sweep_index];
@@ -322,6 +330,7 @@ impl Plan {
         );
         Run {
             sweep,
+            sweep_index,
             cell: offset / replications,
             replication: (offset % replications) as u32 + 1,
         }
@@ -332,6 +341,7 @@ impl Plan {
 #[derive(Debug, Clone, Copy)]
 pub struct Run<'a> {
     sweep: &'a Sweep,
+    pub(super) sweep_index: usize,
     cell: usize,
     replication: u32,
 }

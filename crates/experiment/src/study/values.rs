@@ -3,7 +3,7 @@
 use super::Error;
 
 /// The most values in one list.
-pub(super) const MAX_VALUES: usize = 10_000;
+const MAX_VALUES: usize = 10_000;
 
 /// Reads numbers and `from:to:step` ranges, separated by spaces. A range includes its end, and
 /// its step is 1 if left out.

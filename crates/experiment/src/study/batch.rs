@@ -1,0 +1,412 @@
+//! Sweeps of the node-pool simulator.
+
+use std::fs::File;
+use std::io::BufReader;
+use std::path::Path;
+use std::sync::OnceLock;
+
+use gridloom_batch::{Group, Rules};
+use gridloom_core::units::format_number;
+use gridloom_core::{Label, PoolUnit};
+use gridloom_workload::classes::{ClassTable, Rounding};
+use gridloom_workload::generate::Lublin;
+
+use super::workloads::{Settings, file_input};
+use super::{Error, Input, Level, Measures, Run, RunError, Sweep, Workload};
+use crate::batch::{
+    self, ClassLoad, Horizon, Scenario, Scheduler, Source, Trace, TraceFile, exact_duration,
+};
+
+type GroupMetric = (&'static str, fn(&Group) -> Option<f64>);
+type RunMetric = (&'static str, fn(&batch::Run) -> Option<f64>);
+
+/// Measured for the whole and for each class.
+const GROUP_METRICS: [GroupMetric; 11] = [
+    ("mean_wait_s", |group| Some(group.wait_s?.mean)),
+    ("p95_wait_s", |group| Some(group.wait_s?.p95)),
+    ("mean_bounded_slowdown", |group| {
+        Some(group.bounded_slowdown?.mean)
+    }),
+    ("utilisation_pct", |group| group.utilisation_pct),
+    ("max_wait_s", |group| Some(group.wait_s?.max)),
+    ("mean_response_s", |group| Some(group.response_s?.mean)),
+    ("p95_response_s", |group| Some(group.response_s?.p95)),
+    ("mean_queue_length", |group| Some(group.queue_length?.mean)),
+    ("p95_queue_length", |group| {
+        Some(group.queue_length?.p95 as f64)
+    }),
+    ("waited_pct", |group| group.waited_pct),
+    ("jobs", |group| Some(group.jobs as f64)),
+];
+const OFFERED_LOAD: &str = "offered_load_nodes";
+const RUN_METRICS: [RunMetric; 7] = [
+    (OFFERED_LOAD, |run| run.offered_load_nodes),
+    ("makespan_s", |run| run.results.summary.makespan_s),
+    ("read", |run| Some(run.results.summary.read as f64)),
+    ("completed", |run| {
+        Some(run.results.summary.completed as f64)
+    }),
+    ("killed", |run| Some(run.results.summary.killed as f64)),
+    ("rejected", |run| Some(run.results.summary.rejected as f64)),
+    ("skipped", |run| Some(run.results.summary.skipped as f64)),
+];
+
+/// Batch runs for every combination of workload, pool size, intensity and policy.
+#[derive(Debug, Clone, PartialEq, Default)]
+#[non_exhaustive]
+pub struct BatchSweep {
+    /// What results call it; by default, `batch` and its place in the study.
+    pub name: Option<String>,
+    /// The workloads; at least one.
+    pub workloads: Vec<Workload>,
+    /// The pool sizes; with none, each trace's own.
+    pub nodes: Vec<u32>,
+    /// The factors on every arrival rate; with none, 1.
+    pub intensities: Vec<f64>,
+    /// Further factors on the arrival rates of single classes.
+    pub class_intensities: Vec<(Label, Vec<f64>)>,
+    /// The policies; with none, EASY. Differences are taken against the first.
+    pub policies: Vec<Scheduler>,
+    /// For how long classes arrive. Class workloads need one.
+    pub horizon: Option<Horizon>,
+    /// How the fractional widths of classes become whole.
+    pub rounding: Rounding,
+    /// Widths, overruns, cores per node and delays.
+    pub rules: Rules,
+}
+
+impl BatchSweep {
+    /// The most jobs of a generated workload, which each run holds in memory.
+    pub const MAX_GENERATED_JOBS: u32 = 10_000_000;
+
+    /// A sweep of one workload.
+    pub fn new(workload: impl Into<Workload>) -> Self {
+        Self::default().with_workload(workload)
+    }
+
+    /// Sets [`name`](Self::name).
+    #[must_use]
+    pub fn with_name(mut self, name: impl Into<String>) -> Self {
+        self.name = Some(name.into());
+        self
+    }
+
+    /// Adds a workload.
+    #[must_use]
+    pub fn with_workload(mut self, workload: impl Into<Workload>) -> Self {
+        self.workloads.push(workload.into());
+        self
+    }
+
+    /// Adds pool sizes.
+    #[must_use]
+    pub fn with_nodes(mut self, nodes: impl IntoIterator<Item = u32>) -> Self {
+        self.nodes.extend(nodes);
+        self
+    }
+
+    /// Adds intensities.
+    #[must_use]
+    pub fn with_intensities(mut self, intensities: impl IntoIterator<Item = f64>) -> Self {
+        self.intensities.extend(intensities);
+        self
+    }
+
+    /// Varies the intensity of one class, as the factor `intensity CLASS`.
+    #[must_use]
+    pub fn with_class_intensities(
+        mut self,
+        class: impl Into<Label>,
+        intensities: impl IntoIterator<Item = f64>,
+    ) -> Self {
+        self.class_intensities
+            .push((class.into(), intensities.into_iter().collect()));
+        self
+    }
+
+    /// Adds a built-in policy, or your own as a [`Scheduler`]. The store knows a policy by its
+    /// name alone, so rename yours when its code changes.
+    #[must_use]
+    pub fn with_policy(mut self, policy: impl Into<Scheduler>) -> Self {
+        self.policies.push(policy.into());
+        self
+    }
+
+    /// Sets [`horizon`](Self::horizon).
+    #[must_use]
+    pub fn with_horizon(mut self, horizon: Horizon) -> Self {
+        self.horizon = Some(horizon);
+        self
+    }
+
+    /// Sets [`rounding`](Self::rounding).
+    #[must_use]
+    pub fn with_rounding(self, rounding: Rounding) -> Self {
+        Self { rounding, ..self }
+    }
+
+    /// Sets [`rules`](Self::rules).
+    #[must_use]
+    pub fn with_rules(self, rules: Rules) -> Self {
+        Self { rules, ..self }
+    }
+
+    /// The metrics that its runs give.
+    pub fn metrics() -> impl Iterator<Item = &'static str> {
+        GROUP_METRICS
+            .map(|(name, _)| name)
+            .into_iter()
+            .chain(RUN_METRICS.map(|(name, _)| name))
+    }
+
+    pub(super) fn settings(&self) -> Settings {
+        let delay = |seconds: f64| (seconds != 0.0).then(|| exact_duration(seconds));
+        Settings::default()
+            .with("horizon", self.horizon)
+            .with_changed("rounding", self.rounding)
+            .with_changed("width", self.rules.width)
+            .with_changed("overrun", self.rules.overrun)
+            .with("cores-per-node", self.rules.cores_per_node)
+            .with("allocation-delay", delay(self.rules.allocation_delay_s))
+            .with("release-delay", delay(self.rules.release_delay_s))
+    }
+
+    /// Checks all that can be checked without opening a file.
+    pub(super) fn validate(&self) -> Result<(), String> {
+        let any_classes = self.workloads.iter().any(Workload::is_classes);
+        let too_many = |workload: &Workload| matches!(workload, Workload::Lublin { jobs, .. } if *jobs > Self::MAX_GENERATED_JOBS);
+        let fault = if self.workloads.is_empty() {
+            "a batch simulation needs a trace or classes"
+        } else if any_classes && self.horizon.is_none() {
+            "classes need a horizon: steady, daily, or a window such as 10h"
+        } else if !any_classes && self.horizon.is_some() {
+            "a horizon applies only to classes"
+        } else if any_classes && self.nodes.is_empty() {
+            "classes need one or more pool sizes"
+        } else if !self.class_intensities.is_empty()
+            && !self.workloads.iter().all(Workload::is_classes)
+        {
+            "the intensity of a class applies only where every workload is classes"
+        } else if self.workloads.iter().any(too_many) {
+            "a generated workload has more than the limit of 10,000,000 jobs"
+        } else {
+            super::definition::check_intensities(&self.intensities)?;
+            return self.rules.validate().map_err(|error| error.to_string());
+        };
+        Err(fault.to_owned())
+    }
+
+    /// Opens the inputs, and adds the factors to `sweep`.
+    pub(super) fn prepare(
+        &self,
+        mut sweep: Sweep,
+        folder: &Path,
+    ) -> Result<(Sweep, Prepared), Error> {
+        let opened = self
+            .workloads
+            .iter()
+            .map(|workload| self.open(workload, folder));
+        let (levels, sources): (Vec<_>, Vec<_>) = opened.collect::<Result<_, _>>()?;
+        sweep = sweep.with_levels("workload", levels);
+        if !self.nodes.is_empty() {
+            sweep = sweep.with_factor("nodes", &self.nodes);
+        }
+        sweep = super::definition::with_intensities(sweep, &self.intensities);
+        for (class, intensities) in &self.class_intensities {
+            sweep = sweep.with_factor(class_factor(class), intensities);
+        }
+        let mut definition = self.clone();
+        if definition.policies.is_empty() {
+            definition.policies.push(Scheduler::default());
+        }
+        sweep = sweep.with_factor("policy", &definition.policies);
+        sweep = self
+            .settings()
+            .input("settings")
+            .into_iter()
+            .fold(sweep, Sweep::with_input);
+        // Replaying a trace draws no random number, and a policy is given none.
+        if sources
+            .iter()
+            .all(|source| matches!(source, Jobs::Trace(..)))
+        {
+            sweep = sweep.with_replications(1);
+        }
+        Ok((
+            sweep,
+            Prepared {
+                definition,
+                sources,
+            },
+        ))
+    }
+
+    fn open(&self, workload: &Workload, folder: &Path) -> Result<(Level, Jobs), Error> {
+        let name = workload.name();
+        let (input, table) = match workload {
+            Workload::Trace(trace) => {
+                let file = TraceFile::new(folder.join(&trace.file)).with_options(trace.options());
+                let jobs = Jobs::Trace(file.with_group_by(trace.group_by).into(), OnceLock::new());
+                return Ok((trace.level(folder)?, jobs));
+            }
+            &Workload::Lublin { jobs, nodes } => {
+                return Ok((Level::new(name), Jobs::Lublin { jobs, nodes }));
+            }
+            Workload::ClassFile { file, .. } => {
+                let (input, path) = (file_input(folder, file)?, folder.join(file));
+                let table =
+                    ClassTable::read(BufReader::new(File::open(&path).map_err(Error::io(&path))?));
+                (
+                    input,
+                    table
+                        .map_err(|error| Error::Invalid(format!("{}: {error}", path.display())))?,
+                )
+            }
+            Workload::Classes { table, .. } => {
+                let mut text = Vec::new();
+                table.write(&mut text).map_err(Error::invalid)?;
+                (Input::new(&name, text), table.clone())
+            }
+        };
+        for (class, _) in &self.class_intensities {
+            table
+                .class_scaled(class, 1.0)
+                .map_err(|error| Error::Invalid(format!("{name}: {error}")))?;
+        }
+        Ok((Level::new(name).with_input(input), Jobs::Classes(table)))
+    }
+}
+
+fn class_factor(class: &Label) -> String {
+    format!("intensity {class}")
+}
+
+#[derive(Debug)]
+enum Jobs {
+    /// Read by the first run that needs it, so that a merge or a finished study reads none.
+    Trace(Box<TraceFile>, OnceLock<Result<Trace, String>>),
+    Classes(ClassTable),
+    Lublin {
+        jobs: u32,
+        nodes: u32,
+    },
+}
+
+#[derive(Debug)]
+pub(super) struct Prepared {
+    definition: BatchSweep,
+    sources: Vec<Jobs>,
+}
+
+impl Prepared {
+    pub(super) fn simulate(&self, run: &Run<'_>) -> Result<Measures, RunError> {
+        let (definition, workload) = (&self.definition, run.level("workload")?);
+        let jobs = &self.sources[run.index("workload")?];
+        let scenario = Scenario::new(self.source(jobs, run)?)
+            .with_nodes(run.parse::<u32>("nodes").ok())
+            .with_policy(definition.policies[run.index("policy")?].clone())
+            .with_rules(definition.rules)
+            .with_intensity(run.parse("intensity")?)
+            .with_seed(run.seed())
+            .with_timeline_steps(2);
+        let result = match scenario.run() {
+            Err(batch::Error::Overloaded {
+                offered_load,
+                nodes,
+                unit,
+            }) => {
+                let absent = GROUP_METRICS
+                    .iter()
+                    .fold(Measures::new(), |all, (name, _)| all.with(*name, None));
+                let load = format_number(offered_load, 4);
+                return Ok(absent.with(OFFERED_LOAD, offered_load).with_note(format!(
+                    "{workload}: {nodes} {unit} are overloaded by an offered load of {load}, so \
+                     they have no steady state and no waits are given"
+                )));
+            }
+            Err(batch::Error::NoPoolSize) => {
+                return Err(
+                    "the trace does not give the size of the pool; give the study pool sizes"
+                        .into(),
+                );
+            }
+            result => result?,
+        };
+        let notes = notes(&result, jobs)
+            .into_iter()
+            .map(|note| format!("{workload}: {note}"));
+        Ok(notes.fold(measures(&result), Measures::with_note))
+    }
+
+    fn source(&self, jobs: &Jobs, run: &Run<'_>) -> Result<Source, RunError> {
+        Ok(match jobs {
+            Jobs::Trace(file, loaded) => loaded
+                .get_or_init(|| file.load().map_err(|error| error.to_string()))
+                .clone()?
+                .into(),
+            &Jobs::Lublin { jobs, nodes } => {
+                let generator = Lublin::new(jobs.into())
+                    .with_nodes(nodes)
+                    .with_seed(run.seed());
+                Trace::new(generator.generate()?)
+                    .with_processors(nodes)
+                    .into()
+            }
+            Jobs::Classes(table) => {
+                let mut table = table.clone();
+                for (class, _) in &self.definition.class_intensities {
+                    table = table.class_scaled(class, run.parse(&class_factor(class))?)?;
+                }
+                let horizon = self.definition.horizon.ok_or(batch::Error::NoHorizon)?;
+                ClassLoad::new(table, horizon)
+                    .with_rounding(self.definition.rounding)
+                    .into()
+            }
+        })
+    }
+}
+
+fn measures(run: &batch::Run) -> Measures {
+    let whole = GROUP_METRICS.map(|(name, value)| (name, value(&run.results.overall)));
+    let totals = RUN_METRICS.map(|(name, value)| (name, value(run)));
+    let mut measures = whole
+        .into_iter()
+        .chain(totals)
+        .fold(Measures::new(), |all, (name, value)| all.with(name, value));
+    for group in &run.results.classes {
+        let class = group
+            .class
+            .as_ref()
+            .map_or("(none)".to_owned(), Label::to_string);
+        for (name, value) in GROUP_METRICS {
+            measures = measures.with_class(&class, name, value(group));
+        }
+    }
+    measures
+}
+
+/// A drawn workload's notes hold no counts, so that all its replications say the same.
+fn notes(run: &batch::Run, jobs: &Jobs) -> Vec<String> {
+    let summary = &run.results.summary;
+    let (nodes, unit) = (summary.nodes, summary.unit);
+    let mut notes = Vec::new();
+    if unit != PoolUnit::Nodes {
+        notes.push(format!("pool sizes count {unit}"));
+    }
+    if let Jobs::Trace(..) = jobs {
+        notes.extend(run.warnings.iter().cloned());
+    } else if summary.rejected > 0 {
+        notes.push(format!(
+            "jobs wider than {nodes} {unit} were rejected, and are not in the waits"
+        ));
+    }
+    if run
+        .offered_load_nodes
+        .is_some_and(|load| load >= f64::from(nodes))
+    {
+        notes.push(format!(
+            "where the offered load exceeds {nodes} {unit}, waits would keep growing if it lasted"
+        ));
+    }
+    notes
+}
