@@ -1,5 +1,6 @@
 //! The links, switches and internet nodes, and the routes across them.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use gridloom_model::Platform;
@@ -29,6 +30,8 @@ pub(crate) struct Element {
     pub(crate) speed: f64,
     pub(crate) latency: f64,
     free_at: f64,
+    /// When the tasks that are still upstream should have passed.
+    booked_until: f64,
     data: f64,
     transfers: u64,
     pub(crate) contended: bool,
@@ -58,6 +61,8 @@ pub(crate) struct Links {
     /// Where each route starts in `hops`, and where the last ends.
     starts: Vec<u32>,
     pub(crate) flows: Option<Box<Flows>>,
+    /// Whether any policy has asked about traffic. Until then, tasks are not booked ahead.
+    pub(crate) watched: Cell<bool>,
 }
 
 impl Links {
@@ -74,6 +79,7 @@ impl Links {
                 speed: element.speed(),
                 latency: element.latency,
                 free_at: 0.0,
+                booked_until: 0.0,
                 data: 0.0,
                 transfers: 0,
                 contended: element.contended,
@@ -96,6 +102,7 @@ impl Links {
             hops,
             starts,
             flows,
+            watched: Cell::new(false),
         }
     }
 
@@ -181,6 +188,15 @@ impl Links {
         }
     }
 
+    /// Notes at each element of `route` a task that is about to set out, for the sake of estimates.
+    pub(crate) fn book(&mut self, route: u32, now: f64, data: f64) {
+        self.hops(route).fold(now, |time, hop| {
+            let element = &mut self.elements[self.hops[hop as usize] as usize];
+            element.booked_until = element.expect_to_pass(time, data);
+            element.booked_until
+        });
+    }
+
     /// Counts `transfers` of `data` each over a whole route, without timing them.
     pub(crate) fn count(&mut self, route: u32, transfers: u64, data: f64) {
         for hop in self.hops(route) {
@@ -213,6 +229,17 @@ impl Links {
 }
 
 impl Element {
+    /// When `data` that arrives at `time` should be through.
+    #[inline]
+    fn expect_to_pass(&self, time: f64, data: f64) -> f64 {
+        let start = if self.contended {
+            time.max(self.free_at).max(self.booked_until)
+        } else {
+            time
+        };
+        start + data / self.speed + self.latency
+    }
+
     /// Counts a transfer, and returns the time it takes.
     #[inline]
     fn carry(&mut self, data: f64) -> f64 {
@@ -234,18 +261,10 @@ impl dispatch::Network for Outlook<'_> {
         if let Some(flows) = &self.links.flows {
             return flows.estimate(route, data);
         }
-        let elements = self
-            .links
-            .route(route)
-            .iter()
-            .map(|&index| &self.links.elements[index as usize]);
-        let arrival = elements.fold(now, |time, element| {
-            let start = if element.contended {
-                time.max(element.free_at)
-            } else {
-                time
-            };
-            start + data / element.speed + element.latency
+        self.links.watched.set(true);
+        let elements = self.links.route(route).iter();
+        let arrival = elements.fold(now, |time, &index| {
+            self.links.elements[index as usize].expect_to_pass(time, data)
         });
         arrival - now
     }

@@ -9,7 +9,7 @@ use super::attempts::{Attempt, Phase, Record};
 use super::messages::Request;
 use super::{Channel, Event, Run, Step};
 use crate::Error;
-use crate::network::Outlook;
+use crate::network::{Outlook, route_down};
 use crate::slab::NONE;
 
 /// The parent of a visit that its own master no longer wants.
@@ -294,6 +294,9 @@ impl Run<'_> {
             sibling: mem::replace(&mut visit.attempts, index),
             ..Attempt::default()
         };
+        if self.links.watched.get() {
+            self.links.book(route_down(channel), self.now, attempt.data);
+        }
         self.depart(index);
     }
 
