@@ -88,6 +88,16 @@ impl Draws {
     }
 }
 
+/// A law's text, without the values of a long empirical one.
+fn brief(law: &Law) -> String {
+    match law {
+        Law::Empirical { values } if values.len() > 16 => {
+            format!("empirical({} values)", values.len())
+        }
+        _ => law.to_string(),
+    }
+}
+
 /// The size hint of an iterator with exactly `left` items to go.
 fn exactly(left: u64) -> (usize, Option<usize>) {
     let exact = usize::try_from(left).ok();

@@ -1,9 +1,11 @@
 //! Submit times, in rising order.
 
+use std::fmt;
+
 use gridloom_core::Law;
 use gridloom_random::Seed;
 
-use super::{Draws, Error};
+use super::{Draws, Error, brief};
 
 /// The most arrivals in a burst of log-normal, gamma or Poisson instants. Those are drawn ahead
 /// and sorted, at eight bytes each; every other kind of arrival streams.
@@ -34,6 +36,15 @@ impl Arrivals {
 impl Default for Arrivals {
     fn default() -> Self {
         Self::Burst(Law::Constant { value: 0.0 })
+    }
+}
+
+impl fmt::Display for Arrivals {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Burst(law) => write!(f, "submit times {}", brief(law)),
+            Self::Renewal(law) => write!(f, "gaps {}", brief(law)),
+        }
     }
 }
 

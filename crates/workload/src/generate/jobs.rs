@@ -1,12 +1,13 @@
 //! Rigid jobs whose sizes and arrivals follow laws.
 
+use std::fmt;
 use std::iter::FusedIterator;
 
 use gridloom_core::{Job, Law, Status};
 use gridloom_random::{Seed, Stream};
 
 use super::arrivals::Instants;
-use super::{Arrivals, Draws, Error};
+use super::{Arrivals, Draws, Error, brief};
 
 /// The settings of a load of rigid jobs, numbered from 1.
 ///
@@ -99,6 +100,25 @@ impl JobGenerator {
             user_stream: self.seed.stream("users"),
             last_id: 0,
         })
+    }
+}
+
+/// The count, the laws and the seed, on one line.
+impl fmt::Display for JobGenerator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (run_time, processors) = (brief(&self.run_time), brief(&self.processors));
+        write!(
+            f,
+            "{} jobs, run time {run_time}, processors {processors}, ",
+            self.count
+        )?;
+        if let Some(factor) = &self.overestimate {
+            write!(f, "overestimate {}, ", brief(factor))?;
+        }
+        if self.users > 0 {
+            write!(f, "{} users, ", self.users)?;
+        }
+        write!(f, "{}, seed {}", self.arrivals, self.seed.value())
     }
 }
 

@@ -1,5 +1,6 @@
 //! The rigid-job model of Lublin and Feitelson (2003).
 
+use std::fmt;
 use std::iter::FusedIterator;
 
 use gridloom_core::{Job, Label, Law, Status};
@@ -90,6 +91,17 @@ pub enum LublinMix {
     Both,
 }
 
+impl LublinMix {
+    fn kinds(self) -> &'static [&'static Kind] {
+        match self {
+            Self::Pooled => &[&POOLED],
+            Self::Batch => &[&BATCH],
+            Self::Interactive => &[&INTERACTIVE],
+            Self::Both => &[&BATCH, &INTERACTIVE],
+        }
+    }
+}
+
 /// The settings of a Lublin-Feitelson workload: widths that favour powers of two, run times that
 /// grow with the width, and arrivals with a daily cycle. Time zero is midnight, times are whole
 /// seconds, and jobs are numbered from 1.
@@ -141,6 +153,11 @@ impl Lublin {
         self
     }
 
+    /// The size of the machine.
+    pub fn nodes(&self) -> u32 {
+        self.nodes
+    }
+
     /// The jobs, in submit order. Every call gives the same ones.
     ///
     /// # Errors
@@ -149,18 +166,25 @@ impl Lublin {
         if self.nodes == 0 {
             return Err(Error::Setting("the machine needs at least 1 node".into()));
         }
-        let kinds: &[&Kind] = match self.mix {
-            LublinMix::Pooled => &[&POOLED],
-            LublinMix::Batch => &[&BATCH],
-            LublinMix::Interactive => &[&INTERACTIVE],
-            LublinMix::Both => &[&BATCH, &INTERACTIVE],
-        };
-        let sources = kinds.iter().map(|kind| Source::new(kind, self));
+        let sources = self.mix.kinds().iter().map(|kind| Source::new(kind, self));
         Ok(LublinJobs {
             sources: sources.collect::<Result<_, _>>()?,
             last_id: 0,
             count: self.count,
         })
+    }
+}
+
+/// The settings on one line.
+impl fmt::Display for Lublin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let kinds: Vec<_> = self.mix.kinds().iter().map(|kind| kind.name).collect();
+        let (count, kinds, nodes) = (self.count, kinds.join(" and "), self.nodes);
+        write!(
+            f,
+            "{count} Lublin-Feitelson jobs ({kinds}), {nodes} nodes, seed {}",
+            self.seed.value()
+        )
     }
 }
 

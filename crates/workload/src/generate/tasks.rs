@@ -1,5 +1,6 @@
 //! Grid tasks whose sizes and arrivals follow laws.
 
+use std::fmt;
 use std::iter::FusedIterator;
 
 use gridloom_core::{Label, Law, Task};
@@ -7,7 +8,7 @@ use gridloom_random::Seed;
 
 use super::arrivals::Instants;
 use super::split::Dealer;
-use super::{Arrivals, Draws, Error, Split};
+use super::{Arrivals, Draws, Error, Split, brief};
 
 /// The settings of a load of grid tasks.
 ///
@@ -106,6 +107,15 @@ impl TaskGenerator {
             user: self.user.clone(),
             first_id,
         })
+    }
+}
+
+/// The count, the laws and the seed, on one line.
+impl fmt::Display for TaskGenerator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (work, data) = (brief(&self.work), brief(&self.data));
+        write!(f, "{} tasks, work {work}, data {data}, ", self.count)?;
+        write!(f, "{}, seed {}", self.arrivals, self.seed.value())
     }
 }
 
