@@ -15,11 +15,22 @@ const MOST_COLOURED: usize = 8;
 /// The processing of each finished task, on a row for each core and coloured by user. A run of
 /// more than 100,000 tasks shows how busy each host was instead.
 pub fn gantt(run: &Run) -> Svg {
+    over(run, run.timeline.extent)
+}
+
+/// A chart for each run, all with the same time axis.
+pub(super) fn side_by_side<'a>(runs: &'a [Run]) -> impl Iterator<Item = Svg> + 'a {
+    let extents = runs.iter().filter_map(|run| run.timeline.extent);
+    let extent = extents.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+    runs.iter().map(move |run| over(run, extent))
+}
+
+fn over(run: &Run, extent: Option<(f64, f64)>) -> Svg {
     let Run {
         timeline, summary, ..
     } = *run;
     let title = format!("Tasks on hosts: {}", run.name);
-    let time = match timeline.extent {
+    let time = match extent {
         Some((first, last)) if first < last => Axis::duration("Time").with_range(first, last),
         _ => Axis::duration("Time"),
     };

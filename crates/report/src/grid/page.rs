@@ -48,10 +48,10 @@ pub fn page(title: &str, model: &Model, platform: &Platform, runs: &[Run]) -> Pa
         .with_charts([turnaround_parts(&ranked), turnaround(&ranked)])
         .with_section("Over time")
         .with_charts([use_over_time(detailed), tasks_over_time(detailed)])
-        .with_charts(detailed.iter().map(gantt));
+        .with_charts(gantt::side_by_side(detailed));
     if ranked.len() > detailed.len() {
         page = page.with_note(format!(
-            "The charts from here on show the best {MOST_DETAILED} policies."
+            "The charts over time and of hosts show the best {MOST_DETAILED} policies."
         ));
     }
     if detailed

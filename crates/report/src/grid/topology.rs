@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use gridloom_core::units::format_count;
-use gridloom_model::{self as model, Model, Platform, Point};
+use gridloom_model::{Model, Platform, Point, platform};
 
 use super::Run;
 use crate::chart::{Edge, Graph, Node, Shape, Svg};
@@ -92,10 +92,10 @@ impl<'a> Icons<'a> {
         self.by_name.get(name).copied()
     }
 
-    fn of(&self, node: model::Node, platform: &Platform) -> Option<usize> {
+    fn of(&self, node: platform::Node, platform: &Platform) -> Option<usize> {
         match node {
-            model::Node::Worker(index) => self.of_worker.get(index as usize).copied(),
-            model::Node::Master(index) => {
+            platform::Node::Worker(index) => self.of_worker.get(index as usize).copied(),
+            platform::Node::Master(index) => {
                 self.named(&platform.masters()[index as usize].name.to_string())
             }
         }
@@ -127,7 +127,7 @@ impl<'a> Icons<'a> {
             }
         }
         for (index, master) in (0..).zip(platform.masters()) {
-            let from = self.of(model::Node::Master(index), platform);
+            let from = self.of(platform::Node::Master(index), platform);
             for slave in &master.slaves {
                 let ends = from.zip(self.of(slave.node, platform));
                 let hops = platform.route(slave.down).iter().map(|&hop| hop as usize);
