@@ -132,7 +132,7 @@ fn bad_settings_are_refused_and_leave_no_file() {
         (&["-", "--json"], 2, "standard output"),
         (&["x.swf", "--nodes", "0"], 1, "at least 1 node"),
         (&["x.swf", "-n", "1000000000000"], 1, "at most"),
-        (&["x.swf", "--run-time", "1", "--gaps", "1e308"], 1, "job 2"),
+        (&["x.swf", "--run-time", "1", "--gaps", "1e308"], 1, "cannot write submit time"),
         (&["x.swf", "--classes", "absent.csv"], 1, "absent.csv"),
     ] {
         let message = scratch.run(&generate(args)).failure(code);

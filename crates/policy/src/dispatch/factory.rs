@@ -11,36 +11,111 @@ use super::{
     Random, RoundRobin, StaticFpltf, Workqueue, Wqr,
 };
 
-/// A name, its other spellings in folded form, and the constructor.
-type BuiltIn = (
-    &'static str,
-    &'static [&'static str],
-    fn() -> Box<dyn Policy>,
-);
+struct BuiltIn {
+    name: &'static str,
+    /// Its other spellings, in folded form.
+    aliases: &'static [&'static str],
+    description: &'static str,
+    build: fn() -> Box<dyn Policy>,
+}
 
 const BUILT_IN: &[BuiltIn] = &[
-    ("round-robin", &["rr"], || Box::new(RoundRobin::new())),
-    ("workqueue", &["wq"], || Box::new(Workqueue::new())),
-    ("workqueue-per-core", &[], || {
-        Box::new(Workqueue::new().with_task_per_core(true))
-    }),
-    ("dynamic-fpltf", &["fpltf", "dynfpltf"], || {
-        Box::new(DynamicFpltf::new())
-    }),
-    ("wqr", &[], || Box::new(Wqr::new())),
-    ("osep", &[], || Box::new(OwnerShare::osep())),
-    ("m-osep", &[], || Box::new(OwnerShare::m_osep())),
-    ("hosep", &[], || Box::new(OwnerShare::hosep())),
-    ("random", &[], || Box::new(Random::new())),
-    ("least-work", &[], || Box::new(LeastWork::new())),
-    ("static-fpltf", &[], || Box::new(StaticFpltf::new())),
-    ("mct", &["minimumcompletiontime"], || {
-        Box::new(MinimumCompletionTime::new())
-    }),
-    ("min-min", &[], || Box::new(Mapping::min_min())),
-    ("max-min", &[], || Box::new(Mapping::max_min())),
-    ("sufferage", &[], || Box::new(Mapping::sufferage())),
-    ("network-aware", &[], || Box::new(NetworkAware::new())),
+    BuiltIn {
+        name: "round-robin",
+        aliases: &["rr"],
+        description: "Sends each task at once to the next slave in turn.",
+        build: || Box::new(RoundRobin::new()),
+    },
+    BuiltIn {
+        name: "workqueue",
+        aliases: &["wq"],
+        description: "Gives each free slave the oldest waiting task.",
+        build: || Box::new(Workqueue::new()),
+    },
+    BuiltIn {
+        name: "workqueue-per-core",
+        aliases: &[],
+        description: "Gives each free core the oldest waiting task.",
+        build: || Box::new(Workqueue::new().with_task_per_core(true)),
+    },
+    BuiltIn {
+        name: "dynamic-fpltf",
+        aliases: &["fpltf", "dynfpltf"],
+        description: "Sends each task to the least backlog, and recalls those seen waiting.",
+        build: || Box::new(DynamicFpltf::new()),
+    },
+    BuiltIn {
+        name: "wqr",
+        aliases: &[],
+        description: "Workqueue, with replicas of running tasks on idle slaves.",
+        build: || Box::new(Wqr::new()),
+    },
+    BuiltIn {
+        name: "osep",
+        aliases: &[],
+        description: "Gives each user as many machines as they own, by preemption.",
+        build: || Box::new(OwnerShare::osep()),
+    },
+    BuiltIn {
+        name: "m-osep",
+        aliases: &[],
+        description: "Gives each user as much power as they own, by preemption.",
+        build: || Box::new(OwnerShare::m_osep()),
+    },
+    BuiltIn {
+        name: "hosep",
+        aliases: &[],
+        description: "Evens out each user's ratio of used to owned power, by preemption.",
+        build: || Box::new(OwnerShare::hosep()),
+    },
+    BuiltIn {
+        name: "random",
+        aliases: &[],
+        description: "Sends each task at once to any slave.",
+        build: || Box::new(Random::new()),
+    },
+    BuiltIn {
+        name: "least-work",
+        aliases: &[],
+        description: "Sends each task at once to the slave with the least work outstanding.",
+        build: || Box::new(LeastWork::new()),
+    },
+    BuiltIn {
+        name: "static-fpltf",
+        aliases: &[],
+        description: "Sends the largest arrival first to the slave that should end it first.",
+        build: || Box::new(StaticFpltf::new()),
+    },
+    BuiltIn {
+        name: "mct",
+        aliases: &["minimumcompletiontime"],
+        description: "Sends each task at once to the slave that should end it first.",
+        build: || Box::new(MinimumCompletionTime::new()),
+    },
+    BuiltIn {
+        name: "min-min",
+        aliases: &[],
+        description: "Holds tasks, and maps first the one that can end earliest.",
+        build: || Box::new(Mapping::min_min()),
+    },
+    BuiltIn {
+        name: "max-min",
+        aliases: &[],
+        description: "Holds tasks, and maps first the one whose earliest end is latest.",
+        build: || Box::new(Mapping::max_min()),
+    },
+    BuiltIn {
+        name: "sufferage",
+        aliases: &[],
+        description: "Holds tasks, and maps first the one that would lose most elsewhere.",
+        build: || Box::new(Mapping::sufferage()),
+    },
+    BuiltIn {
+        name: "network-aware",
+        aliases: &[],
+        description: "Sends short tasks first, just in time, counting transfers and link queues.",
+        build: || Box::new(NetworkAware::new()),
+    },
 ];
 
 /// A named way to make a policy. Every master of every run needs a fresh one.
@@ -56,6 +131,7 @@ const BUILT_IN: &[BuiltIn] = &[
 #[derive(Clone)]
 pub struct Factory {
     name: Arc<str>,
+    description: Option<&'static str>,
     build: Arc<dyn Fn() -> Box<dyn Policy> + Send + Sync>,
 }
 
@@ -67,6 +143,7 @@ impl Factory {
     ) -> Self {
         Self {
             name: name.into(),
+            description: None,
             build: Arc::new(move || Box::new(build())),
         }
     }
@@ -79,10 +156,11 @@ impl Factory {
         let key = fold_name(name);
         BUILT_IN
             .iter()
-            .find(|(known, aliases, _)| fold_name(known) == key || aliases.contains(&&*key))
-            .map(|&(name, _, build)| Self {
-                name: name.into(),
-                build: Arc::new(build),
+            .find(|known| fold_name(known.name) == key || known.aliases.contains(&&*key))
+            .map(|known| Self {
+                name: known.name.into(),
+                description: Some(known.description),
+                build: Arc::new(known.build),
             })
             .ok_or_else(|| UnknownPolicy {
                 name: name.to_owned(),
@@ -91,12 +169,17 @@ impl Factory {
 
     /// The names of the built-in policies.
     pub fn names() -> impl Iterator<Item = &'static str> {
-        BUILT_IN.iter().map(|&(name, ..)| name)
+        BUILT_IN.iter().map(|known| known.name)
     }
 
     /// What results call the policy.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// What a built-in policy does, in one sentence.
+    pub fn description(&self) -> Option<&'static str> {
+        self.description
     }
 
     /// A policy that has seen no event.
