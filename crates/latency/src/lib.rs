@@ -1,1 +1,31 @@
-//! Latency laws, optimal timeouts and resubmission strategies.
+#![doc = include_str!("../README.md")]
+
+pub mod analysis;
+mod error;
+pub mod fit;
+mod joint;
+mod law;
+mod log;
+mod numeric;
+mod online;
+pub mod strategy;
+mod timeout;
+
+pub use error::Error;
+pub use gridloom_core::dates::{DateOrder, TimeZone};
+pub use gridloom_core::table::DecimalMark;
+pub use joint::JointOptimum;
+pub use law::{Empirical, LatencyLaw, Outcome, Outline, Parametric};
+pub use log::{Factor, Filter, ProbeLog, Reader};
+pub use online::OnlineEstimator;
+pub use timeout::{Evaluation, Optimum, OptimumKind, Retry, TimeoutModel};
+
+/// `part` as a percentage of `whole`. Nothing is 0% of nothing; anything else has no share of it.
+fn percent(part: f64, whole: f64) -> Option<f64> {
+    Some(if part == 0.0 {
+        0.0
+    } else {
+        100.0 * part / whole
+    })
+    .filter(|share| share.is_finite())
+}

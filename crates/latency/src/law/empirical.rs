@@ -1,0 +1,296 @@
+//! The law of measured probes.
+
+use gridloom_random::Stream;
+
+use super::{LatencyLaw, Outline};
+use crate::error::{Error, MAX_SECONDS, seconds};
+use crate::numeric::sort_times;
+
+/// The law ends where each probe still watched would have to stand for more than this many.
+/// Otherwise one straggler just past the cut-off would speak for all that were cancelled.
+const MAX_WEIGHT: f64 = 10.0;
+
+/// What became of one probe. Times are seconds since it was submitted.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// It started after this latency.
+    Completed(f64),
+    /// It reported an error at this time, and would never have started.
+    Failed(f64),
+    /// It was still waiting at this time, when it was cancelled or the log ended.
+    Cancelled(f64),
+    /// It never started, and no time is known.
+    Lost,
+}
+
+impl Outcome {
+    /// The latency of a completed probe.
+    pub fn latency(self) -> Option<f64> {
+        match self {
+            Self::Completed(latency) => Some(latency),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn sort_key(self) -> (u8, u64) {
+        match self {
+            Self::Completed(time) => (0, time.to_bits()),
+            Self::Failed(time) => (1, time.to_bits()),
+            Self::Cancelled(time) => (2, time.to_bits()),
+            Self::Lost => (3, 0),
+        }
+    }
+
+    pub(crate) fn checked(self) -> Result<Self, Error> {
+        Ok(match self {
+            Self::Completed(time) => Self::Completed(seconds("a latency", time)?),
+            Self::Failed(time) => Self::Failed(seconds("the time of a failure", time)?),
+            Self::Cancelled(time) => Self::Cancelled(seconds("the time of a cancellation", time)?),
+            Self::Lost => Self::Lost,
+        })
+    }
+}
+
+/// Checked outcomes by kind, each kind in rising order.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Sample {
+    pub(crate) completed: Vec<f64>,
+    failed: Vec<f64>,
+    cancelled: Vec<f64>,
+    lost: usize,
+}
+
+impl Sample {
+    pub(crate) fn new(outcomes: impl IntoIterator<Item = Outcome>) -> Result<Self, Error> {
+        let mut sample = Self::default();
+        for outcome in outcomes {
+            match outcome.checked()? {
+                Outcome::Completed(time) => sample.completed.push(time),
+                Outcome::Failed(time) => sample.failed.push(time),
+                Outcome::Cancelled(time) => sample.cancelled.push(time),
+                Outcome::Lost => sample.lost += 1,
+            }
+        }
+        sample
+            .kinds()
+            .into_iter()
+            .for_each(|times| sort_times(times));
+        Ok(sample)
+    }
+
+    fn kinds(&mut self) -> [&mut Vec<f64>; 3] {
+        [&mut self.completed, &mut self.failed, &mut self.cancelled]
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.completed.len() + self.failed.len() + self.cancelled.len() + self.lost
+    }
+
+    pub(crate) fn merge(&mut self, mut other: Self) {
+        self.lost += other.lost;
+        for (times, more) in self.kinds().into_iter().zip(other.kinds()) {
+            times.append(more);
+            // The stable sort merges two sorted runs in linear time.
+            times.sort_by(f64::total_cmp);
+        }
+    }
+
+    /// As many outcomes again, drawn with replacement. Counting the draws saves a sort.
+    pub(crate) fn resample(&self, stream: &mut Stream) -> Self {
+        let total = self.len();
+        let mut counts = vec![0_u8; total];
+        for _ in 0..total {
+            let count = &mut counts[stream.index(total)];
+            *count = count.saturating_add(1);
+        }
+        let mut counts = counts.into_iter().map(usize::from);
+        let mut draw = |times: &[f64]| {
+            let mut drawn = Vec::with_capacity(times.len() + times.len() / 16);
+            for (&time, count) in times.iter().zip(&mut counts) {
+                drawn.resize(drawn.len() + count, time);
+            }
+            drawn
+        };
+        Self {
+            completed: draw(&self.completed),
+            failed: draw(&self.failed),
+            cancelled: draw(&self.cancelled),
+            lost: counts.sum(),
+        }
+    }
+
+    /// After each time of cancellation, how many probes each one still watched stands for;
+    /// and the time at which the law ends.
+    fn weights(&self) -> (Vec<(f64, f64)>, Option<f64>) {
+        let later = |times: &[f64], time| times.len() - times.partition_point(|&t| t <= time);
+        let (mut weights, mut weight, mut waiting) = (Vec::new(), 1.0, self.cancelled.len());
+        for tied in self.cancelled.chunk_by(|a, b| a == b) {
+            let time = tied[0];
+            waiting -= tied.len();
+            let starting = later(&self.completed, time);
+            let watched = starting + later(&self.failed, time) + waiting + self.lost;
+            weight *= (watched + tied.len()) as f64 / watched as f64;
+            if weight > MAX_WEIGHT || starting + waiting == 0 {
+                return (weights, Some(time));
+            }
+            weights.push((time, weight));
+        }
+        (weights, None)
+    }
+
+    pub(crate) fn into_law(self) -> Result<Empirical, Error> {
+        let probes = self.len();
+        if probes == 0 {
+            return Err(Error::Empty);
+        }
+        let (weights, cut_off) = self.weights();
+        let law = |times| Empirical::from_sorted(times, &weights, probes, cut_off);
+        let failures = Some(law(self.failed))
+            .filter(|law| !law.times.is_empty())
+            .map(Box::new);
+        Some(Empirical {
+            failures,
+            ..law(self.completed)
+        })
+        .filter(|law| !law.times.is_empty())
+        .ok_or(Error::NoneCompleted)
+    }
+}
+
+/// The step law of measured probes, with no binning or smoothing.
+///
+/// Where probes were cancelled at different times it is the Kaplan-Meier estimate, with
+/// failures as a competing risk. It ends at its [`cut_off`](LatencyLaw::cut_off): the last
+/// cancellation if nothing started later, or sooner, once nine in ten of the probes that
+/// would still be waiting have been cancelled.
+///
+/// ```
+/// use gridloom_latency::Outcome::{Cancelled, Completed};
+/// use gridloom_latency::{Empirical, LatencyLaw};
+///
+/// let probes = [Completed(10.0), Cancelled(15.0), Completed(20.0), Cancelled(60.0)];
+/// let law = Empirical::from_outcomes(probes)?;
+/// assert_eq!(law.cdf(20.0), 0.625);
+/// assert_eq!(law.cut_off(), Some(60.0));
+/// # Ok::<(), gridloom_latency::Error>(())
+/// ```
+#[derive(Debug, Clone, PartialEq)]
+pub struct Empirical {
+    times: Vec<f64>,
+    cdf: Vec<f64>,
+    probes: usize,
+    cut_off: Option<f64>,
+    failures: Option<Box<Self>>,
+}
+
+impl Empirical {
+    /// The law of probes that started after `latencies`, and of `outliers` more that never did.
+    ///
+    /// # Errors
+    /// If there are no latencies, or one is negative, not finite or above 1e15.
+    pub fn new(latencies: impl Into<Vec<f64>>, outliers: usize) -> Result<Self, Error> {
+        let mut completed = latencies.into();
+        sort_times(&mut completed);
+        // In the order of their bits, all bad values come last, and −0 among them.
+        let good = completed.partition_point(|time| time.to_bits() <= MAX_SECONDS.to_bits());
+        for time in &mut completed[good..] {
+            *time = seconds("a latency", *time)?;
+        }
+        let zeros = completed.len() - good;
+        completed.rotate_right(zeros);
+        let lost = outliers.min(usize::MAX - completed.len());
+        Sample {
+            completed,
+            lost,
+            ..Sample::default()
+        }
+        .into_law()
+    }
+
+    /// The law of probes with these outcomes.
+    ///
+    /// # Errors
+    /// If none completed, or a time is negative, not finite or above 1e15.
+    pub fn from_outcomes(outcomes: impl IntoIterator<Item = Outcome>) -> Result<Self, Error> {
+        Sample::new(outcomes)?.into_law()
+    }
+
+    fn from_sorted(
+        mut times: Vec<f64>,
+        weights: &[(f64, f64)],
+        probes: usize,
+        cut_off: Option<f64>,
+    ) -> Self {
+        let end = cut_off.unwrap_or(f64::INFINITY);
+        times.truncate(times.partition_point(|&time| time <= end));
+        let mut cdf = Vec::with_capacity(times.len());
+        let mut weights = weights.iter().peekable();
+        let (mut mass, mut weight) = (0.0, 1.0);
+        for index in 0..times.len() {
+            let time = times[index];
+            while let Some(&(_, next)) = weights.next_if(|&&(since, _)| since < time) {
+                weight = next;
+            }
+            mass += weight;
+            if times.get(index + 1) != Some(&time) {
+                times[cdf.len()] = time;
+                cdf.push(mass / probes as f64);
+            }
+        }
+        times.truncate(cdf.len());
+        cdf.shrink_to_fit();
+        // Weights that should add up to all the probes do so only to within rounding.
+        if let Some(last) = cdf.last_mut().filter(|_| mass > probes as f64 - 0.5) {
+            *last = 1.0;
+        }
+        Self {
+            times,
+            cdf,
+            probes,
+            cut_off,
+            failures: None,
+        }
+    }
+
+    /// How many probes it rests on, of any outcome.
+    pub fn probes(&self) -> usize {
+        self.probes
+    }
+
+    /// The share of attempts that fail, or have not started by the cut-off.
+    pub fn outlier_share(&self) -> f64 {
+        self.survival(f64::INFINITY)
+    }
+
+    /// Each distinct latency, rising, with the share of attempts that has started by then.
+    pub fn steps(&self) -> impl ExactSizeIterator<Item = (f64, f64)> {
+        self.times.iter().copied().zip(self.cdf.iter().copied())
+    }
+}
+
+impl LatencyLaw for Empirical {
+    fn cdf(&self, time: f64) -> f64 {
+        let passed = self.times.partition_point(|&step| step <= time);
+        passed.checked_sub(1).map_or(0.0, |step| self.cdf[step])
+    }
+
+    fn cut_off(&self) -> Option<f64> {
+        self.cut_off
+    }
+
+    fn failures(&self) -> Option<&dyn LatencyLaw> {
+        Some(self.failures.as_deref()?)
+    }
+
+    fn outline(&self) -> Outline<'_> {
+        Outline::Steps((&self.times).into(), (&self.cdf).into())
+    }
+
+    fn quantile(&self, p: f64) -> Option<f64> {
+        let reached = p * (1.0 - 4.0 * f64::EPSILON);
+        self.times
+            .get(self.cdf.partition_point(|&share| share < reached))
+            .copied()
+    }
+}
