@@ -2,20 +2,26 @@
 
 /// Where a rising function of a non-negative argument reaches zero, to 12 digits.
 pub(crate) fn rising_root(function: impl Fn(f64) -> f64) -> f64 {
-    if function(0.0) >= 0.0 {
+    let point = |at: f64| (at, function(at));
+    let (mut old, mut new) = (point(0.0), point(1.0));
+    if old.1 >= 0.0 {
         return 0.0;
     }
-    let (mut low, mut high) = (0.0, 1.0);
-    while function(high) < 0.0 && high < 1e150 {
-        (low, high) = (high, 2.0 * high);
+    while new.1 < 0.0 && new.0 < 1e150 {
+        (old, new) = (new, point(2.0 * new.0));
     }
-    while high - low > 1e-12 * high.max(1e-6) {
-        let middle = f64::midpoint(low, high);
-        if function(middle) < 0.0 {
-            low = middle;
-        } else {
-            high = middle;
+    // The Illinois method: false position, with a nudge to an end that stays put.
+    for _ in 0..200 {
+        if new.1 == 0.0 || (new.0 - old.0).abs() <= 1e-12 * new.0 {
+            break;
         }
+        let next = point(new.0 - new.1 * (new.0 - old.0) / (new.1 - old.1));
+        old = if (next.1 < 0.0) == (new.1 < 0.0) {
+            (old.0, old.1 / 2.0)
+        } else {
+            new
+        };
+        new = next;
     }
-    f64::midpoint(low, high)
+    new.0
 }
