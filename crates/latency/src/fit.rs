@@ -16,6 +16,8 @@
 
 mod simplex;
 
+use std::fmt;
+
 use crate::{Empirical, Error, LatencyLaw, Parametric};
 
 const BINS: u32 = 100;
@@ -122,6 +124,23 @@ impl Family {
                 vec![9.0, median, sigma, high, 1.0],
             ],
         }
+    }
+}
+
+impl fmt::Display for Family {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(base) = self.unshifted() {
+            return write!(f, "shifted {base}");
+        }
+        f.write_str(match self {
+            Self::Exponential => "exponential",
+            Self::Uniform => "uniform",
+            Self::LogNormal => "log-normal",
+            Self::Weibull => "Weibull",
+            Self::Pareto => "Pareto",
+            Self::Lomax => "Lomax",
+            _ => "two log-normals",
+        })
     }
 }
 

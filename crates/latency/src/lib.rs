@@ -16,7 +16,7 @@ pub use gridloom_core::dates::{DateOrder, TimeZone};
 pub use gridloom_core::table::DecimalMark;
 pub use joint::JointOptimum;
 pub use law::{Empirical, LatencyLaw, Outcome, Outline, Parametric};
-pub use log::{Factor, Filter, ProbeLog, Reader};
+pub use log::{Factor, Filter, ProbeLog, ReadOptions};
 pub use online::OnlineEstimator;
 pub use timeout::{Evaluation, Optimum, OptimumKind, Retry, TimeoutModel};
 

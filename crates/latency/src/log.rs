@@ -15,7 +15,7 @@ use crate::{Empirical, Outcome};
 pub use factor::Factor;
 use factor::Key;
 pub use filter::Filter;
-pub use reader::Reader;
+pub use reader::ReadOptions;
 
 /// Indices of probes in a log.
 pub(crate) type Rows = Vec<usize>;
@@ -51,12 +51,12 @@ impl ProbeLog {
         }
     }
 
-    /// Reads a probe CSV with the default settings of [`Reader`].
+    /// Reads a probe CSV with the default settings of [`ReadOptions`].
     ///
     /// # Errors
-    /// As for [`Reader::read`].
+    /// As for [`ReadOptions::read`].
     pub fn read(input: impl BufRead) -> Result<Self, Error> {
-        Reader::new(input).read()
+        ReadOptions::new().read(input)
     }
 
     /// Sets the time zone of weeks, days and hours. The default is UTC.

@@ -61,8 +61,10 @@ pub struct Context {
     pub kruskal_wallis: Option<KruskalWallis>,
     /// Tukey-Kramer comparisons of their means at 95%; empty with more than 12 groups.
     pub pairs: Vec<Pair>,
-    /// For a factor that recurs within the week: ANOVA of each group's best timeout in each
-    /// week, which is the paper's test of the weekday.
+    /// For a factor that recurs within the week: each group's best timeouts in the weeks
+    /// where it has enough probes.
+    pub weekly_timeouts_s: Vec<Vec<f64>>,
+    /// ANOVA of those timeouts, which is the paper's test of the weekday.
     pub weekly_anova: Option<Anova>,
     /// The Kruskal-Wallis test of the same timeouts.
     pub weekly_kruskal_wallis: Option<KruskalWallis>,
@@ -103,6 +105,7 @@ impl Analysis<'_> {
                 .unwrap_or_default(),
             weekly_anova: anova(&weekly),
             weekly_kruskal_wallis: kruskal_wallis(&weekly),
+            weekly_timeouts_s: weekly,
             joint: matches!(factor, Factor::Column(_))
                 .then(|| self.joint(groups.iter()))
                 .flatten(),

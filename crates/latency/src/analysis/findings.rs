@@ -46,7 +46,7 @@ impl Questions {
     }
 
     /// Sets the bootstrap's resamples; 0 for no bootstrap. The default is 500, falling to 100
-    /// for logs of 200,000 probes or more.
+    /// for logs of 200,000 probes or more, and none if under ten completed.
     #[must_use]
     pub fn with_resamples(self, resamples: usize) -> Self {
         Self {
@@ -175,9 +175,10 @@ impl Analysis<'_> {
         };
         let [p50_latency_s, p95_latency_s, p99_latency_s] =
             [0.5, 0.95, 0.99].map(|q| model.quantile(best.timeout_s?, q).ok());
-        let resamples = questions
-            .resamples
-            .unwrap_or((20_000_000 / summary.probes).clamp(100, 500));
+        let resamples = questions.resamples.unwrap_or(match summary.completed {
+            ..10 => 0,
+            _ => (20_000_000 / summary.probes).clamp(100, 500),
+        });
         let strategies = Strategies::new(&summary.law).with_retry(self.retry);
         let wanted = |asked| asked || questions.extras;
         Ok(Findings {

@@ -75,14 +75,14 @@ const CANCELLED: [&str; 10] = [
     "waiting",
 ];
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Status {
     Completed,
     Failed,
     Cancelled,
 }
 
-/// Reads a probe log from CSV, as spreadsheets save it.
+/// How to read a probe log from CSV, as spreadsheets save it.
 ///
 /// | Column | Found by the name | Holds |
 /// |---|---|---|
@@ -93,26 +93,20 @@ enum Status {
 /// The other columns are context. With no status column, a probe completed if it has a latency.
 ///
 /// ```
-/// use gridloom_latency::{Outcome, Reader};
+/// use gridloom_latency::{Outcome, ReadOptions};
 ///
 /// let csv = "Attente (ms);Code\n250,5;200\n30000;504\n";
-/// let log = Reader::new(csv.as_bytes())
+/// let log = ReadOptions::new()
 ///     .with_latency_column("attente ms")
 ///     .with_status_column("code")
 ///     .with_completed("200")
 ///     .with_cancelled("504")
-///     .read()?;
+///     .read(csv.as_bytes())?;
 /// assert_eq!(log.outcomes()[1], Outcome::Cancelled(30.0));
 /// # Ok::<(), gridloom_latency::Error>(())
 /// ```
-#[derive(Debug)]
-pub struct Reader<R> {
-    inner: R,
-    settings: Settings,
-}
-
-#[derive(Debug, Default)]
-struct Settings {
+#[derive(Debug, Clone, PartialEq)]
+pub struct ReadOptions {
     latency: Option<String>,
     status: Option<String>,
     submitted: Option<String>,
@@ -138,9 +132,15 @@ fn word(text: &str) -> String {
     }
 }
 
-impl<R: BufRead> Reader<R> {
-    /// A reader that finds columns by their usual names, and takes local times as UTC.
-    pub fn new(inner: R) -> Self {
+impl Default for ReadOptions {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl ReadOptions {
+    /// Settings that find columns by their usual names, and take local times as UTC.
+    pub fn new() -> Self {
         let kinds = [
             (&COMPLETED[..], Status::Completed),
             (&FAILED, Status::Failed),
@@ -150,46 +150,56 @@ impl<R: BufRead> Reader<R> {
             .into_iter()
             .flat_map(|(words, status)| words.iter().map(move |&word| (word.to_owned(), status)));
         Self {
-            inner,
-            settings: Settings {
-                words: words.collect(),
-                ..Settings::default()
-            },
+            latency: None,
+            status: None,
+            submitted: None,
+            unit: None,
+            words: words.collect(),
+            zone: TimeZone::utc(),
+            order: None,
+            mark: None,
         }
     }
 
-    fn with(mut self, change: impl FnOnce(&mut Settings)) -> Self {
-        change(&mut self.settings);
-        self
-    }
-
     fn with_word(mut self, text: &str, status: Status) -> Self {
-        self.settings.words.insert(word(text), status);
+        self.words.insert(word(text), status);
         self
     }
 
     /// Names the column of latencies.
     #[must_use]
     pub fn with_latency_column(self, name: impl Into<String>) -> Self {
-        self.with(|settings| settings.latency = Some(name.into()))
+        Self {
+            latency: Some(name.into()),
+            ..self
+        }
     }
 
     /// Names the column of statuses.
     #[must_use]
     pub fn with_status_column(self, name: impl Into<String>) -> Self {
-        self.with(|settings| settings.status = Some(name.into()))
+        Self {
+            status: Some(name.into()),
+            ..self
+        }
     }
 
     /// Names the column of submit times.
     #[must_use]
     pub fn with_time_column(self, name: impl Into<String>) -> Self {
-        self.with(|settings| settings.submitted = Some(name.into()))
+        Self {
+            submitted: Some(name.into()),
+            ..self
+        }
     }
 
     /// Sets the seconds in one unit of latency, whatever the column's name says.
     #[must_use]
     pub fn with_unit(self, seconds: f64) -> Self {
-        self.with(|settings| settings.unit = Some(seconds))
+        Self {
+            unit: Some(seconds),
+            ..self
+        }
     }
 
     /// Adds a status that means the probe started.
@@ -213,19 +223,25 @@ impl<R: BufRead> Reader<R> {
     /// Sets the time zone of dates that give no offset, and of the log.
     #[must_use]
     pub fn with_zone(self, zone: TimeZone) -> Self {
-        self.with(|settings| settings.zone = zone)
+        Self { zone, ..self }
     }
 
     /// Settles dates such as `01/02/2024`, where the file's other dates do not.
     #[must_use]
     pub fn with_date_order(self, order: DateOrder) -> Self {
-        self.with(|settings| settings.order = Some(order))
+        Self {
+            order: Some(order),
+            ..self
+        }
     }
 
     /// Settles numbers such as `1,234`, where the file's other numbers do not.
     #[must_use]
     pub fn with_decimal_mark(self, mark: DecimalMark) -> Self {
-        self.with(|settings| settings.mark = Some(mark))
+        Self {
+            mark: Some(mark),
+            ..self
+        }
     }
 
     /// Reads the whole log.
@@ -233,8 +249,7 @@ impl<R: BufRead> Reader<R> {
     /// # Errors
     /// With the line and the cause, if a latency is negative or not a finite number, a status
     /// is unknown, or a value is ambiguous; if there is no column of latencies, or no probe.
-    pub fn read(self) -> Result<ProbeLog, Error> {
-        let Self { inner, settings } = self;
+    pub fn read(&self, input: impl BufRead) -> Result<ProbeLog, Error> {
         let with_units =
             |name: &'static str| UNITS.iter().map(move |(unit, _)| format!("{name} {unit}"));
         let latency_names: Vec<String> = LATENCY
@@ -242,7 +257,7 @@ impl<R: BufRead> Reader<R> {
             .flat_map(|&name| [name.to_owned()].into_iter().chain(with_units(name)))
             .collect();
         let latency_names: Vec<&str> = latency_names.iter().map(String::as_str).collect();
-        let given = [&settings.latency, &settings.status, &settings.submitted]
+        let given = [&self.latency, &self.status, &self.submitted]
             .into_iter()
             .flatten();
         let expected: Vec<&str> = given
@@ -251,17 +266,17 @@ impl<R: BufRead> Reader<R> {
             .chain(STATUS)
             .chain(SUBMITTED)
             .collect();
-        let mut table = table::Reader::new(inner, &expected)?;
-        if let Some(mark) = settings.mark {
+        let mut table = table::Reader::new(input, &expected)?;
+        if let Some(mark) = self.mark {
             table = table.with_decimal_mark(mark);
         }
 
-        let columns = Columns::find(&table, &settings, &latency_names)?;
+        let columns = Columns::find(&table, self, &latency_names)?;
         let mut log = ProbeLog::new(columns.context.iter().map(|&column| &table.names()[column]));
         let mut labels = Interner::new();
         while let Some(row) = table.read_row()? {
             let (outcome, submitted) = (
-                columns.outcome(&row, &settings.words)?,
+                columns.outcome(&row, &self.words)?,
                 columns.submitted(&row)?,
             );
             let context = columns
@@ -274,7 +289,7 @@ impl<R: BufRead> Reader<R> {
         if log.is_empty() {
             return Err(Error::Empty);
         }
-        Ok(log.with_zone(settings.zone))
+        Ok(log.with_zone(self.zone.clone()))
     }
 }
 
@@ -293,7 +308,7 @@ struct Columns {
 impl Columns {
     fn find(
         table: &table::Reader<impl BufRead>,
-        settings: &Settings,
+        settings: &ReadOptions,
         latency_names: &[&str],
     ) -> Result<Self, Error> {
         let find = |given: &Option<String>, usual: &[&str]| match given {

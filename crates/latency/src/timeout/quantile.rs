@@ -5,13 +5,13 @@ use crate::LatencyLaw;
 use crate::error::{Error, probability, require};
 
 /// Cells per timeout, of the lattice that stands in for time when failures come at any moment.
-const CELLS: usize = 1000;
+const CELLS: usize = 400;
 
 impl TimeoutModel<'_> {
     /// The time by which the share `q` of jobs has started, resubmissions included.
     ///
     /// It is exact, except with immediate retry: it is then found on a lattice, and good to
-    /// about a thousandth of the timeout for each attempt.
+    /// about 0.25% of the timeout for each attempt.
     ///
     /// # Errors
     /// If `q` is not between 0 and 1, as for [`expected_latency`](Self::expected_latency), or,

@@ -63,11 +63,24 @@ fn the_default_finds_the_planted_classes_with_any_seed() {
 
 #[test]
 fn classes_that_do_not_differ_are_merged() {
-    let found = Analysis::new(&PROBES)
-        .classes(&ClassSearch::new("ce_queue".into()).with_classes(5))
+    let mut stream = Seed::new(1).stream("probes");
+    let mut log = ProbeLog::new(["queue"]);
+    for queue in (0..20_u64).cycle().take(2000) {
+        let median = if queue < 12 { 300.0 } else { 600.0 };
+        let latency = median * (0.3 * stream.standard_normal()).exp();
+        log.push(Outcome::Completed(latency), None, [queue])
+            .unwrap();
+    }
+    let found = Analysis::new(&log)
+        .classes(&ClassSearch::new("queue".into()).with_classes(4))
         .unwrap();
-    assert_eq!(found.merges.len(), 2);
-    assert_planted(&found);
+    assert_eq!((found.tested, found.merges.len()), (4, 2));
+    let sizes: Vec<usize> = found
+        .classes
+        .iter()
+        .map(|class| class.members.len())
+        .collect();
+    assert_eq!(sizes, [12, 8]);
 }
 
 /// The share of logs of identical queues, of these sizes, in which `search` finds classes.

@@ -1,6 +1,6 @@
 use gridloom_latency::Outcome::{Cancelled, Completed, Failed, Lost};
 use gridloom_latency::analysis::Analysis;
-use gridloom_latency::{DateOrder, ProbeLog, Reader};
+use gridloom_latency::{DateOrder, ProbeLog, ReadOptions};
 
 fn read(text: &str) -> ProbeLog {
     ProbeLog::read(text.as_bytes()).unwrap()
@@ -95,10 +95,10 @@ fn faults_name_their_line_and_cause() {
 /// Friday 17:30, Friday 18:30 and Monday 00:30, in Paris.
 fn three_probes() -> ProbeLog {
     let text = "date,latency,site\n2024-12-27T16:30Z,1,Lyon-pbs\n27/12/2024 18:30,2,nice\n2024-12-29T23:30Z,3,\n";
-    let reader = Reader::new(text.as_bytes()).with_date_order(DateOrder::DayFirst);
+    let reader = ReadOptions::new().with_date_order(DateOrder::DayFirst);
     reader
         .with_zone("Europe/Paris".parse().unwrap())
-        .read()
+        .read(text.as_bytes())
         .unwrap()
 }
 

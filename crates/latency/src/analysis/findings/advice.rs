@@ -10,24 +10,23 @@ use crate::{LatencyLaw, OptimumKind, Outcome};
 const FEW: f64 = 30.0;
 
 /// Seconds, since that is what a timeout is set in; and a larger unit too where it helps.
-fn duration(seconds: f64) -> String {
+fn duration(seconds: f64, digits: u8) -> String {
     match seconds {
-        ..0.1 => format_duration(seconds),
-        0.1..7200.0 => format!("{} s", format_number(seconds, 3)),
-        _ => format!(
+        1e-9..0.1 => format!("{} ms", format_number(1e3 * seconds, digits)),
+        7200.0.. => format!(
             "{} s ({})",
-            format_number(seconds, 3),
+            format_number(seconds, digits),
             format_duration(seconds)
         ),
+        _ => format!("{} s", format_number(seconds, digits)),
     }
 }
 
 pub(super) fn recommendation(summary: &Summary) -> String {
     let best = summary.optimum;
-    let (latency, timeout) = (
-        duration(best.expected_latency_s),
-        duration(best.timeout_s.unwrap_or(0.0)),
-    );
+    let latency = duration(best.expected_latency_s, 3);
+    // Rounded down, a timeout would fall just short of the latency that it waits for.
+    let timeout = duration(best.timeout_s.unwrap_or(0.0), 7);
     match best.kind {
         OptimumKind::Interior | OptimumKind::RangeEnd => {
             format!(
@@ -35,7 +34,7 @@ pub(super) fn recommendation(summary: &Summary) -> String {
             )
         }
         OptimumKind::Zero => format!(
-            "Resubmit any job that does not start at once, as {}% do: jobs then start after {latency} on average.",
+            "Resubmit any job that is not among the {}% that start at once: jobs then start after {latency} on average.",
             format_number(100.0 * summary.law.cdf(0.0), 3)
         ),
         OptimumKind::Flat => {
@@ -71,7 +70,7 @@ pub(super) fn warnings(
     if let Some(cut_off) = summary.cut_off_s.filter(|_| best.reaches_cut_off) {
         warnings.push(format!(
             "the probes were cut off at {}, where the curve is still at its lowest; a longer timeout may be better",
-            duration(cut_off)
+            duration(cut_off, 7)
         ));
     }
     let longest = summary.quartiles_s[4];
@@ -86,7 +85,7 @@ pub(super) fn warnings(
         warnings.push(format!(
             "{} probes count as completed after exactly {}; if they timed out, give that as the cut-off, or name the status column",
             format_count(at_longest as u64),
-            duration(longest)
+            duration(longest, 7)
         ));
     }
     let lost = outcomes
