@@ -153,7 +153,12 @@ fn archive_format(line: &str, mark: Option<u8>, extension: Option<Format>) -> Op
     let named = extension.filter(|format| matches!(format, Format::Swf | Format::Gwf));
     let expected = named.is_some() || mark == Some(b';');
     let is_record = numbers >= if expected { 3 } else { 5 } && (expected || fields.len() >= 11);
-    if !is_record || line.contains('|') && fields.len() < 11 {
+    let commas = fields
+        .iter()
+        .take(11)
+        .filter(|f| f.ends_with([',', ';']))
+        .count();
+    if !is_record || commas >= 3 || line.contains('|') && fields.len() < 11 {
         return None;
     }
     let is_structure = |word: &str| ["unitary", "bot"].contains(&&*word.to_lowercase());

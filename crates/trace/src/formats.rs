@@ -1,8 +1,13 @@
 //! Each format's records as [`Record`]s, and back.
 
 mod archive;
+#[cfg(feature = "batsim")]
+mod batsim;
+mod csv;
 mod gwf;
 mod numbering;
+#[cfg(feature = "sacct")]
+mod sacct;
 mod swf;
 mod wms;
 
@@ -75,6 +80,12 @@ pub(crate) fn open<'a>(
         Format::Swf => swf::open(bytes, log),
         Format::Gwf => gwf::open(bytes, log),
         Format::Wms => wms::open(bytes, options, log),
+        Format::Csv | Format::BatsimOutput => csv::open(format, bytes, options),
+        #[cfg(feature = "sacct")]
+        Format::Sacct => sacct::open(bytes, options, log),
+        #[cfg(feature = "batsim")]
+        Format::Batsim => batsim::open(bytes, options, log),
+        #[cfg(not(all(feature = "sacct", feature = "batsim")))]
         _ => Err(not_built(format)),
     }
 }
@@ -87,6 +98,9 @@ pub(crate) fn create<'a>(
         Format::Swf => Box::new(swf::Writer::new(sink, header)?),
         Format::Gwf => Box::new(gwf::Writer::new(sink, header)?),
         Format::Wms => Box::new(wms::Writer::new(sink, header)?),
+        Format::Csv => Box::new(csv::Writer::new(sink, header)?),
+        #[cfg(feature = "batsim")]
+        Format::Batsim => Box::new(batsim::Writer::new(sink, header)?),
         format if format.is_writable() => return Err(not_built(format)),
         format => {
             let cause = format!("{format} is only read; write SWF, GWF, WMS, Batsim JSON or CSV");

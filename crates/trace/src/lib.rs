@@ -14,6 +14,7 @@ mod reader;
 mod record;
 mod sink;
 mod stream;
+mod summary;
 pub mod transform;
 mod writer;
 
@@ -28,5 +29,6 @@ pub use log::{Log, Warning, WarningKind};
 pub use options::Options;
 pub use reader::{Jobs, Reader, Records};
 pub use record::Record;
+pub use summary::{Bin, Summary, Usage};
 pub use transform::{TraceExt, Transform};
 pub use writer::{Writer, Written};

@@ -41,11 +41,12 @@ kinds! {
     Rejoined "row" "with a separator or line break inside a text field, rejoined",
     RepeatedId "row" "repeating a job's identifier, kept as another attempt",
     OrphanStep "step" "with no row for the job before it, left out",
-    Unfinished "job" "still pending or running, with no run time yet",
-    AmbiguousTime "time" "in an hour that the clocks skipped or repeated",
+    Unfinished "job" "still pending or running, with the run time so far",
+    AmbiguousTime "job" "submitted in an hour that came twice, taken as the first",
     NoDuration "job" "whose Batsim profile gives no run time",
     Unusable "job" "with no run time or no width, left out",
     Unsorted "job" "submitted earlier than the one before",
+    NeverRan "job" "that never started",
     NoRunTime "job" "with no run time",
     ZeroRunTime "job" "with a run time of zero",
     NoWidth "job" "with no positive processor count",
@@ -76,6 +77,16 @@ pub struct Warning {
 }
 
 impl Warning {
+    /// A warning about the trace as a whole.
+    pub(crate) fn about_trace(kind: WarningKind, message: String) -> Self {
+        Self {
+            kind,
+            count: 1,
+            line: None,
+            message,
+        }
+    }
+
     /// A warning about `count` records, with what there is to add about the first.
     pub(crate) fn counted(kind: WarningKind, count: u64, line: Option<u64>, detail: &str) -> Self {
         let (noun, text) = kind.words();

@@ -3,6 +3,8 @@
 use std::io::BufRead;
 use std::path::{Path, PathBuf};
 
+use gridloom_core::dates::{DateError, TimeZone};
+
 use crate::input::Input;
 use crate::{Error, Format, Reader, Transform, WmsKind};
 
@@ -150,6 +152,11 @@ impl Options {
         Reader::start(&mut Input::stream(input), self)
     }
 
+    pub(crate) fn zone(&self) -> Result<TimeZone, Error> {
+        let zone = self.time_zone.as_deref().unwrap_or("UTC").parse();
+        zone.map_err(|error: DateError| Error::setting(error.to_string()))
+    }
+
     /// Whether the jobs come out as the file has them.
     pub(crate) fn is_verbatim(&self) -> bool {
         self.merged.is_empty() && self.transform == Transform::new()
@@ -160,6 +167,7 @@ impl Options {
     /// # Errors
     /// If one makes no sense.
     pub fn check(&self) -> Result<(), Error> {
+        self.zone()?;
         match self.reference_speed {
             Some(speed) if !(1e-9..=1e30).contains(&speed) => Err(Error::setting(format!(
                 "the reference speed must be a positive number of MFlop/s, not {speed}"

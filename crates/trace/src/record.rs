@@ -20,6 +20,8 @@ pub struct Record {
     pub job: Job,
     /// Whether the file gave no submit time, so that the job has the previous one's.
     pub submit_unknown: bool,
+    /// Whether the trace says that the job never started, which is why it has no run time.
+    pub never_ran: bool,
     /// The status as SWF, GWF or WMS numbered it.
     pub status_code: Option<u32>,
     /// What it computes, in MFlop, where the trace states that and not a run time.

@@ -197,6 +197,8 @@ impl Transform {
         }
         if self.pseudonyms {
             header.other_fields.retain(pseudonyms::is_impersonal);
+            // What matters of the comments is in the header's other fields.
+            header.comments = crate::Comments::new();
             header.batsim_keys.retain(|(key, _)| key == "profiles");
             records = Box::new(records.pseudonymise());
         }

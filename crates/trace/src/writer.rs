@@ -84,6 +84,16 @@ impl<'a> Writer<'a> {
     }
 
     pub(crate) fn start(sink: Sink<'a>, header: &Header) -> Result<Self, Error> {
+        let has_comments = matches!(header.format, Format::Swf | Format::Gwf);
+        let has_size = has_comments || header.format == Format::Batsim;
+        let lost = [
+            (
+                header.comments.lines().len() > 0 && !has_comments,
+                "header comments",
+            ),
+            (header.processors.is_some() && !has_size, "machine size"),
+        ];
+        let lost = lost.into_iter().filter(|(is_lost, _)| *is_lost);
         Ok(Self {
             target: formats::create(sink, header)?,
             format: header.format,
@@ -91,7 +101,7 @@ impl<'a> Writer<'a> {
             records: 0,
             left_out: 0,
             lost_fields: FieldSet::default(),
-            lost_others: BTreeSet::new(),
+            lost_others: lost.map(|(_, name)| name.into()).collect(),
         })
     }
 

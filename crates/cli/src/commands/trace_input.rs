@@ -34,9 +34,9 @@ pub(crate) struct TraceArgs {
     #[arg(long, value_name = "PATTERN", help_heading = READING)]
     time_format: Option<String>,
 
-    /// One processor's MFlop/s, which gives a run time to jobs that state only their work
+    /// One processor's MFlop/s, which converts between run times and work
     #[arg(long, value_name = "MFLOPS", value_parser = positive, help_heading = READING)]
-    reference_speed: Option<f64>,
+    pub(crate) reference_speed: Option<f64>,
 
     /// Read a WMS file as this kind: sizes are MFlop in ispd, and seconds in the others
     #[arg(long, value_name = "KIND", value_parser = ["ispd", "swf", "gwf"], ignore_case = true,

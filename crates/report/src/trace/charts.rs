@@ -1,0 +1,108 @@
+//! A summary's charts.
+
+use gridloom_core::units::{format_count, format_duration};
+use gridloom_trace::{Bin, Summary};
+
+use crate::chart::{Axis, Bars, Plot, Series, Svg};
+
+/// A plot of one value per arrival bin, against the time since the first submission.
+fn over_time(summary: &Summary, title: &str, y: Axis, value: impl Fn(&Bin) -> f64) -> Plot {
+    let first = summary.first_submit_s.unwrap_or(0.0);
+    let bins = summary.arrivals.iter();
+    let bins = bins.map(|bin| ((bin.low - first).max(0.0), bin.high - first, value(bin)));
+    Plot::new(title, Axis::duration("Time since the first submission"), y)
+        .with_series(Series::bins("", bins))
+}
+
+/// Jobs submitted over time.
+pub fn arrivals(summary: &Summary) -> Svg {
+    let step = summary
+        .arrivals
+        .first()
+        .map_or(1.0, |bin| bin.high - bin.low);
+    let step = match step.round() as u64 {
+        1 => "second".to_owned(),
+        60 => "minute".to_owned(),
+        3600 => "hour".to_owned(),
+        86_400 => "day".to_owned(),
+        604_800 => "week".to_owned(),
+        _ => format_duration(step),
+    };
+    let y = Axis::count(format!("Jobs per {step}")).with_zero();
+    over_time(summary, "Arrivals", y, |bin| bin.jobs as f64)
+        .with_empty_message("The trace has no submit times")
+        .render()
+}
+
+/// The processors that each period's submissions would keep busy, beside the machine's size.
+pub fn offered_load(summary: &Summary) -> Svg {
+    let y = Axis::new("Offered load")
+        .with_unit("processors")
+        .with_zero();
+    let load = |bin: &Bin| bin.processor_time_s / (bin.high - bin.low);
+    let plot = over_time(summary, "Work submitted", y, load);
+    match summary.processors {
+        Some(size) => plot.with_y_reference(size.into(), "machine").render(),
+        None => plot.render(),
+    }
+}
+
+/// The share of the jobs and of the processor time at each width.
+pub fn widths(summary: &Summary) -> Svg {
+    let bins = &summary.widths;
+    let name = |bin: &Bin| match (bin.low as u64 + 1, bin.high as u64) {
+        (low, high) if low == high => format_count(high),
+        (low, high) => format!("{}–{}", format_count(low), format_count(high)),
+    };
+    let shares = |value: fn(&Bin) -> f64| {
+        let total: f64 = bins.iter().map(value).sum();
+        (bins.iter()).map(move |bin| (total > 0.0).then(|| 100.0 * value(bin) / total))
+    };
+    let mut bars = Bars::new(
+        "Widths, in processors",
+        Axis::percent("Share"),
+        bins.iter().map(name),
+    )
+    .with_series("jobs", shares(|bin| bin.jobs as f64));
+    if summary.processor_time_s > 0.0 {
+        bars = bars.with_series("processor time", shares(|bin| bin.processor_time_s));
+    }
+    bars.with_empty_message("The trace has no widths").render()
+}
+
+fn histogram(title: &str, x: Axis, bins: &[Bin], known: u64) -> Plot {
+    let zeros = known - bins.iter().map(|bin| bin.jobs).sum::<u64>();
+    let bins = bins.iter().map(|bin| (bin.low, bin.high, bin.jobs as f64));
+    let plot = Plot::new(title, x.with_log_scale(), Axis::count("Jobs").with_zero())
+        .with_series(Series::bins("", bins));
+    match zeros {
+        0 => plot,
+        _ => plot.with_subtitle(format!("Not shown: {} at zero", format_count(zeros))),
+    }
+}
+
+/// Jobs by run time.
+pub fn run_times(summary: &Summary) -> Svg {
+    let known = summary.run_time_s.as_ref().map_or(0, |all| all.count);
+    histogram(
+        "Run times",
+        Axis::duration("Run time"),
+        &summary.run_times,
+        known,
+    )
+    .with_empty_message("The trace has no positive run times")
+    .render()
+}
+
+/// Jobs by work, for a trace that states work.
+pub fn work(summary: &Summary) -> Svg {
+    let known = summary.work_mflop.as_ref().map_or(0, |all| all.count);
+    histogram(
+        "Work",
+        Axis::new("Work").with_unit("MFlop"),
+        &summary.works,
+        known,
+    )
+    .with_empty_message("The trace states no work")
+    .render()
+}

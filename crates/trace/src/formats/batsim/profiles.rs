@@ -1,0 +1,213 @@
+//! What a profile says of a job's duration.
+
+use std::collections::HashMap;
+
+use gridloom_core::records::MAX_NUMBER;
+use gridloom_core::records::support::parse_real;
+use gridloom_core::text::fold_name;
+use serde_json::{Map, Value};
+
+use crate::BatsimVersion;
+
+const MOST_NESTING: usize = 64;
+const STRATEGY: &str = "generation_strategy";
+
+/// Each type's name in version 4 and in version 5.
+const TYPES: [(&str, &str); 5] = [
+    ("delay", "DelayProfile"),
+    ("parallel", "ParallelTaskProfile"),
+    ("parallel_homogeneous", "ParallelTaskHomogeneousProfile"),
+    (
+        "parallel_homogeneous_total",
+        "ParallelTaskHomogeneousProfile",
+    ),
+    ("composed", "SequentialCompositionProfile"),
+];
+
+/// A key's value, whatever the key's letter case.
+pub(super) fn get<'a>(object: &'a Value, key: &str) -> Option<&'a Value> {
+    let mut entries = object.as_object()?.iter();
+    let (_, value) = entries.find(|(name, _)| name.eq_ignore_ascii_case(key))?;
+    Some(value).filter(|value| !value.is_null())
+}
+
+/// A number, or a string that spells one.
+pub(super) fn number(value: &Value) -> Option<f64> {
+    let spelt = || parse_real(value.as_str()?.trim().as_bytes());
+    let number = value.as_f64().or_else(spelt)?;
+    (number.abs() <= MAX_NUMBER).then_some(number + 0.0)
+}
+
+/// A string, or a number as one.
+pub(super) fn name(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.clone()),
+        Value::Number(number) => Some(number.to_string()),
+        _ => None,
+    }
+}
+
+/// A profile's type by its names in both versions, if it is one that gives a duration.
+fn type_of(profile: &Value) -> Option<(&'static str, &'static str)> {
+    let written = fold_name(get(profile, "type")?.as_str()?);
+    // Version 3 put `msg_par` where version 4 has `parallel`.
+    let written = written.replace("msgparhgtot", "parallelhomogeneoustotal");
+    let written = written.replace("msgparhg", "parallelhomogeneous");
+    let written = written.replace("msgpar", "parallel");
+    let is_it = |(v4, v5): &(&str, &str)| [v4, v5].iter().any(|name| fold_name(name) == written);
+    let found = TYPES.into_iter().find(is_it)?;
+    let strategy = get(profile, STRATEGY).and_then(Value::as_str);
+    let is_spread = strategy.is_some_and(|strategy| fold_name(strategy).contains("spread"));
+    Some(if found == TYPES[2] && is_spread {
+        TYPES[3]
+    } else {
+        found
+    })
+}
+
+/// The version whose names the profiles use.
+pub(super) fn version(profiles: &Map<String, Value>) -> Option<BatsimVersion> {
+    let name = profiles.values().find_map(|p| get(p, "type")?.as_str())?;
+    Some(match name.to_lowercase().ends_with("profile") {
+        true => BatsimVersion::V5,
+        false => BatsimVersion::V4,
+    })
+}
+
+/// Gives a profile the type name of `version`. Returns `false` if it has none there.
+pub(super) fn rename(profile: &mut Value, version: BatsimVersion) -> bool {
+    let (Some(names), Some(object)) = (type_of(profile), profile.as_object_mut()) else {
+        return false;
+    };
+    object.retain(|key, _| !["type", STRATEGY].contains(&&*key.to_lowercase()));
+    let name = if version == BatsimVersion::V4 {
+        names.0
+    } else {
+        names.1
+    };
+    object.insert("type".into(), name.into());
+    if version == BatsimVersion::V5 && names == TYPES[3] {
+        object.insert(STRATEGY.into(), "DefinedAmountsSpreadUniformly".into());
+    }
+    true
+}
+
+/// What a profile takes. Communication is noted, but given no time.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Cost {
+    seconds: f64,
+    /// The flop of the busiest processor.
+    flop_each: f64,
+    /// The flop that the processors share.
+    flop_shared: f64,
+    communicates: bool,
+}
+
+impl Cost {
+    fn mflop(self, width: u32) -> f64 {
+        (self.flop_each + self.flop_shared / f64::from(width.max(1))) / 1e6
+    }
+
+    /// The MFlop of the busiest processor, if they are all that the profile takes.
+    pub(super) fn work(self, width: u32) -> Option<f64> {
+        let mflop = self.mflop(width);
+        (self.seconds == 0.0 && (mflop > 0.0 || self.communicates)).then_some(mflop)
+    }
+
+    pub(super) fn run_time(self, width: u32, speed: Option<f64>) -> Option<f64> {
+        let mflop = self.mflop(width);
+        if mflop == 0.0 && !self.communicates {
+            return Some(self.seconds);
+        }
+        Some(self.seconds + mflop / speed?)
+    }
+}
+
+/// A cost, none for a type that needs a platform to have one, or what is wrong with the profile.
+type Outcome = Result<Option<Cost>, &'static str>;
+
+pub(super) struct Profiles {
+    all: Map<String, Value>,
+    known: HashMap<String, Outcome>,
+}
+
+impl Profiles {
+    pub(super) fn new(all: Map<String, Value>) -> Self {
+        let known = HashMap::new();
+        Self { all, known }
+    }
+
+    /// The error says what was expected of the name.
+    pub(super) fn cost(&mut self, name: &str) -> Outcome {
+        resolve(name, &self.all, &mut self.known, 0)
+    }
+}
+
+fn resolve(
+    name: &str,
+    all: &Map<String, Value>,
+    known: &mut HashMap<String, Outcome>,
+    depth: usize,
+) -> Outcome {
+    if let Some(&outcome) = known.get(name) {
+        return outcome;
+    }
+    if depth == MOST_NESTING {
+        return Err("a sequence that does not hold itself, nested at most 64 deep");
+    }
+    let profile = all.get(name).ok_or(match depth {
+        0 => "the name of a profile in the file",
+        _ => "a sequence of profiles that are all in the file",
+    })?;
+    let outcome = evaluate(profile, |part| resolve(part, all, known, depth + 1));
+    known.insert(name.to_owned(), outcome);
+    outcome
+}
+
+fn evaluate(profile: &Value, mut cost_of: impl FnMut(&str) -> Outcome) -> Outcome {
+    const BAD_AMOUNT: &str = "a profile whose amounts are numbers from 0 to 1e30";
+    let amount = |value: &Value| number(value).filter(|&n| n >= 0.0).ok_or(BAD_AMOUNT);
+    let largest = |key| match get(profile, key) {
+        None => Ok(0.0),
+        Some(Value::Array(all)) => all.iter().try_fold(0.0, |most, n| Ok(amount(n)?.max(most))),
+        Some(value) => amount(value),
+    };
+    get(profile, "type").ok_or("a profile that has a type")?;
+    let mut cost = Cost::default();
+    match type_of(profile).map(|(v4, _)| v4) {
+        None => return Ok(None),
+        Some("delay") => {
+            let delay = get(profile, "delay").and_then(number);
+            cost.seconds = delay.ok_or("a delay profile that has a delay in seconds")?;
+            return Ok(Some(cost).filter(|cost| cost.seconds >= 0.0));
+        }
+        Some("composed") => {
+            const BAD_LIST: &str = "a sequence that lists profile names under `seq`";
+            let repeat = get(profile, "repeat").or_else(|| get(profile, "nb"));
+            let repeat = repeat.map_or(Ok(1.0), amount)?;
+            for part in get(profile, "seq")
+                .and_then(Value::as_array)
+                .ok_or(BAD_LIST)?
+            {
+                let Some(part) = cost_of(&name(part).ok_or(BAD_LIST)?)? else {
+                    return Ok(None);
+                };
+                cost.seconds += repeat * part.seconds;
+                cost.flop_each += repeat * part.flop_each;
+                cost.flop_shared += repeat * part.flop_shared;
+                cost.communicates |= part.communicates;
+            }
+        }
+        Some(kind) => {
+            cost.communicates = largest("com")? > 0.0;
+            match kind == TYPES[3].0 {
+                true => cost.flop_shared = largest("cpu")?,
+                false => cost.flop_each = largest("cpu")?,
+            }
+        }
+    }
+    let total = cost.seconds + cost.flop_each + cost.flop_shared;
+    (total <= MAX_NUMBER)
+        .then_some(Some(cost))
+        .ok_or(BAD_AMOUNT)
+}
