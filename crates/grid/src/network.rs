@@ -118,7 +118,7 @@ impl Links {
     }
 
     /// Queues `data` at the first of `hops`, and carries it on for as long as it cannot meet a queue.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn forward(&mut self, hops: &mut Range<u32>, now: f64, data: f64) -> Stretch {
         let element = &mut self.elements[self.hops[hops.start as usize] as usize];
         let service = element.carry(data);
@@ -134,7 +134,9 @@ impl Links {
             wait: start - now,
             service,
         };
-        if hops.start < hops.end {
+        if hops.start < hops.end
+            && !self.elements[self.hops[hops.start as usize] as usize].contended
+        {
             self.skim(hops, data, &mut stretch);
         }
         stretch
@@ -175,6 +177,7 @@ impl Links {
         stretch.end
     }
 
+    #[inline(never)]
     fn skim(&mut self, hops: &mut Range<u32>, data: f64, stretch: &mut Stretch) {
         while hops.start < hops.end {
             let element = &mut self.elements[self.hops[hops.start as usize] as usize];

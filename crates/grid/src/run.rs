@@ -18,14 +18,17 @@ use crate::tally::Tally;
 use crate::{Error, Progress, Simulation, Summary, slaves};
 
 mod attempts;
+mod express;
 mod hosts;
 mod masters;
 mod messages;
 mod outages;
 mod polls;
+mod visits;
 mod watchdog;
 
 use attempts::Attempt;
+use express::Line;
 use hosts::Site;
 use masters::Master;
 use messages::Message;
@@ -45,6 +48,11 @@ enum Event {
     },
     Processed {
         attempt: u32,
+        stamp: u32,
+    },
+    /// The result of a task that ran express has arrived.
+    Express {
+        channel: u32,
         stamp: u32,
     },
     FlowStart {
@@ -79,6 +87,8 @@ struct Channel {
     slave: u32,
     /// Workers come first among the sites, then masters.
     site: u32,
+    /// The attempts and messages on it. A task can run express only when there are none.
+    traffic: u32,
 }
 
 pub(crate) struct Run<'a> {
@@ -90,6 +100,7 @@ pub(crate) struct Run<'a> {
     overflowed: bool,
     links: Links,
     channels: Vec<Channel>,
+    lines: Vec<Line>,
     masters: Vec<Master>,
     sites: Vec<Site>,
     workers: u32,
@@ -154,6 +165,7 @@ impl<'a> Run<'a> {
                     master,
                     slave,
                     site,
+                    traffic: 0,
                 }
             }));
         }
@@ -161,14 +173,16 @@ impl<'a> Run<'a> {
             .workers()
             .iter()
             .map(|worker| Site::new(worker.speed(), worker.cores));
+        let links = Links::new(platform, network);
         Ok(Self {
+            lines: express::plan(platform, &links, &mut channels, result_size),
             platform,
             observer,
             result_size,
             now: 0.0,
             engine: Engine::new(),
             overflowed: false,
-            links: Links::new(platform, network),
+            links,
             sites: hosts
                 .chain(masters.iter().map(|_| Site::new(0.0, 0)))
                 .collect(),
@@ -195,6 +209,7 @@ impl<'a> Run<'a> {
         progress: &mut dyn FnMut(&Progress) -> ControlFlow<()>,
     ) -> Result<Summary, Error> {
         let time = self.play_out(tasks, progress).map_err(|error| *error)?;
+        self.count_express();
         let hosts = self.host_uses(time);
         let links = self.links.uses(self.platform, time);
         Ok(self.tally.summarise(self.platform, time, hosts, links))
@@ -217,16 +232,21 @@ impl<'a> Run<'a> {
         self.tally.first_submit = submit;
         let mut countdown = Watchdog::INTERVAL;
         while arriving.is_some() || self.tally.completed < self.tally.read {
-            let due = self.engine.peek().map_or(f64::INFINITY, |(time, _)| time);
+            // At one instant, submissions come first, then events, then settling, then polls.
+            let interrupted =
+                self.unsettled || submit < f64::INFINITY || self.polls.next < f64::INFINITY;
+            let due = match interrupted && submit > self.now {
+                true => self.engine.peek().map_or(f64::INFINITY, |(time, _)| time),
+                false => self.now,
+            };
             let next = if submit <= due { submit } else { due };
             if self.unsettled && next > self.now {
                 self.settle()?;
             } else if self.polls.next < next {
                 self.poll(next)?;
-            } else if submit <= due {
-                let Some(task) = arriving.take() else {
-                    return Err(self.stalled());
-                };
+            } else if submit <= due
+                && let Some(task) = arriving.take()
+            {
                 self.now = submit;
                 self.submit(task)?;
                 arriving = tasks.next();
@@ -234,6 +254,8 @@ impl<'a> Run<'a> {
             } else if let Some((time, event)) = self.engine.step() {
                 self.now = time;
                 self.handle(event)?;
+            } else {
+                return Err(self.stalled());
             }
             countdown -= 1;
             if countdown == 0 {
@@ -258,11 +280,11 @@ impl<'a> Run<'a> {
             };
             self.now = time;
             match event {
-                Event::Timer { .. } | Event::Outage { .. } => continue,
+                Event::Timer { .. } | Event::Outage { .. } | Event::Express { .. } => continue,
                 Event::Message { message } if self.is_report_arriving(message) => {
                     self.messages.vacate(message)
                 }
-                _ => self.handle(event)?,
+                _ => self.handle_late(event)?,
             }
             end = time;
         }
@@ -273,11 +295,18 @@ impl<'a> Run<'a> {
         }
     }
 
+    /// Keeps a second copy of the handlers out of the main loop.
+    #[inline(never)]
+    fn handle_late(&mut self, event: Event) -> Step {
+        self.handle(event)
+    }
+
     #[inline(always)]
     fn handle(&mut self, event: Event) -> Step {
         match event {
             Event::Travel { attempt } => return self.travel(attempt),
             Event::Processed { attempt, stamp } => self.processed(attempt, stamp),
+            Event::Express { channel, stamp } => return self.receive_express(channel, stamp),
             Event::FlowStart { attempt } => self.start_flow(attempt),
             Event::FlowEnd { route, pass } => return self.end_flow(route, pass),
             Event::Message { message } => return self.relay(message),
@@ -288,7 +317,7 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn schedule(&mut self, time: f64, event: Event) {
         // No time is in the past, so only an infinite one can be refused.
         if self.engine.schedule_at(time, event).is_err() {
@@ -297,6 +326,7 @@ impl<'a> Run<'a> {
     }
 
     /// Ends an instant, or one round of it if that leads to more events.
+    #[inline(never)]
     fn settle(&mut self) -> Step {
         self.unsettled = false;
         let asked = self.settling.len();

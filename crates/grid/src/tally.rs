@@ -91,8 +91,8 @@ impl Tally {
         self.users[index].name.clone()
     }
 
-    #[inline]
-    pub(crate) fn record(&mut self, outcome: &TaskOutcome, user: u32) {
+    #[inline(always)]
+    pub(crate) fn record(&mut self, outcome: &TaskOutcome, user: usize) {
         self.completed += 1;
         self.last_result = outcome.finish;
         self.turnaround.push(outcome.turnaround());
@@ -101,7 +101,7 @@ impl Tally {
         self.communication_time.push(outcome.communication_time);
         self.processing_wait.push(outcome.processing_wait);
         self.processing_time.push(outcome.processing_time());
-        let user = &mut self.users[user as usize];
+        let user = &mut self.users[user];
         user.tasks += 1;
         user.work += outcome.task.work;
         user.turnaround += outcome.turnaround();

@@ -79,11 +79,12 @@ impl Run<'_> {
     pub(super) fn discard(&mut self, index: u32) {
         let attempt = &mut self.attempts[index];
         attempt.stamp = attempt.stamp.wrapping_add(1);
+        self.channels[attempt.channel as usize].traffic -= 1;
         self.attempts.vacate(index);
     }
 
     /// Sends the result of an attempt that has left its site.
-    #[inline]
+    #[inline(always)]
     pub(super) fn send_result(&mut self, index: u32) {
         let attempt = &mut self.attempts[index];
         attempt.phase = Phase::Returning;
@@ -130,6 +131,7 @@ impl Run<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     fn announce_flow(&mut self, index: u32) {
         let attempt = &mut self.attempts[index];
         let route = attempt.route();
@@ -144,6 +146,7 @@ impl Run<'_> {
         self.schedule(self.now + latency, Event::FlowStart { attempt: index });
     }
 
+    #[inline(never)]
     pub(super) fn start_flow(&mut self, index: u32) {
         let attempt = &self.attempts[index];
         if let Some(flows) = &mut self.links.flows {
@@ -152,6 +155,7 @@ impl Run<'_> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn end_flow(&mut self, route: u32, pass: u32) -> Step {
         let ended = self
             .links

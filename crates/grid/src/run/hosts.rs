@@ -11,7 +11,7 @@ use crate::tally::percent;
 #[derive(Debug)]
 pub(super) struct Site {
     speed: f64,
-    busy: f64,
+    pub(super) busy: f64,
     pub(super) work: f64,
     pub(super) tasks: u64,
     pub(super) first: u32,
@@ -49,7 +49,7 @@ impl Run<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn delist(&mut self, index: u32) {
         let attempt = &self.attempts[index];
         let (before, after) = (attempt.before, attempt.after);
@@ -104,7 +104,7 @@ impl Run<'_> {
     }
 
     /// Starts waiting attempts on the free cores.
-    #[inline]
+    #[inline(always)]
     pub(super) fn serve(&mut self, host: u32) {
         loop {
             let site = &mut self.sites[host as usize];

@@ -18,10 +18,8 @@ pub(super) enum Request {
         attempt: u32,
         stamp: u32,
     },
-    GiveBack {
-        task: TaskId,
-        running_too: bool,
-    },
+    Recall(TaskId),
+    Preempt(TaskId),
     #[default]
     Status,
     /// The answer to `Status`, on its way up.
@@ -43,6 +41,8 @@ pub(super) struct Message {
 
 impl Run<'_> {
     pub(super) fn post(&mut self, channel: u32, request: Request) {
+        self.slow_down(channel);
+        self.channels[channel as usize].traffic += 1;
         let index = self.messages.occupy();
         let message = &mut self.messages[index];
         (message.request, message.channel) = (request, channel);
@@ -63,6 +63,7 @@ impl Run<'_> {
     }
 
     /// A message has reached a queue on its route, or the route's end.
+    #[inline(never)]
     pub(super) fn relay(&mut self, index: u32) -> Step {
         let Message {
             request,
@@ -84,12 +85,13 @@ impl Run<'_> {
                 self.stop(attempt)?
             }
             Request::Cancel { .. } => {}
-            Request::GiveBack { task, running_too } => {
+            Request::Recall(task) | Request::Preempt(task) => {
                 if let Some(attempt) = self.find_attempt(channel, task) {
-                    self.recall(attempt, running_too)?;
+                    self.recall(attempt, request == Request::Preempt(task))?;
                 }
             }
         }
+        self.channels[channel as usize].traffic -= 1;
         self.messages.vacate(index);
         Ok(())
     }

@@ -11,7 +11,7 @@ use crate::Error;
 use crate::slab::NONE;
 
 /// How often one task may be lost before the run is given up.
-const MAX_LOSSES: u32 = 100_000;
+const MAX_LOSSES: u16 = 50_000;
 
 #[derive(Debug, Clone)]
 enum Timetable {

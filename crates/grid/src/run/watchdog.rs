@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use super::masters::Master;
 use super::{Run, Step};
 use crate::{Error, Progress};
 
@@ -22,7 +23,7 @@ impl Watchdog {
     pub(super) const INTERVAL: u32 = 1 << 15;
     const MAX_FRUITLESS: u64 = 200_000_000;
     /// Polls, timers and repairs may yet move a policy that holds all the remaining tasks.
-    const MAX_EMPTY_HANDED: u64 = 1_000_000;
+    const MAX_EMPTY_HANDED: u64 = 250_000;
     const EMPTY_HANDED_PER_SLAVE: u64 = 64;
 }
 
@@ -50,7 +51,7 @@ impl Run<'_> {
         let fruitless =
             std::mem::replace(&mut self.watchdog.milestones, read + completed) == read + completed;
         let sent = std::mem::take(&mut self.watchdog.sends) > 0;
-        let empty_handed = fruitless && !sent && !more_tasks && self.only_delegated();
+        let empty_handed = fruitless && !sent && !more_tasks && self.all_at_masters();
         let dog = &mut self.watchdog;
         dog.fruitless = if fruitless { dog.fruitless + events } else { 0 };
         dog.empty_handed = if empty_handed {
@@ -74,14 +75,10 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// Whether every attempt is a visit at a lower master, so that none travels or runs.
-    fn only_delegated(&self) -> bool {
-        let open: usize = self
-            .masters
-            .iter()
-            .map(|master| master.dispatcher.open_tasks())
-            .sum();
-        self.attempts.len() as u64 + (self.tally.read - self.tally.completed) <= open as u64
+    /// Whether every task waits for some policy to send it, so that none travels or runs.
+    fn all_at_masters(&self) -> bool {
+        let queued: usize = self.masters.iter().map(Master::queued).sum();
+        queued as u64 >= self.tally.read - self.tally.completed
     }
 
     /// Blames the master that holds the most tasks.

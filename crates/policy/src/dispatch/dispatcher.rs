@@ -158,7 +158,7 @@ impl Dispatcher {
     }
 
     /// A new task has reached the master. Returns what decisions will call it.
-    #[inline]
+    #[inline(always)]
     pub fn submit<'a>(
         &mut self,
         at: impl Into<Moment<'a>>,
@@ -173,7 +173,7 @@ impl Dispatcher {
 
     /// The result of `task` has come from `slave`. Other copies get a [`Decision::Cancel`].
     /// Nothing happens if that slave does not hold the task.
-    #[inline]
+    #[inline(always)]
     pub fn finish<'a>(
         &mut self,
         at: impl Into<Moment<'a>>,
@@ -270,7 +270,7 @@ impl Dispatcher {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn event(
         &mut self,
         at: Moment,
@@ -288,7 +288,7 @@ impl Dispatcher {
     }
 
     /// Makes one call to the policy, and books what it decides.
-    #[inline]
+    #[inline(always)]
     fn tell(
         &mut self,
         at: Moment,
@@ -300,6 +300,19 @@ impl Dispatcher {
             network: at.network,
         };
         call(&mut *self.policy, &view, &mut self.decisions);
+        // Most calls decide nothing, or send one task.
+        match self.decisions.0[self.booked..] {
+            [] => Ok(()),
+            [Decision::Send { task, slave }] => {
+                self.booked += 1;
+                self.book_send(task, slave)
+            }
+            _ => self.book_each(),
+        }
+    }
+
+    #[inline(never)]
+    fn book_each(&mut self) -> Result<(), Error> {
         let mut kept = self.booked;
         for next in self.booked..self.decisions.0.len() {
             let stands = match self.decisions.0[next] {
@@ -326,7 +339,7 @@ impl Dispatcher {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn book_send(&mut self, task: TaskId, slave: usize) -> Result<(), Error> {
         self.check(slave)?;
         if self.ledger.open(task).is_none() {
@@ -360,15 +373,22 @@ impl Dispatcher {
     }
 
     /// Cancels every copy of `task` and closes its entry.
-    #[inline]
+    #[inline(always)]
     fn close(&mut self, task: TaskId) {
+        if self.ledger.holder(task).is_some() {
+            self.cancel_copies(task);
+        }
+        self.ledger.close(task);
+    }
+
+    #[cold]
+    fn cancel_copies(&mut self, task: TaskId) {
         while let Some(slave) = self.ledger.holder(task) {
             self.cancelled
                 .extend(self.ledger.take_back(task, slave).map(|task| (task, slave)));
             self.decisions.cancel(task, slave);
             self.booked += 1;
         }
-        self.ledger.close(task);
     }
 
     fn release(

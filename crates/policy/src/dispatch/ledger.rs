@@ -72,7 +72,7 @@ impl Ledger {
     }
 
     /// Opens an entry for `task`, and sets its id.
-    #[inline]
+    #[inline(always)]
     pub(super) fn admit(&mut self, task: &mut Task) {
         self.user(task.user).submitted += 1;
         if let Some(slot) = self.vacant.pop() {
@@ -119,14 +119,12 @@ impl Ledger {
     }
 
     /// Notes that `slave` holds an open task. False if it already did.
-    #[inline]
+    #[inline(always)]
     pub(super) fn hand(&mut self, id: TaskId, slave: usize) -> bool {
         let entry = &mut self.entries[id.index()];
         if entry.holder == NOBODY {
             entry.holder = slave as u32;
-        } else if entry.holder as usize != slave && self.replicas.insert((id.slot, slave as u32)) {
-            entry.replicas += 1;
-        } else {
+        } else if !entry.add_replica(slave as u32, &mut self.replicas) {
             return false;
         }
         let slave = &mut self.slaves[slave];
@@ -136,25 +134,16 @@ impl Ledger {
     }
 
     /// Notes that `slave` no longer holds a task, and returns the task if it did.
-    #[inline]
+    #[inline(always)]
     pub(super) fn take_back(&mut self, id: TaskId, slave: usize) -> Option<Task> {
         let entry = self
             .entries
             .get_mut(id.index())
             .filter(|entry| entry.task.id == id)?;
         let holder = self.slaves.get_mut(slave)?;
-        if entry.holder as usize == slave {
+        if entry.holder as usize == slave && entry.replicas == 0 {
             entry.holder = NOBODY;
-            if entry.replicas > 0
-                && let Some(&next) = self.replicas.range((id.slot, 0)..).next()
-            {
-                self.replicas.remove(&next);
-                entry.replicas -= 1;
-                entry.holder = next.1;
-            }
-        } else if self.replicas.remove(&(id.slot, slave as u32)) {
-            entry.replicas -= 1;
-        } else {
+        } else if !entry.remove_copy(slave as u32, &mut self.replicas) {
             return None;
         }
         holder.outstanding -= 1;
@@ -164,5 +153,28 @@ impl Ledger {
             _ => holder.outstanding_work - entry.task.work,
         };
         Some(entry.task)
+    }
+}
+
+impl Entry {
+    #[cold]
+    fn add_replica(&mut self, slave: u32, replicas: &mut BTreeSet<(u32, u32)>) -> bool {
+        let new = self.holder != slave && replicas.insert((self.task.id.slot, slave));
+        self.replicas += u32::from(new);
+        new
+    }
+
+    /// Removes one of several copies. A replica takes the place of the first holder.
+    #[cold]
+    fn remove_copy(&mut self, mut slave: u32, replicas: &mut BTreeSet<(u32, u32)>) -> bool {
+        let slot = self.task.id.slot;
+        if self.holder == slave
+            && let Some(&(_, next)) = replicas.range((slot, 0)..).next()
+        {
+            (self.holder, slave) = (next, next);
+        }
+        let held = replicas.remove(&(slot, slave));
+        self.replicas -= u32::from(held);
+        held
     }
 }

@@ -29,7 +29,7 @@ impl Workqueue {
         self
     }
 
-    #[inline]
+    #[inline(never)]
     fn fill(&mut self, view: &View, decisions: &mut Decisions) {
         while let Some(&task) = self.waiting.front()
             && let Some(slave) = self.free.pop()
@@ -54,8 +54,18 @@ impl Policy for Workqueue {
     }
 
     fn on_arrival(&mut self, task: &Task, view: &View, decisions: &mut Decisions) {
-        self.waiting.push_back(task.id);
-        self.fill(view, decisions);
+        // Whenever tasks wait, no place is free.
+        match self.free.last() {
+            None => self.waiting.push_back(task.id),
+            Some(&slave) if view.slaves()[slave].up => {
+                self.free.pop();
+                decisions.send(task.id, slave);
+            }
+            Some(_) => {
+                self.waiting.push_back(task.id);
+                self.fill(view, decisions);
+            }
+        }
     }
 
     fn on_release(
@@ -66,8 +76,13 @@ impl Policy for Workqueue {
         view: &View,
         decisions: &mut Decisions,
     ) {
-        self.free.push(slave);
-        self.fill(view, decisions);
+        if self.waiting.is_empty() {
+            self.free.push(slave);
+        } else if !view.slaves()[slave].up {
+            self.withheld[slave] += 1;
+        } else if let Some(task) = self.waiting.pop_front() {
+            decisions.send(task, slave);
+        }
     }
 
     fn on_availability(&mut self, slave: usize, view: &View, decisions: &mut Decisions) {
