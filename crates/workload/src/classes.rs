@@ -28,6 +28,7 @@ mod scale;
 mod stream;
 mod table;
 mod table_csv;
+mod window;
 
 pub use find::Finder;
 pub use found::{Classification, Fit, FoundClass};
@@ -35,5 +36,6 @@ pub use log::{Entry, Log, feature};
 pub use log_csv::CsvLog;
 pub use peak::RateMethod;
 pub use scale::Scaling;
-pub use stream::{DailyWindow, Draw, Jobs, Rounding, Workload};
+pub use stream::{Draw, Jobs, Rounding, Workload};
 pub use table::{Class, ClassTable, Error};
+pub use window::DailyWindow;

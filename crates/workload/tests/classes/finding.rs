@@ -120,6 +120,15 @@ fn bursts_mislead_the_gap_method_and_it_says_so() {
 }
 
 #[test]
+fn a_stray_early_job_is_flagged_for_diluting_the_rates() {
+    let jobs: Vec<_> = [0, 80, 81, 82, 90]
+        .map(|hour| (f64::from(hour), 60.0, 1.0))
+        .into();
+    let found = Finder::new().find(&log_of(&jobs)).unwrap();
+    assert!(found.warnings[0].starts_with("75% of the peak hours fall in days without a job"));
+}
+
+#[test]
 fn weekends_can_be_left_out() {
     // 5 January 1970 was a Monday. One job an hour, for two weeks.
     let jobs: Vec<_> = (0..=14 * 24)
