@@ -42,9 +42,11 @@ mod outputs;
 mod plan;
 mod record;
 mod results;
+mod row;
 mod runner;
 mod slurm;
 mod store;
+mod sweep;
 mod values;
 mod workloads;
 mod xml;
@@ -56,13 +58,13 @@ pub use findings::{Metric, Overview};
 pub use grid::{GridPolicy, GridSweep};
 pub use input::Input;
 pub use outputs::{OutputKind, Outputs};
-pub use plan::{Level, Plan, Run, RunId, Sweep};
+pub use plan::{Plan, Run, RunId};
 pub use record::{Measure, Measures, Record};
-pub use results::{
-    Difference, Estimate, FactorSummary, Problem, ProblemKind, Results, Row, SweepSummary,
-};
+pub use results::{FactorSummary, Problem, ProblemKind, Results, SweepSummary};
+pub use row::{Difference, Estimate, Row};
 pub use runner::{Outcome, Progress, RunError, Runner, Shard};
 pub use slurm::SlurmScript;
+pub use sweep::{Level, Sweep};
 pub use values::{parse_sizes, parse_values};
 pub use workloads::{TraceInput, Workload};
 

@@ -136,7 +136,7 @@ pub fn page(found: &Classification) -> Page {
         .with_detailed_key_figure("Classes", count.to_string(), format!("the knee is at {}", found.knee))
         .with_key_figure("Variance explained", format!("{}%", format_number(100.0 - left, 3)))
         .with_detailed_key_figure("Offered load", load(found.offered_load), format!("the log's own: {}", load(found.measured_load)))
-        .with_detailed_key_figure("Jobs", format_count(found.read - found.skipped), format!("{} more never ran", format_count(found.skipped)))
+        .with_detailed_key_figure("Jobs", format_count(found.read - found.skipped), format!("of {} read", format_count(found.read)))
         .with_section("The classes")
         .with_table(table(found))
         .with_note(format!(

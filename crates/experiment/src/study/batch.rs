@@ -1,13 +1,14 @@
 //! Sweeps of the node-pool simulator.
 
+mod measures;
+
 use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use gridloom_batch::{Group, Rules};
-use gridloom_core::units::format_number;
-use gridloom_core::{Label, PoolUnit};
+use gridloom_batch::Rules;
+use gridloom_core::Label;
 use gridloom_workload::classes::{ClassTable, Rounding};
 use gridloom_workload::generate::Lublin;
 
@@ -16,40 +17,6 @@ use super::{Error, Input, Level, Measures, Run, RunError, Sweep, Workload};
 use crate::batch::{
     self, ClassLoad, Horizon, Scenario, Scheduler, Source, Trace, TraceFile, exact_duration,
 };
-
-type GroupMetric = (&'static str, fn(&Group) -> Option<f64>);
-type RunMetric = (&'static str, fn(&batch::Run) -> Option<f64>);
-
-/// Measured for the whole and for each class.
-const GROUP_METRICS: [GroupMetric; 11] = [
-    ("mean_wait_s", |group| Some(group.wait_s?.mean)),
-    ("p95_wait_s", |group| Some(group.wait_s?.p95)),
-    ("mean_bounded_slowdown", |group| {
-        Some(group.bounded_slowdown?.mean)
-    }),
-    ("utilisation_pct", |group| group.utilisation_pct),
-    ("max_wait_s", |group| Some(group.wait_s?.max)),
-    ("mean_response_s", |group| Some(group.response_s?.mean)),
-    ("p95_response_s", |group| Some(group.response_s?.p95)),
-    ("mean_queue_length", |group| Some(group.queue_length?.mean)),
-    ("p95_queue_length", |group| {
-        Some(group.queue_length?.p95 as f64)
-    }),
-    ("waited_pct", |group| group.waited_pct),
-    ("jobs", |group| Some(group.jobs as f64)),
-];
-const OFFERED_LOAD: &str = "offered_load_nodes";
-const RUN_METRICS: [RunMetric; 7] = [
-    (OFFERED_LOAD, |run| run.offered_load_nodes),
-    ("makespan_s", |run| run.results.summary.makespan_s),
-    ("read", |run| Some(run.results.summary.read as f64)),
-    ("completed", |run| {
-        Some(run.results.summary.completed as f64)
-    }),
-    ("killed", |run| Some(run.results.summary.killed as f64)),
-    ("rejected", |run| Some(run.results.summary.rejected as f64)),
-    ("skipped", |run| Some(run.results.summary.skipped as f64)),
-];
 
 /// Batch runs for every combination of workload, pool size, intensity and policy.
 #[derive(Debug, Clone, PartialEq, Default)]
@@ -153,10 +120,7 @@ impl BatchSweep {
 
     /// The metrics that its runs give.
     pub fn metrics() -> impl Iterator<Item = &'static str> {
-        GROUP_METRICS
-            .map(|(name, _)| name)
-            .into_iter()
-            .chain(RUN_METRICS.map(|(name, _)| name))
+        measures::names()
     }
 
     pub(super) fn settings(&self) -> Settings {
@@ -315,14 +279,7 @@ impl Prepared {
                 nodes,
                 unit,
             }) => {
-                let absent = GROUP_METRICS
-                    .iter()
-                    .fold(Measures::new(), |all, (name, _)| all.with(*name, None));
-                let load = format_number(offered_load, 4);
-                return Ok(absent.with(OFFERED_LOAD, offered_load).with_note(format!(
-                    "{workload}: {nodes} {unit} are overloaded by an offered load of {load}, so \
-                     they have no steady state and no waits are given"
-                )));
+                return Ok(measures::overloaded(workload, offered_load, nodes, unit));
             }
             Err(batch::Error::NoPoolSize) => {
                 return Err(
@@ -332,10 +289,10 @@ impl Prepared {
             }
             result => result?,
         };
-        let notes = notes(&result, jobs)
+        let notes = measures::notes(&result, matches!(jobs, Jobs::Trace(..)))
             .into_iter()
             .map(|note| format!("{workload}: {note}"));
-        Ok(notes.fold(measures(&result), Measures::with_note))
+        Ok(notes.fold(measures::of(&result), Measures::with_note))
     }
 
     fn source(&self, jobs: &Jobs, run: &Run<'_>) -> Result<Source, RunError> {
@@ -364,49 +321,4 @@ impl Prepared {
             }
         })
     }
-}
-
-fn measures(run: &batch::Run) -> Measures {
-    let whole = GROUP_METRICS.map(|(name, value)| (name, value(&run.results.overall)));
-    let totals = RUN_METRICS.map(|(name, value)| (name, value(run)));
-    let mut measures = whole
-        .into_iter()
-        .chain(totals)
-        .fold(Measures::new(), |all, (name, value)| all.with(name, value));
-    for group in &run.results.classes {
-        let class = group
-            .class
-            .as_ref()
-            .map_or("(none)".to_owned(), Label::to_string);
-        for (name, value) in GROUP_METRICS {
-            measures = measures.with_class(&class, name, value(group));
-        }
-    }
-    measures
-}
-
-/// A drawn workload's notes hold no counts, so that all its replications say the same.
-fn notes(run: &batch::Run, jobs: &Jobs) -> Vec<String> {
-    let summary = &run.results.summary;
-    let (nodes, unit) = (summary.nodes, summary.unit);
-    let mut notes = Vec::new();
-    if unit != PoolUnit::Nodes {
-        notes.push(format!("pool sizes count {unit}"));
-    }
-    if let Jobs::Trace(..) = jobs {
-        notes.extend(run.warnings.iter().cloned());
-    } else if summary.rejected > 0 {
-        notes.push(format!(
-            "jobs wider than {nodes} {unit} were rejected, and are not in the waits"
-        ));
-    }
-    if run
-        .offered_load_nodes
-        .is_some_and(|load| load >= f64::from(nodes))
-    {
-        notes.push(format!(
-            "where the offered load exceeds {nodes} {unit}, waits would keep growing if it lasted"
-        ));
-    }
-    notes
 }

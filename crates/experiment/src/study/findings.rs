@@ -1,8 +1,9 @@
 //! Results in words and units.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashSet};
 
-use gridloom_core::units::{format_duration, format_number};
+use gridloom_core::units::{DAY, HOUR, MINUTE, format_duration, format_number};
 
 use super::{Estimate, FactorSummary, Results, Row, SweepSummary};
 
@@ -52,11 +53,27 @@ impl<'a> Metric<'a> {
         format_number(value, 3) + if self.is_percentage() { "%" } else { "" }
     }
 
-    /// A mean and half its interval, such as `10 min ± 25 s`; `-` if there is no mean.
+    fn unit_for(self, value: f64) -> (f64, &'static str) {
+        if !self.is_duration() {
+            return (1.0, if self.is_percentage() { "%" } else { "" });
+        }
+        let units = [(DAY, " d"), (HOUR, " h"), (MINUTE, " min")];
+        units
+            .into_iter()
+            .find(|(size, _)| value >= 2.0 * size)
+            .unwrap_or((1.0, " s"))
+    }
+
+    /// A mean and half its interval, such as `10 ± 0.42 min`; `-` if there is no mean.
     pub fn format_estimate(self, estimate: &Estimate) -> String {
         match (estimate.mean, estimate.half_width()) {
             (Some(mean), Some(half)) if half > 0.0 => {
-                format!("{} ± {}", self.format(mean), self.format(half))
+                let (size, unit) = self.unit_for(mean.abs().max(half));
+                format!(
+                    "{} ± {}{unit}",
+                    format_number(mean / size, 3),
+                    format_number(half / size, 2)
+                )
             }
             (Some(mean), _) => self.format(mean),
             (None, _) => "-".to_owned(),
@@ -180,7 +197,7 @@ impl Results {
             [least, .., most] if mean(least) == mean(most) => {
                 format!("The {title} is {} throughout.", value(least))
             }
-            [least, .., most] => contest(sweep, metric, &rows).unwrap_or_else(|| {
+            [least, .., most] => contest(self, sweep, &rows).unwrap_or_else(|| {
                 format!(
                     "The {title} ranges from {} ({}) to {} ({}).",
                     value(least),
@@ -207,8 +224,8 @@ fn mean(row: &Row) -> f64 {
     row.estimate.mean.unwrap_or(f64::INFINITY)
 }
 
-/// Which level of the compared factor is lowest most often, given `rows` by rising mean.
-fn contest(sweep: &SweepSummary, metric: Metric<'_>, rows: &[&Row]) -> Option<String> {
+/// Which levels of the compared factor are lowest, given `rows` by rising mean.
+fn contest(results: &Results, sweep: &SweepSummary, rows: &[&Row]) -> Option<String> {
     let compared = sweep
         .varied()
         .find(|factor| Some(&factor.name) == sweep.compared.as_ref())?;
@@ -221,42 +238,62 @@ fn contest(sweep: &SweepSummary, metric: Metric<'_>, rows: &[&Row]) -> Option<St
         settings.entry(others.collect()).or_default().push(row);
     }
     settings.retain(|_, rows| rows.len() > 1);
-    let mut wins = HashMap::<_, Vec<_>>::new();
-    for rows in settings
-        .values()
-        .filter(|rows| mean(rows[0]) < mean(rows[1]))
-    {
-        wins.entry(rows[0].level(&compared.name)?)
-            .or_default()
-            .push(rows);
+    let podiums = settings.values().map(|rows| (rows[0], rows[1]));
+    let podiums: Vec<_> = podiums
+        .filter(|(first, second)| mean(first) < mean(second))
+        .collect();
+    let &(first, second) = podiums.first()?;
+    let metric = Metric(&first.metric);
+
+    let runs = results.runs_by_combination();
+    let leads = podiums
+        .iter()
+        .map(|(first, second)| runs.paired(first, second));
+    let unclear = leads
+        .filter(|lead| lead.low.is_some() && !lead.excludes_zero())
+        .count();
+    if settings.len() == 1 {
+        return Some(format!(
+            "{} has the lowest {}: {}, against {} for {}.{}",
+            first.level(&compared.name)?,
+            metric.title(),
+            metric.format_estimate(&first.estimate),
+            metric.format_estimate(&second.estimate),
+            second.level(&compared.name)?,
+            if unclear > 0 {
+                " That lead is within chance."
+            } else {
+                ""
+            }
+        ));
     }
-    let won = |level: &'_ String| wins.get(level.as_str()).map_or(0, Vec::len);
-    let winner = compared
+    let wins = |level: &str| {
+        podiums
+            .iter()
+            .filter(|(first, _)| first.level(&compared.name) == Some(level))
+            .count()
+    };
+    let mut winners: Vec<_> = compared
         .levels
         .iter()
-        .rev()
-        .max_by_key(|level| won(level))?;
-    let wins = wins.get(winner.as_str())?;
-    let lead = format!("{winner} has the lowest {}", metric.title());
-    let finding = match settings.len() {
-        1 => format!(
-            "{lead}: {}, against {} for {}.",
-            metric.format_estimate(&wins[0][0].estimate),
-            metric.format_estimate(&wins[0][1].estimate),
-            wins[0][1].level(&compared.name)?
-        ),
-        count => format!("{lead} in {} of {count} settings.", wins.len()),
-    };
-    // A winner is paired with the baseline; a winning baseline, with its runner-up.
-    let leads = wins
-        .iter()
-        .filter_map(|rows| rows[0].difference.as_ref().or(rows[1].difference.as_ref()));
-    let unclear = leads
-        .filter(|lead| lead.estimate.low.is_some() && !lead.estimate.excludes_zero())
-        .count();
-    Some(match (unclear, settings.len()) {
-        (0, _) => finding,
-        (_, 1) => format!("{finding} The paired difference is within chance."),
-        _ => format!("{finding} In {unclear} of those, the paired difference is within chance."),
+        .map(|level| (level, wins(level)))
+        .filter(|(_, wins)| *wins > 0)
+        .collect();
+    winners.sort_by_key(|&(_, wins)| Reverse(wins));
+    let ((best, most), others) = winners.split_first()?;
+    let mut finding = format!(
+        "{best} has the lowest {} in {most} of {} settings",
+        metric.title(),
+        settings.len()
+    );
+    finding.extend(
+        others
+            .iter()
+            .take(3)
+            .map(|(level, wins)| format!(", {level} in {wins}")),
+    );
+    Some(match unclear {
+        0 => format!("{finding}."),
+        _ => format!("{finding}. In {unclear}, the lead is within chance."),
     })
 }

@@ -1,96 +1,14 @@
-//! The table of a study: means, intervals and paired differences.
+//! All that a study found, and what it lacks.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::fmt;
-use std::sync::Arc;
 
-use gridloom_stats::{Interval, Moments};
 use serde::{Deserialize, Serialize};
 
 use super::export::Stamp;
+use super::row::{Combinations, cell_rows, versions};
 use super::store::Found;
-use super::{Plan, Record, RunId, Sweep, VERSION};
-
-/// A mean over runs, with its Student-t interval.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Estimate {
-    /// How many runs gave a value.
-    pub runs: u64,
-    /// Their mean.
-    pub mean: Option<f64>,
-    /// The lower end of the interval, which takes two runs.
-    pub low: Option<f64>,
-    /// The upper end of the interval.
-    pub high: Option<f64>,
-}
-
-impl Estimate {
-    fn new(values: impl Iterator<Item = f64>, confidence: f64) -> Self {
-        let moments: Moments = values.collect();
-        let interval = Interval::from_moments(&moments, confidence);
-        let finite = |value: &f64| value.is_finite();
-        Self {
-            runs: moments.count(),
-            mean: moments.mean().filter(finite),
-            low: interval.map(|interval| interval.low).filter(finite),
-            high: interval.map(|interval| interval.high).filter(finite),
-        }
-    }
-
-    /// Half the width of the interval.
-    pub fn half_width(&self) -> Option<f64> {
-        Some((self.high? - self.low?) / 2.0)
-    }
-
-    /// Whether there is an interval, and 0 lies outside it.
-    pub fn excludes_zero(&self) -> bool {
-        self.low.is_some_and(|low| low > 0.0) || self.high.is_some_and(|high| high < 0.0)
-    }
-}
-
-/// A row's value minus its baseline's, taken replication by replication.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Difference {
-    /// The level that was subtracted. All other factors are equal.
-    pub baseline: String,
-    /// The mean difference, over the replications that both have.
-    #[serde(flatten)]
-    pub estimate: Estimate,
-}
-
-/// One metric of one class, for one combination of levels.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Row {
-    /// The name of its sweep.
-    pub simulation: String,
-    /// Its level of each factor.
-    pub levels: Arc<BTreeMap<String, String>>,
-    /// The class of jobs, or `None` for the whole.
-    pub class: Option<String>,
-    /// What was measured.
-    pub metric: String,
-    /// The mean over the replications.
-    #[serde(flatten)]
-    pub estimate: Estimate,
-    /// The paired difference, unless this is the baseline or nothing is compared.
-    pub difference: Option<Difference>,
-    /// The sweep's seed.
-    pub seed: u64,
-    /// The release of Gridloom that made its runs; several are joined by spaces.
-    pub gridloom_version: String,
-    /// The SHA-256 of each input, by name.
-    pub inputs: Arc<BTreeMap<String, String>>,
-}
-
-impl Row {
-    /// Its level of `factor`.
-    pub fn level(&self, factor: &str) -> Option<&str> {
-        self.levels.get(factor).map(String::as_str)
-    }
-}
+use super::{Estimate, Plan, Record, Row, RunId, Sweep, VERSION};
 
 /// A factor, as the results record it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -128,7 +46,7 @@ impl SweepSummary {
             name: sweep.name().to_owned(),
             factors: sweep.factors().map(factor).collect(),
             replications: sweep.replications(),
-            seed: sweep.seed(),
+            seed: sweep.seed,
             compared: sweep.compared().map(str::to_owned),
         }
     }
@@ -249,7 +167,7 @@ impl Results {
                 let baseline = sweep
                     .baseline_of(index)
                     .map(|(index, name)| (cells[index], name));
-                rows.extend(cell_rows(cell, baseline, sweep.seed(), plan.confidence()));
+                rows.extend(cell_rows(cell, baseline, sweep.seed, plan.confidence()));
             }
         }
         let runs: Vec<_> = records.into_iter().flatten().collect();
@@ -277,6 +195,22 @@ impl Results {
             let has = |&(factor, level): &(&str, &str)| row.level(factor) == Some(level);
             row.class.is_none() && row.metric == metric && levels.iter().all(has)
         })
+    }
+
+    /// The value of `first` minus that of `second`, paired by replication. Any two rows will do.
+    pub fn paired(&self, first: &Row, second: &Row) -> Estimate {
+        self.runs_by_combination().paired(first, second)
+    }
+
+    pub(super) fn runs_by_combination(&self) -> Combinations<'_> {
+        fn key(run: &Record) -> (&str, &BTreeMap<String, String>) {
+            (&run.id.simulation, &run.id.levels)
+        }
+        let cells = self.runs.chunk_by(|a, b| key(a) == key(b));
+        Combinations {
+            runs: cells.map(|runs| (key(&runs[0]), runs)).collect(),
+            confidence: self.confidence,
+        }
     }
 
     /// The names of all sweeps' factors, each once.
@@ -312,74 +246,4 @@ fn notes(runs: &[Record]) -> Vec<String> {
         ));
     }
     notes
-}
-
-fn versions<'a>(runs: impl Iterator<Item = &'a Record>) -> String {
-    let versions: BTreeSet<_> = runs.map(|run| run.gridloom_version.as_str()).collect();
-    Vec::from_iter(versions).join(" ")
-}
-
-/// A class and a metric.
-type Key<'a> = (Option<&'a str>, &'a str);
-
-/// For each key, in order of appearance, the replications that have a value.
-fn columns(cell: &[Option<Record>]) -> Vec<(Key<'_>, BTreeMap<u32, f64>)> {
-    let mut places = HashMap::new();
-    let mut columns = Vec::new();
-    for record in cell.iter().flatten() {
-        for measure in &record.measures.values {
-            let key = (measure.class.as_deref(), measure.metric.as_str());
-            let place = *places.entry(key).or_insert_with(|| {
-                columns.push((key, BTreeMap::new()));
-                columns.len() - 1
-            });
-            columns[place]
-                .1
-                .extend(measure.value.map(|value| (record.id.replication, value)));
-        }
-    }
-    // A rare class may first appear in a late replication.
-    columns.sort_by_key(|((class, _), _)| class.map(gridloom_core::Label::from));
-    columns
-}
-
-fn cell_rows(
-    cell: &[Option<Record>],
-    baseline: Option<(&[Option<Record>], &str)>,
-    seed: u64,
-    confidence: f64,
-) -> Vec<Row> {
-    let Some(first) = cell.iter().flatten().next() else {
-        return Vec::new();
-    };
-    let (levels, inputs) = (
-        Arc::new(first.id.levels.clone()),
-        Arc::new(first.inputs.clone()),
-    );
-    let gridloom_version = versions(cell.iter().flatten());
-    let baseline = baseline.map(|(cell, name)| (HashMap::<_, _>::from_iter(columns(cell)), name));
-    let row = |(key, values): (Key<'_>, BTreeMap<u32, f64>)| {
-        let difference = baseline.as_ref().and_then(|(columns, name)| {
-            let others = columns.get(&key)?;
-            let pairs = values
-                .iter()
-                .filter_map(|(run, value)| Some(value - others.get(run)?));
-            Some(Difference {
-                baseline: (*name).to_owned(),
-                estimate: Estimate::new(pairs, confidence),
-            })
-        });
-        Row {
-            simulation: first.id.simulation.clone(),
-            levels: Arc::clone(&levels),
-            class: key.0.map(str::to_owned),
-            metric: key.1.to_owned(),
-            estimate: Estimate::new(values.into_values(), confidence),
-            difference,
-            seed,
-            gridloom_version: gridloom_version.clone(),
-            inputs: Arc::clone(&inputs),
-        }
-    };
-    columns(cell).into_iter().map(row).collect()
 }

@@ -13,8 +13,8 @@ use gridloom_experiment::study::{Estimate, FactorSummary, Metric, Results, Row, 
 use crate::chart::{Axis, Bars, Plot, Series, Svg};
 
 const MOST_CHARTS: usize = 6;
-/// More series than this cannot be told apart, and become categories instead.
-const MOST_BAR_SERIES: usize = 8;
+/// More series than this cannot be told apart.
+const MOST_SERIES: usize = 8;
 
 /// The means of `metric` over all jobs, with their intervals. At most six charts.
 pub fn means(results: &Results, sweep: &SweepSummary, metric: Metric<'_>) -> Vec<Svg> {
@@ -30,11 +30,27 @@ pub fn differences(results: &Results, sweep: &SweepSummary, metric: Metric<'_>) 
     view.draw(points.filter_map(|row| Some((row, row.difference.as_ref()?.estimate))))
 }
 
-/// The means of `metric` for each class of jobs. None if the runs have no classes.
+/// The means of `metric` for each class of jobs, or for the eight with the highest if there are
+/// more. None if the runs have no classes.
 pub fn classes(results: &Results, sweep: &SweepSummary, metric: Metric<'_>) -> Vec<Svg> {
-    let points = rows(results, sweep, metric).filter(|row| row.class.is_some());
-    let view = View::new(results, sweep, metric, Kind::Classes);
-    view.draw(points.map(|row| (row, row.estimate)))
+    let rows: Vec<_> = rows(results, sweep, metric)
+        .filter(|row| row.class.is_some())
+        .collect();
+    let highest = |rows: &[&&Row]| {
+        rows.iter()
+            .filter_map(|row| row.estimate.mean)
+            .fold(f64::MIN, f64::max)
+    };
+    let mut ranked = grouped(&rows, |row| &row.class);
+    ranked.sort_by(|(_, a), (_, b)| highest(b).total_cmp(&highest(a)));
+    let mut view = View::new(results, sweep, metric, Kind::Classes);
+    view.remark = (ranked.len() > MOST_SERIES)
+        .then(|| format!("the {MOST_SERIES} highest of {} classes", ranked.len()));
+    ranked.truncate(MOST_SERIES);
+    let shown = rows
+        .iter()
+        .filter(|row| ranked.iter().any(|(class, _)| **class == row.class));
+    view.draw(shown.map(|row| (*row, row.estimate)))
 }
 
 fn rows<'a>(
@@ -57,6 +73,15 @@ pub(super) fn capitalised(text: &str) -> String {
         .collect()
 }
 
+/// A bare number says nothing in a legend.
+fn legible(factor: &str, level: &str) -> String {
+    if level.parse::<f64>().is_ok() {
+        format!("{factor} {level}")
+    } else {
+        level.to_owned()
+    }
+}
+
 type Point<'a> = (&'a Row, Estimate);
 
 #[derive(Clone, Copy, PartialEq)]
@@ -71,6 +96,7 @@ struct View<'a> {
     metric: Metric<'a>,
     kind: Kind,
     confidence: f64,
+    remark: Option<String>,
     x: Option<&'a FactorSummary>,
     series: Option<&'a FactorSummary>,
 }
@@ -101,6 +127,7 @@ impl<'a> View<'a> {
             metric,
             kind,
             confidence: results.confidence,
+            remark: None,
             x,
             series: series.filter(|_| kind != Kind::Classes || x.is_none()),
         }
@@ -122,17 +149,12 @@ impl<'a> View<'a> {
             .series
             .and_then(|factor| Some((factor, row.level(&factor.name)?)))
         else {
-            return row
-                .class
-                .clone()
-                .filter(|_| self.x.is_some())
+            let class = row.class.as_ref().filter(|_| self.x.is_some());
+            return class
+                .map(|class| legible("class", class))
                 .unwrap_or_default();
         };
-        if level.parse::<f64>().is_ok() {
-            format!("{} {level}", factor.name)
-        } else {
-            level.to_owned()
-        }
+        legible(&factor.name, level)
     }
 
     fn draw(&self, points: impl Iterator<Item = Point<'a>>) -> Vec<Svg> {
@@ -157,6 +179,7 @@ impl<'a> View<'a> {
                     format_number(100.0 * self.confidence, 4)
                 ));
             }
+            notes.extend(self.remark.clone());
             if total > MOST_CHARTS {
                 notes.push(format!("setting {} of {total}", index + 1));
             }
@@ -188,7 +211,7 @@ impl<'a> View<'a> {
         }
     }
 
-    fn value_axis(&self) -> Axis {
+    fn value_axis(&self, points: &[Point<'_>]) -> Axis {
         let name = match self.kind {
             Kind::Differences => "Difference".to_owned(),
             _ => capitalised(&self.metric.title()),
@@ -200,6 +223,18 @@ impl<'a> View<'a> {
         } else {
             Axis::new(name)
         };
+        // An interval may reach below 0 where no value can.
+        let dips = points
+            .iter()
+            .any(|(_, estimate)| estimate.low.is_some_and(|low| low < 0.0));
+        if dips
+            && self.kind != Kind::Differences
+            && points
+                .iter()
+                .all(|(_, estimate)| estimate.mean >= Some(0.0))
+        {
+            return axis.with_min(0.0);
+        }
         axis.with_zero()
     }
 
@@ -210,7 +245,11 @@ impl<'a> View<'a> {
         } else {
             Axis::new(capitalised(&x.name))
         };
-        let plot = Plot::new(self.title(points[0].0), axis, self.value_axis());
+        let plot = Plot::new(self.title(points[0].0), axis, self.value_axis(&points));
+        let zero = (self.kind == Kind::Differences).then_some(0.0);
+        let plot = zero
+            .into_iter()
+            .fold(plot, |plot, zero| plot.with_y_reference(zero, "equal"));
         let at = |row: &Row| row.level(&x.name)?.parse::<f64>().ok();
         let line = |(name, points): (String, Vec<Point<'_>>)| {
             let means = points
@@ -245,7 +284,7 @@ impl<'a> View<'a> {
         let context = |row: &Row| row.class.clone().unwrap_or_else(|| self.rest(row));
         let few = self
             .series
-            .is_none_or(|factor| factor.levels.len() <= MOST_BAR_SERIES);
+            .is_none_or(|factor| factor.levels.len() <= MOST_SERIES);
         let side_by_side = few && points.iter().any(|(row, _)| !context(row).is_empty());
         let category = |row: &Row| {
             let parts = [
@@ -266,7 +305,7 @@ impl<'a> View<'a> {
         let categories: Vec<_> = categories.into_iter().map(|(name, _)| name).collect();
         let mut bars = Bars::new(
             self.title(points[0].0),
-            self.value_axis(),
+            self.value_axis(&points),
             categories.clone(),
         );
         for (name, points) in grouped(points, |(row, _)| {

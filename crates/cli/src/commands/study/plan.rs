@@ -85,6 +85,15 @@ pub(super) fn run(args: Args, ui: &Ui) -> anyhow::Result<()> {
             "a job array needs a study file; write one with --save",
         ));
     }
+    let real = |path: &Path| path.canonicalize().ok().or(path::absolute(path).ok());
+    if args
+        .output
+        .as_deref()
+        .zip(file)
+        .is_some_and(|(script, file)| real(script) == real(file))
+    {
+        return Err(usage_error("the script would overwrite the study file"));
+    }
     let study = args.definition.study()?;
     let prepared = study.prepare()?;
     let store = args.store.clone().or(file.map(store_beside));

@@ -1,0 +1,109 @@
+//! What a study keeps of a batch run.
+
+use gridloom_batch::Group;
+use gridloom_core::units::format_number;
+use gridloom_core::{Label, PoolUnit};
+
+use crate::batch;
+use crate::study::Measures;
+
+type GroupMetric = (&'static str, fn(&Group) -> Option<f64>);
+type RunMetric = (&'static str, fn(&batch::Run) -> Option<f64>);
+
+/// Measured for the whole and for each class.
+const GROUP_METRICS: [GroupMetric; 11] = [
+    ("mean_wait_s", |group| Some(group.wait_s?.mean)),
+    ("p95_wait_s", |group| Some(group.wait_s?.p95)),
+    ("mean_bounded_slowdown", |group| {
+        Some(group.bounded_slowdown?.mean)
+    }),
+    ("utilisation_pct", |group| group.utilisation_pct),
+    ("max_wait_s", |group| Some(group.wait_s?.max)),
+    ("mean_response_s", |group| Some(group.response_s?.mean)),
+    ("p95_response_s", |group| Some(group.response_s?.p95)),
+    ("mean_queue_length", |group| Some(group.queue_length?.mean)),
+    ("p95_queue_length", |group| {
+        Some(group.queue_length?.p95 as f64)
+    }),
+    ("waited_pct", |group| group.waited_pct),
+    ("jobs", |group| Some(group.jobs as f64)),
+];
+const OFFERED_LOAD: &str = "offered_load_nodes";
+const RUN_METRICS: [RunMetric; 7] = [
+    (OFFERED_LOAD, |run| run.offered_load_nodes),
+    ("makespan_s", |run| run.results.summary.makespan_s),
+    ("read", |run| Some(run.results.summary.read as f64)),
+    ("completed", |run| {
+        Some(run.results.summary.completed as f64)
+    }),
+    ("killed", |run| Some(run.results.summary.killed as f64)),
+    ("rejected", |run| Some(run.results.summary.rejected as f64)),
+    ("skipped", |run| Some(run.results.summary.skipped as f64)),
+];
+
+pub(super) fn names() -> impl Iterator<Item = &'static str> {
+    GROUP_METRICS
+        .map(|(name, _)| name)
+        .into_iter()
+        .chain(RUN_METRICS.map(|(name, _)| name))
+}
+
+/// A sweep over pool sizes is expected to pass through some that are too small.
+pub(super) fn overloaded(
+    workload: &str,
+    offered_load: f64,
+    nodes: u32,
+    unit: PoolUnit,
+) -> Measures {
+    let absent = GROUP_METRICS
+        .iter()
+        .fold(Measures::new(), |all, (name, _)| all.with(*name, None));
+    let load = format_number(offered_load, 4);
+    absent.with(OFFERED_LOAD, offered_load).with_note(format!(
+        "{workload}: {nodes} {unit} are overloaded by an offered load of {load}, so they have no \
+         steady state and no waits are given"
+    ))
+}
+
+pub(super) fn of(run: &batch::Run) -> Measures {
+    let whole = GROUP_METRICS.map(|(name, value)| (name, value(&run.results.overall)));
+    let totals = RUN_METRICS.map(|(name, value)| (name, value(run)));
+    let mut measures = whole
+        .into_iter()
+        .chain(totals)
+        .fold(Measures::new(), |all, (name, value)| all.with(name, value));
+    for group in &run.results.classes {
+        let class = group
+            .class
+            .as_ref()
+            .map_or("(none)".to_owned(), Label::to_string);
+        for (name, value) in GROUP_METRICS {
+            measures = measures.with_class(&class, name, value(group));
+        }
+    }
+    measures
+}
+
+/// A drawn workload's notes hold no counts, so that all its replications say the same.
+pub(super) fn notes(run: &batch::Run, is_trace: bool) -> Vec<String> {
+    let summary = &run.results.summary;
+    let (nodes, unit) = (summary.nodes, summary.unit);
+    let mut notes = Vec::new();
+    if unit != PoolUnit::Nodes {
+        notes.push(format!("pool sizes count {unit}"));
+    }
+    if is_trace {
+        notes.extend(run.warnings.iter().cloned());
+    } else if summary.rejected > 0 {
+        notes.push(format!(
+            "jobs wider than a pool of {nodes} were rejected, and are not in the waits"
+        ));
+    }
+    let pressure = run.offered_load_nodes.unwrap_or(0.0) / f64::from(nodes);
+    if pressure >= 1.0 {
+        notes.push(format!("where the offered load exceeds a pool of {nodes}, waits would keep growing if it lasted"));
+    } else if pressure > 0.9 && run.horizon.is_some_and(|horizon| horizon.is_long_run()) {
+        notes.push(format!("where the offered load is over 90% of a pool of {nodes}, waits may not have settled; try a longer horizon"));
+    }
+    notes
+}
