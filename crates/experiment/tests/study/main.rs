@@ -1,3 +1,16 @@
 //! Studies: the runner, study files and both simulators.
 
+mod compat;
+mod files;
+mod findings;
 mod runner;
+mod simulators;
+mod slurm;
+
+use std::path::{Path, PathBuf};
+
+fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../../fixtures")
+        .join(name)
+}
