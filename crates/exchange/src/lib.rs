@@ -1,6 +1,9 @@
 #![doc = include_str!("../README.md")]
 
+pub mod gridsim;
 pub mod imsx;
+mod shares;
+pub mod simgrid;
 mod xml;
 
 pub use xml::root_name;

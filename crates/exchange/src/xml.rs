@@ -1,5 +1,6 @@
 //! XML as the formats here need it: names in any letter case, and errors with their place.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use gridloom_core::{Diagnostic, Diagnostics, suggest};
@@ -134,6 +135,7 @@ impl<'x> Element<'x> {
 pub(crate) struct Reader<'t> {
     pub(crate) draft: Draft<'t>,
     pub(crate) numbers: Numbers,
+    said: HashSet<&'static str>,
 }
 
 impl<'t> Reader<'t> {
@@ -141,6 +143,7 @@ impl<'t> Reader<'t> {
         Ok(Self {
             draft: Draft::new(text)?,
             numbers: Numbers::default(),
+            said: HashSet::new(),
         })
     }
 
@@ -152,6 +155,13 @@ impl<'t> Reader<'t> {
     pub(crate) fn warn(&mut self, span: Range<usize>, message: impl Into<String>) {
         self.draft
             .report(Diagnostic::warning(message).with_span(span));
+    }
+
+    /// Warns of a feature that is ignored, at its first use only.
+    pub(crate) fn warn_once(&mut self, span: Range<usize>, message: &'static str) {
+        if self.said.insert(message) {
+            self.warn(span, message);
+        }
     }
 
     /// Notes which attribute each of a subject's values comes from.

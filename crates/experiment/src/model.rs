@@ -23,7 +23,7 @@ mod summary;
 pub use format::{Format, UnknownFormat};
 pub use gridloom_model::{Language, Printed};
 pub use open::{Document, Options, open, parse};
-pub use save::{Output, Saved, print, save};
+pub use save::{Output, Saved, deployment_path, print, rebase, save};
 pub use summary::{MasterSummary, Summary};
 
 /// Why a model could not be opened or saved.

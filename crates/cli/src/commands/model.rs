@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use gridloom::core::Diagnostics;
 use gridloom::core::units::{format_count, format_number};
+use gridloom::experiment::grid;
 use gridloom::experiment::model::{Format, Language, Options, Output, Summary};
 
 use crate::ui::{Table, Ui, facts, usage_error};
@@ -107,6 +109,15 @@ fn check(path: &Path, import: &ImportArgs, ui: &Ui) -> anyhow::Result<()> {
     let document = import.options().open(path)?;
     let (platform, warnings) = document.check()?;
     ui.diagnostics(&warnings);
+    let mut faults = grid::check(&document, &platform);
+    let failure = faults
+        .iter()
+        .rposition(Diagnostics::has_errors)
+        .map(|last| faults.remove(last));
+    faults.iter().for_each(|fault| ui.diagnostics(fault));
+    if let Some(failure) = failure {
+        return Err(failure.into());
+    }
     let summary = Summary::new(&document, &platform);
     ui.result(&summary, || describe(&summary))
 }

@@ -1,5 +1,7 @@
 //! Reads the load of an `.imsx` file.
 
+use std::collections::HashSet;
+
 use gridloom_core::Law;
 use gridloom_model::{Arrivals, Field, Load, MachineLoad, Subject, Tasks, TraceFormat, TraceLoad};
 
@@ -7,9 +9,33 @@ use super::default_application;
 use super::reader::{count, owner, real};
 use crate::xml::{Element, Reader};
 
-pub(super) fn read_load(reader: &mut Reader<'_>, element: Element<'_>) -> Option<Load> {
+pub(super) fn read_load(
+    reader: &mut Reader<'_>,
+    root: Element<'_>,
+    element: Element<'_>,
+) -> Option<Load> {
+    let icons: HashSet<_> = root
+        .children()
+        .filter_map(|icon| icon.get("id"))
+        .map(str::to_lowercase)
+        .collect();
     let mut load = None;
+    // iSPD keeps the tasks of a master that has been deleted. While others remain, the rest runs.
+    let orphaned = |child: Element<'_>| {
+        child
+            .get("id_master")
+            .is_some_and(|master| !icons.contains(&master.to_lowercase()))
+    };
+    let some_remain = !element.children().all(orphaned);
     for child in element.children() {
+        if some_remain && orphaned(child) {
+            let [tasks, master] = ["tasks", "id_master"].map(|name| child.get(name).unwrap_or("0"));
+            reader.warn(
+                child.span_of("id_master"),
+                format!("these {tasks} tasks are skipped: no icon is named `{master}`"),
+            );
+            continue;
+        }
         match (reader.kind(child, &["random", "node", "trace"]), &mut load) {
             (None, _) => {}
             (Some("node"), Some(Load::Machine(loads))) => {

@@ -1,6 +1,6 @@
 //! Reads the owners and icons of an `.imsx` file.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use gridloom_core::{Diagnostic, Diagnostics};
 use gridloom_model::syntax::Spanned;
@@ -33,7 +33,6 @@ pub fn parse(text: &str) -> Result<Parsed, Diagnostics> {
     let mut icons = Icons {
         numbered: number_icons(&mut reader, root),
         reader,
-        ignored: HashSet::new(),
     };
     let mut has_load = false;
     for element in root.children() {
@@ -66,10 +65,10 @@ pub fn parse(text: &str) -> Result<Parsed, Diagnostics> {
             ),
             Some("load") => {
                 has_load = true;
-                icons.reader.draft.model.load = read_load(&mut icons.reader, element);
+                icons.reader.draft.model.load = read_load(&mut icons.reader, root, element);
             }
-            Some("virtualMac") => icons.ignore(
-                element,
+            Some("virtualMac") => icons.reader.warn_once(
+                element.span(),
                 "virtual machines are ignored: the model is run as a grid",
             ),
             Some(kind) => icons.read(element, kind),
@@ -167,17 +166,9 @@ fn policy(element: Element<'_>) -> Option<String> {
 struct Icons<'t, 'x> {
     reader: Reader<'t>,
     numbered: HashMap<u64, Element<'x>>,
-    /// The warnings about ignored features that have been given.
-    ignored: HashSet<&'static str>,
 }
 
 impl<'x> Icons<'_, 'x> {
-    fn ignore(&mut self, element: Element<'_>, message: &'static str) {
-        if self.ignored.insert(message) {
-            self.reader.warn(element.span(), message);
-        }
-    }
-
     fn read(&mut self, element: Element<'x>, kind: &str) {
         let (attributes, children): (&[_], &[_]) = match kind {
             "machine" => (
@@ -213,15 +204,16 @@ impl<'x> Icons<'_, 'x> {
             self.reader.kind(child, children);
         }
         if real(&mut self.reader, element, "energy") != 0.0 {
-            self.ignore(element, "energy use is ignored");
+            self.reader
+                .warn_once(element.span(), "energy use is ignored");
         }
         for process in element
             .children_named("characteristic")
             .flat_map(|child| child.children_named("process"))
         {
             if count(&mut self.reader, process, "number") > 1 {
-                self.ignore(
-                    process,
+                self.reader.warn_once(
+                    process.span(),
                     "core counts are ignored, as in iSPD's grid runs; the iconic text has `CORES`",
                 );
             }

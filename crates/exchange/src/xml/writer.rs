@@ -1,4 +1,4 @@
-//! Writes indented XML in ASCII, which is right in whatever encoding the prolog declares.
+//! Writes indented XML.
 
 use std::fmt::{Display, Write};
 
@@ -8,6 +8,8 @@ pub(crate) type Attributes<'a> = &'a [(&'a str, &'a dyn Display)];
 
 pub(crate) struct Writer {
     text: String,
+    /// Whether to keep to ASCII, which is right in whatever encoding the prolog declares.
+    ascii: bool,
     open: Vec<&'static str>,
 }
 
@@ -15,6 +17,7 @@ impl Writer {
     pub(crate) fn new(prolog: &str) -> Self {
         Self {
             text: prolog.to_owned(),
+            ascii: prolog.contains("encoding"),
             open: Vec::new(),
         }
     }
@@ -26,7 +29,7 @@ impl Writer {
         for (name, value) in attributes {
             self.text.extend([" ", name, "=\""]);
             for c in escape_markup(&value.to_string()).chars() {
-                if c.is_ascii() {
+                if c.is_ascii() || !self.ascii {
                     self.text.push(c);
                 } else {
                     write!(self.text, "&#{};", u32::from(c)).expect("a string takes any text");

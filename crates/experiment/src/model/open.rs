@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use gridloom_core::text::read_to_string;
 use gridloom_core::{Diagnostic, Diagnostics};
-use gridloom_exchange::imsx;
+use gridloom_exchange::simgrid::{Deployment, Import};
+use gridloom_exchange::{gridsim, imsx};
 use gridloom_model::limits::MAX_TEXT_BYTES;
 use gridloom_model::{Model, Parsed, Platform, Problem};
 
@@ -92,10 +93,24 @@ impl Options {
         self.understand(text, None)
     }
 
+    fn simgrid(&self) -> Result<Import, Error> {
+        let mut import = Import::new().with_mega_units(self.mega_units);
+        if let Some(master) = &self.master {
+            import = import.with_master(master);
+        }
+        if let Some(path) = &self.deployment {
+            let deployment =
+                Deployment::parse(&read_file(path)?).map_err(|error| error.with_path(path))?;
+            import = import.with_deployment(deployment.with_path(path));
+        }
+        Ok(import)
+    }
+
     fn understand(&self, text: &str, path: Option<&Path>) -> Result<Document, Error> {
         let named = |diagnostics: Diagnostics| match path {
-            Some(path) => diagnostics.with_path(path),
-            None => diagnostics,
+            // A deployment's errors already name their own file.
+            Some(path) if diagnostics.path().is_none() => diagnostics.with_path(path),
+            _ => diagnostics,
         };
         if let Some(what) = not_a_model(text) {
             let error = Diagnostic::error(format!("expected a model, found {what}"));
@@ -105,10 +120,31 @@ impl Options {
         let parsed = match format {
             Format::Imsx => imsx::parse(text),
             Format::Queueing => gridloom_queueing::parse(text),
-            _ => gridloom_iconic::parse(text),
+            Format::Iconic => gridloom_iconic::parse(text),
+            Format::SimGrid => self.simgrid()?.parse(text),
+            Format::GridSim => match &self.master {
+                Some(master) => gridsim::parse_with_master(text, master),
+                None => gridsim::parse(text),
+            },
         };
         let mut source = parsed.map_err(named)?;
         source.warnings = named(source.warnings);
+        let unused = [
+            (
+                self.master.is_some() && format != Format::GridSim,
+                "a master",
+            ),
+            (self.deployment.is_some(), "a deployment"),
+            (self.mega_units, "mega-units"),
+        ];
+        for (_, option) in unused
+            .into_iter()
+            .filter(|option| option.0 && format != Format::SimGrid)
+        {
+            source.warnings.push(Diagnostic::warning(format!(
+                "the choice of {option} does not apply to the {format} format, and is ignored"
+            )));
+        }
         Ok(Document {
             model: std::mem::take(&mut source.model),
             format,

@@ -4,11 +4,13 @@ use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 
 use gridloom_core::output::OutputFile;
-use gridloom_exchange::imsx;
+use gridloom_exchange::{gridsim, imsx, simgrid};
 use gridloom_model::{Language, Load, Model, Platform, Printed};
 use serde::Serialize;
 
 use super::{Document, Error, Format};
+
+const NO_DEPLOYMENT: &str = "the slaves, the policies and the load are in the deployment, which is only written beside a file";
 
 /// `model` as text, with what `format` cannot hold.
 ///
@@ -66,7 +68,11 @@ impl Output {
     /// # Errors
     /// If the format is SimGrid's or GridSim's, and the model has errors.
     pub fn print(&self, model: &Model) -> Result<Printed, Error> {
-        Ok(self.texts(model, None)?.0)
+        let (mut printed, deployment) = self.texts(model)?;
+        printed
+            .losses
+            .extend(deployment.map(|_| NO_DEPLOYMENT.to_owned()));
+        Ok(printed)
     }
 
     /// As [`save`], with these settings.
@@ -75,14 +81,14 @@ impl Output {
     /// As for [`print`](Self::print), or if a file cannot be written.
     pub fn save(&self, model: &Model, path: impl AsRef<Path>) -> Result<Saved, Error> {
         let path = path.as_ref();
-        let stem = path.file_stem().filter(|_| path != Path::new("-"));
-        let stem = stem.map(|stem| stem.to_string_lossy());
-        let (printed, deployment) = self.texts(model, stem.as_deref())?;
+        let (mut printed, deployment) = self.texts(model)?;
         let mut files = vec![(path.to_owned(), printed.text)];
-        files.extend(
-            stem.zip(deployment)
-                .map(|(stem, text)| (path.with_file_name(format!("{stem}_deployment.xml")), text)),
-        );
+        let is_stream = path == Path::new("-") || path.metadata().is_ok_and(|file| !file.is_file());
+        match deployment {
+            Some(_) if is_stream => printed.losses.push(NO_DEPLOYMENT.to_owned()),
+            Some(text) => files.push((deployment_path(path), text)),
+            None => {}
+        }
 
         let stage = |(path, text): &(PathBuf, String)| {
             let mut file = OutputFile::create(path)?;
@@ -125,8 +131,8 @@ impl Output {
         })
     }
 
-    /// The text, and that of a SimGrid deployment. `stem` names the file, if there is one.
-    fn texts(&self, model: &Model, stem: Option<&str>) -> Result<(Printed, Option<String>), Error> {
+    /// The text, and that of a SimGrid deployment.
+    fn texts(&self, model: &Model) -> Result<(Printed, Option<String>), Error> {
         let printed = match self.format {
             Format::Iconic => {
                 Printed::new(gridloom_iconic::print_in(model, self.language), Vec::new())
@@ -146,18 +152,29 @@ impl Output {
                 printed
             }
             Format::Imsx => imsx::print(model),
-            _ => {
-                return Err(Error::Write(std::io::Error::other(format!(
-                    "cannot write {stem:?}"
-                ))));
+            Format::GridSim => gridsim::print(model)?,
+            Format::SimGrid => {
+                let files = simgrid::print(model)?;
+                return Ok((
+                    Printed::new(files.platform, files.losses),
+                    Some(files.deployment),
+                ));
             }
         };
         Ok((printed, None))
     }
 }
 
+/// Where the deployment of a SimGrid platform is saved: `a.xml` has `a_deployment.xml`.
+pub fn deployment_path(platform: &Path) -> PathBuf {
+    let mut name = platform.file_stem().unwrap_or_default().to_owned();
+    name.push("_deployment.xml");
+    platform.with_file_name(name)
+}
+
 /// Makes the paths in `model`, which start at the folder `from`, start at the folder `to`.
-fn rebase(model: &mut Model, from: &Path, to: &Path) {
+/// Nothing changes if either folder does not exist.
+pub fn rebase(model: &mut Model, from: &Path, to: &Path) {
     let [Ok(from), Ok(to)] = [from, to].map(|folder| Path::new(".").join(folder).canonicalize())
     else {
         return;

@@ -100,9 +100,10 @@ impl Checker<'_> {
         if !(0.0..1.0).contains(&load) {
             let percent = show((load * 1e8).round() / 1e6);
             let message = format!("has a load of {percent}%; it must be at least 0 and below 100%");
-            if load > 1.0 && load < 100.0 {
-                let help =
-                    format!("a load is a fraction here; for {load} per cent, write `{load}%`");
+            if (2.0..100.0).contains(&load) {
+                let help = format!(
+                    "except in English text, a load is a fraction; for {load} per cent, write `{load}%`"
+                );
                 self.error_with_help((subject, Field::Load), message, help);
             } else {
                 self.error((subject, Field::Load), message);

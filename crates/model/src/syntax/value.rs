@@ -87,10 +87,23 @@ pub fn real<'a>(what: &'static str) -> impl Fn(Input<'a>) -> Parse<'a, Spanned<f
 /// Seconds, or a duration such as `10ms` or `2h`.
 pub fn seconds<'a>(what: &'static str) -> impl Fn(Input<'a>) -> Parse<'a, Spanned<f64>> {
     move |input| {
-        real(what)(input).or_else(|_| {
-            value(input, what, |token| {
-                parse_duration(&token.text.replace(',', ".")).ok()
-            })
+        value(input, what, |token| {
+            let digits = token.text.trim_end_matches(char::is_alphabetic);
+            let (power, factor) = match token.text[digits.len()..].to_lowercase().as_str() {
+                "" => (0, 1.0),
+                "ms" => (-3, 1.0),
+                "us" | "µs" => (-6, 1.0),
+                "ns" => (-9, 1.0),
+                unit => (0, parse_duration(&format!("1{unit}")).ok()?),
+            };
+            let simple = input
+                .text
+                .numbers
+                .borrow_mut()
+                .scaled(digits, power, &token.span());
+            simple
+                .map(|value| value * factor)
+                .or_else(|| parse_duration(token.text).ok())
         })
     }
 }
@@ -137,7 +150,7 @@ pub struct Share {
 pub fn share(input: Input<'_>) -> Parse<'_, Spanned<Share>> {
     let (rest, Spanned(mut share, span)) = value(input, "a load, such as `0` or `30%`", |token| {
         let digits = token.text.strip_suffix('%').unwrap_or(token.text);
-        // A load has no thousands, so its comma is never in doubt.
+        // A load has no thousands, so only one that starts with 0 is noted, as evidence.
         let as_percentage = parse_shifted(digits, -2)?;
         let bare = parse_shifted(token.text, 0);
         if as_percentage < 0.01 {

@@ -1,0 +1,503 @@
+//! What GridSim's constructors and methods do to the grid.
+
+use std::ops::Range;
+
+use gridloom_core::Diagnostic;
+use gridloom_model::limits::MAX_HOSTS;
+
+use super::statement::{Jump, Step, Walker};
+use super::value::Value;
+
+/// The constructors and methods that make a part of the grid.
+pub(super) const BUILDERS: &[&str] = &[
+    "PE",
+    "Machine",
+    "GridResource",
+    "ARGridResource",
+    "SimpleLink",
+    "FlowLink",
+    "RIPRouter",
+    "FloodingRouter",
+    "FlowRouter",
+    "RateControlledRouter",
+    "GridSim",
+    "GridUser",
+    "attachHost",
+    "attachRouter",
+    "attach",
+];
+
+/// GridSim's own constants.
+pub(super) fn constant(name: &str) -> Value {
+    match name {
+        "TIME_SHARED" => Value::Int(0),
+        "SPACE_SHARED" => Value::Int(1),
+        "DEFAULT_BAUD_RATE" => Value::Int(9600),
+        "DEFAULT_PROP_DELAY" => Value::Int(5),
+        _ => Value::Unknown,
+    }
+}
+
+pub(super) struct Call<'t> {
+    pub(super) name: &'t str,
+    /// The index of the name's token.
+    pub(super) at: usize,
+    pub(super) arguments: Vec<(Value, Range<usize>)>,
+}
+
+impl Call<'_> {
+    pub(super) fn values(&self) -> Vec<Value> {
+        self.arguments
+            .iter()
+            .map(|(value, _)| value.clone())
+            .collect()
+    }
+}
+
+pub(super) struct Cable {
+    pub(super) name: String,
+    pub(super) bits_per_second: f64,
+    pub(super) milliseconds: f64,
+    pub(super) span: Range<usize>,
+    /// The entities that it joins, once it is attached.
+    pub(super) ends: Option<[usize; 2]>,
+}
+
+pub(super) enum Role {
+    /// The cores and the rating of each machine.
+    Resource(Vec<(u32, f64)>),
+    User,
+    Router,
+}
+
+/// How a resource or a user reaches the others.
+#[derive(Clone, Copy)]
+pub(super) enum Access {
+    Link(usize),
+    /// Without a network, at this many bits a second.
+    Direct(f64),
+}
+
+pub(super) struct Entity {
+    pub(super) name: String,
+    pub(super) role: Role,
+    pub(super) access: Option<Access>,
+    pub(super) span: Range<usize>,
+}
+
+#[derive(Default)]
+pub(super) struct Grid {
+    pub(super) entities: Vec<Entity>,
+    pub(super) cables: Vec<Cable>,
+    /// `None` for a list that code which could not be followed may have changed.
+    pub(super) lists: Vec<Option<Vec<Value>>>,
+    /// Where the first gridlet is made.
+    pub(super) gridlets: Option<Range<usize>>,
+    machines: u64,
+    warned: Vec<&'static str>,
+}
+
+impl Grid {
+    pub(super) fn list(&mut self, items: Vec<Value>) -> Value {
+        self.lists.push(Some(items));
+        Value::List(self.lists.len() - 1)
+    }
+
+    pub(super) fn items(&self, value: &Value) -> Option<&[Value]> {
+        match *value {
+            Value::List(list) => self.lists[list].as_deref(),
+            _ => None,
+        }
+    }
+}
+
+impl<'t> Walker<'_, 't, '_> {
+    fn warn_once(&mut self, call: &Call<'_>, message: &'static str) {
+        if !self.grid.warned.contains(&message) {
+            self.grid.warned.push(message);
+            self.draft
+                .report(Diagnostic::warning(message).with_span(self.tokens[call.at].span()));
+        }
+    }
+
+    /// An argument as `read` understands it. Otherwise the source is refused at that argument.
+    fn argument<T>(
+        &mut self,
+        call: &Call<'_>,
+        index: usize,
+        what: &str,
+        read: impl FnOnce(&Grid, &Value) -> Option<T>,
+    ) -> Step<T> {
+        let Some((value, span)) = call.arguments.get(index) else {
+            return self.abort(
+                call.at,
+                format!("`{}` lacks {what} as its argument {}", call.name, index + 1),
+            );
+        };
+        read(&self.grid, value).ok_or_else(|| {
+            let error = Diagnostic::error(format!(
+                "expected {what} that is given by literals or constants, in this file"
+            ));
+            self.draft.report(error.with_span(span.clone()));
+            Jump::Abort
+        })
+    }
+
+    fn number(&mut self, call: &Call<'_>, index: usize, what: &str) -> Step<f64> {
+        self.argument(call, index, what, |_, value| value.number())
+    }
+
+    fn name(&mut self, call: &Call<'_>) -> Step<String> {
+        self.argument(call, 0, "a name", |_, value| match value {
+            Value::Text(name) => Some(name.to_string()),
+            _ => None,
+        })
+    }
+
+    fn entity_argument(&mut self, call: &Call<'_>, index: usize) -> Step<usize> {
+        self.argument(
+            call,
+            index,
+            "a resource, a user or a router",
+            |_, value| match *value {
+                Value::Entity(entity) => Some(entity),
+                _ => None,
+            },
+        )
+    }
+
+    fn access(&mut self, call: &Call<'_>) -> Step<Access> {
+        self.argument(call, 1, "a link or a baud rate", |_, value| match *value {
+            Value::Link(link) => Some(Access::Link(link)),
+            ref other => other.number().map(Access::Direct),
+        })
+    }
+
+    fn entity(&mut self, call: &Call<'_>, role: Role, access: Option<Access>) -> Step<Value> {
+        let (name, span) = (self.name(call)?, self.tokens[call.at].span());
+        self.spend(call.at, name.len() / 8)?;
+        self.grid.entities.push(Entity {
+            name,
+            role,
+            access,
+            span,
+        });
+        Ok(Value::Entity(self.grid.entities.len() - 1))
+    }
+
+    pub(super) fn construct(&mut self, call: &Call<'t>) -> Step<Value> {
+        if self.outline.methods.contains_key(call.name) {
+            let outer = self.constructing.replace((call.name, Value::Unknown));
+            let outcome = self.call(call.name, call.values());
+            let made = std::mem::replace(&mut self.constructing, outer);
+            return outcome.map(|_| made.map_or(Value::Unknown, |(_, value)| value));
+        }
+        match call.name {
+            "MachineList" | "PEList" | "ArrayList" | "LinkedList" | "Vector" => {
+                let copied = call
+                    .arguments
+                    .first()
+                    .filter(|(first, _)| first.number().is_none());
+                match copied
+                    .map_or(Some(&[][..]), |(first, _)| self.grid.items(first))
+                    .map(<[Value]>::to_vec)
+                {
+                    Some(items) => self
+                        .spend(call.at, items.len())
+                        .map(|()| self.grid.list(items)),
+                    None => Ok(Value::Unknown),
+                }
+            }
+            "Integer" | "Double" | "Long" => Ok(call.values().pop().unwrap_or(Value::Unknown)),
+            "PE" => self.number(call, 1, "a rating").map(Value::Pe),
+            "Machine" => self.machine(call),
+            "ResourceCharacteristics" => {
+                let machines =
+                    self.argument(call, 2, "a list of machines", |_, value| match *value {
+                        Value::List(list) => Some(list),
+                        _ => None,
+                    })?;
+                let time_shared = call
+                    .arguments
+                    .get(3)
+                    .is_some_and(|(policy, _)| *policy == constant("TIME_SHARED"));
+                Ok(Value::Characteristics {
+                    machines,
+                    time_shared,
+                })
+            }
+            "ResourceCalendar" => {
+                self.warn_of_local_load(call, 1);
+                Ok(Value::Unknown)
+            }
+            "GridResource" | "ARGridResource" => self.resource(call),
+            "SimpleLink" | "FlowLink" => self.cable(call),
+            "RIPRouter" | "FloodingRouter" | "FlowRouter" | "RateControlledRouter" => {
+                self.entity(call, Role::Router, None)
+            }
+            "GridSim" | "GridUser" => {
+                // Without a link or a baud rate, an entity has no ports to send through.
+                let access = (call.arguments.len() > 1)
+                    .then(|| self.access(call))
+                    .transpose()?;
+                access.map_or(Ok(Value::Unknown), |access| {
+                    self.entity(call, Role::User, Some(access))
+                })
+            }
+            "Gridlet" => {
+                self.grid
+                    .gridlets
+                    .get_or_insert(self.tokens[call.at].span());
+                Ok(Value::Unknown)
+            }
+            other
+                if call
+                    .arguments
+                    .iter()
+                    .any(|(value, _)| matches!(value, Value::Characteristics { .. })) =>
+            {
+                self.abort(
+                    call.at,
+                    format!("`{other}` is not a kind of resource that can be imported"),
+                )
+            }
+            _ => Ok(Value::Unknown),
+        }
+    }
+
+    fn machine(&mut self, call: &Call<'_>) -> Step<Value> {
+        let (cores, rating) = if call.arguments.len() == 2 {
+            self.argument(call, 1, "a list of equal PEs", |grid, value| {
+                match grid.items(value)? {
+                    all @ [first @ Value::Pe(rating), ..] if all.iter().all(|pe| pe == first) => {
+                        Some((all.len() as f64, *rating))
+                    }
+                    _ => None,
+                }
+            })?
+        } else {
+            (
+                self.number(call, 1, "a number of PEs")?,
+                self.number(call, 2, "a rating")?,
+            )
+        };
+        self.spend(
+            call.at,
+            if call.arguments.len() == 2 {
+                cores as usize
+            } else {
+                0
+            },
+        )?;
+        Ok(Value::Machine {
+            cores: cores as u32,
+            rating,
+        })
+    }
+
+    fn warn_of_local_load(&mut self, call: &Call<'_>, first: usize) {
+        if call
+            .arguments
+            .iter()
+            .skip(first)
+            .take(3)
+            .any(|(load, _)| load.number() != Some(0.0))
+        {
+            self.warn_once(
+                call,
+                "the peak, off-peak and holiday loads of resources are ignored",
+            );
+        }
+    }
+
+    fn resource(&mut self, call: &Call<'_>) -> Step<Value> {
+        let access = self.access(call)?;
+        // The long form has a seed before the characteristics, and the local loads after them.
+        let long = call.arguments.len() >= 9;
+        let (machines, time_shared) = self.argument(
+            call,
+            2 + usize::from(long),
+            "a list of machines",
+            |grid, value| {
+                let Value::Characteristics {
+                    machines,
+                    time_shared,
+                } = *value
+                else {
+                    return None;
+                };
+                let machine = |value: &Value| match *value {
+                    Value::Machine { cores, rating } => Some((cores, rating)),
+                    _ => None,
+                };
+                Some((
+                    grid.lists[machines]
+                        .as_ref()?
+                        .iter()
+                        .map(machine)
+                        .collect::<Option<Vec<_>>>()?,
+                    time_shared,
+                ))
+            },
+        )?;
+        if long {
+            self.warn_of_local_load(call, 4);
+        }
+        if time_shared {
+            self.warn_once(
+                call,
+                "time-shared resources become space-shared: a core runs one task at a time",
+            );
+        }
+        self.grid.machines += machines.len() as u64;
+        if self.grid.machines > MAX_HOSTS {
+            return self.abort(
+                call.at,
+                format!("this resource takes the model past the limit of {MAX_HOSTS} hosts"),
+            );
+        }
+        self.entity(call, Role::Resource(machines), Some(access))
+    }
+
+    fn cable(&mut self, call: &Call<'_>) -> Step<Value> {
+        let name = self.name(call)?;
+        let [bits_per_second, milliseconds] = match call.arguments.len() {
+            1 => ["DEFAULT_BAUD_RATE", "DEFAULT_PROP_DELAY"]
+                .map(|name| constant(name).number().unwrap_or_default()),
+            _ => [
+                self.number(call, 1, "a baud rate")?,
+                self.number(call, 2, "a propagation delay")?,
+            ],
+        };
+        self.spend(call.at, name.len() / 8)?;
+        let span = self.tokens[call.at].span();
+        self.grid.cables.push(Cable {
+            name,
+            bits_per_second,
+            milliseconds,
+            span,
+            ends: None,
+        });
+        Ok(Value::Link(self.grid.cables.len() - 1))
+    }
+
+    /// Calls a method of `receiver`, which the source names `holder`.
+    pub(super) fn invoke(
+        &mut self,
+        receiver: &Value,
+        holder: &str,
+        call: &Call<'t>,
+    ) -> Step<Value> {
+        let numbers: Option<Vec<f64>> = call
+            .arguments
+            .iter()
+            .map(|(value, _)| value.number())
+            .collect();
+        match (receiver, call.name) {
+            (&Value::List(list), _) => return Ok(self.list_method(list, call)),
+            (&Value::Entity(entity), "get_name") => {
+                return Ok(Value::Text(self.grid.entities[entity].name.as_str().into()));
+            }
+            (&Value::Entity(router), "attachHost") => {
+                let host = self.entity_argument(call, 0)?;
+                let Some(Access::Link(link)) = self.grid.entities[host].access else {
+                    return self.abort(
+                        call.at,
+                        "this attaches an entity that was made without a link",
+                    );
+                };
+                self.attach(call, link, [host, router])?;
+            }
+            (&Value::Entity(router), "attachRouter") => {
+                let other = self.entity_argument(call, 0)?;
+                let link = self.argument(call, 1, "a link", |_, value| match *value {
+                    Value::Link(link) => Some(link),
+                    _ => None,
+                })?;
+                self.attach(call, link, [router, other])?;
+            }
+            (&Value::Link(link), "attach") => {
+                let ends = [
+                    self.entity_argument(call, 0)?,
+                    self.entity_argument(call, 1)?,
+                ];
+                self.attach(call, link, ends)?;
+            }
+            (_, "attachHost" | "attachRouter") => {
+                return self.abort(
+                    call.at,
+                    "this router is not given by literals or constants, in this file",
+                );
+            }
+            (_, "super" | "this") => return self.chain_constructor(call).map(|()| Value::Unknown),
+            (_, "asList" | "of") if matches!(holder, "Arrays" | "List") => {
+                return Ok(match &call.values()[..] {
+                    [array @ Value::List(_)] => array.clone(),
+                    items => self.grid.list(items.to_vec()),
+                });
+            }
+            (_, "pow") if holder == "Math" => {
+                if let Some(&[base, exponent]) = numbers.as_deref() {
+                    return Ok(Value::Real(base.powf(exponent)));
+                }
+            }
+            // Only the grid matters, so a method of some other object is followed if it builds one.
+            _ if holder == "this"
+                || holder.starts_with(char::is_uppercase)
+                || self.outline.builders.contains(call.name) =>
+            {
+                return Ok(self
+                    .call(call.name, call.values())?
+                    .unwrap_or(Value::Unknown));
+            }
+            _ => {}
+        }
+        Ok(Value::Unknown)
+    }
+
+    /// `super(...)` or `this(...)` in a constructor.
+    fn chain_constructor(&mut self, call: &Call<'t>) -> Step<()> {
+        let class = self.constructing.as_ref().map(|(class, _)| *class);
+        let target = if call.name == "this" {
+            class
+        } else {
+            class.and_then(|class| self.outline.parents.get(class).copied())
+        };
+        if let Some((class, name)) = class.zip(target) {
+            let made = self.construct(&Call {
+                name,
+                at: call.at,
+                arguments: call.arguments.clone(),
+            })?;
+            self.constructing = Some((class, made));
+        }
+        Ok(())
+    }
+
+    fn attach(&mut self, call: &Call<'_>, link: usize, ends: [usize; 2]) -> Step<()> {
+        match self.grid.cables[link].ends.replace(ends) {
+            Some(earlier) if earlier != ends && earlier != [ends[1], ends[0]] => self.abort(
+                call.at,
+                format!(
+                    "the link `{}` already joins two other entities",
+                    self.grid.cables[link].name
+                ),
+            ),
+            _ => Ok(()),
+        }
+    }
+
+    fn list_method(&mut self, list: usize, call: &Call<'_>) -> Value {
+        let list = &mut self.grid.lists[list];
+        match (list.as_mut(), call.name, &call.values()[..]) {
+            (Some(items), "add" | "addLast" | "addElement", [item]) => items.push(item.clone()),
+            (Some(items), "size", []) => return Value::Int(items.len() as i64),
+            (Some(items), "get" | "elementAt", &[Value::Int(index @ 0..)]) => {
+                return items.get(index as usize).cloned().unwrap_or(Value::Unknown);
+            }
+            (_, "get" | "isEmpty" | "toString", _) => {}
+            _ => *list = None,
+        }
+        Value::Unknown
+    }
+}
