@@ -95,6 +95,21 @@ fn merit(start: &[u8], separator: u8, expected: &[String]) -> Option<(usize, usi
         .then(|| (matches(names, expected), fitting))
 }
 
+/// The separator that ends every line of a single column, if one does.
+fn trailing_separator(start: &[u8]) -> u8 {
+    let lines = rows(start, ONE_COLUMN, ROWS_TO_JUDGE);
+    let ends_all = |separator: &u8| {
+        lines
+            .iter()
+            .flatten()
+            .all(|line| line.ends_with(char::from(*separator)))
+    };
+    [b',', b';']
+        .into_iter()
+        .find(ends_all)
+        .unwrap_or(ONE_COLUMN)
+}
+
 impl Layout {
     /// `start` is whole lines from the start of the table.
     pub(super) fn of(start: &[u8], expected: &[&str]) -> Self {
@@ -104,7 +119,7 @@ impl Layout {
             .rev()
             .filter_map(|separator| Some((merit(start, separator, &expected)?, separator)))
             .max_by_key(|&(merit, _)| merit)
-            .map_or(ONE_COLUMN, |(_, separator)| separator);
+            .map_or_else(|| trailing_separator(start), |(_, separator)| separator);
         let mut sample = rows(start, separator, usize::MAX);
         let header = find_header(&sample, &expected);
         let names = header

@@ -43,6 +43,8 @@ fn a_bare_column_needs_no_header() {
     for text in [
         "1.5\n20\n",
         "1,5\n20\n",
+        "1.5,\n20,\n",
+        "1,5;\n20;\n",
         "1,5\n20,0\n",
         "My waits, in seconds\nwait_s\n1,5\n20,0\n",
         "Title\nother\n1.5\n20",
