@@ -6,6 +6,7 @@ mod classes;
 mod edit;
 mod generate;
 mod grid;
+mod init;
 mod latency;
 mod model;
 mod study;
@@ -18,6 +19,8 @@ use crate::ui::Ui;
 
 #[derive(Debug, Subcommand)]
 pub(crate) enum Command {
+    /// Write starter files to run and change
+    Init(init::Args),
     /// Inspect and convert workload traces
     Trace(Box<trace::Args>),
     /// Check and convert grid models
@@ -55,6 +58,7 @@ pub(crate) enum Workload {
 impl Command {
     pub(crate) fn run(self, ui: &Ui) -> anyhow::Result<()> {
         match self {
+            Self::Init(args) => init::run(args, ui),
             Self::Trace(args) => trace::run(*args, ui),
             Self::Model(args) => model::run(*args, ui),
             Self::Grid(args) => grid::run(*args, ui),

@@ -1,4 +1,4 @@
-//! From files to results: scenarios, capacity searches and studies.
+#![doc = include_str!("../README.md")]
 
 pub mod batch;
 pub mod capacity;
@@ -7,4 +7,5 @@ pub mod generate;
 pub mod grid;
 pub mod latency;
 pub mod model;
+pub mod starter;
 pub mod study;

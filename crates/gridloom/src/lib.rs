@@ -1,4 +1,4 @@
-//! Grid and cluster simulation: every Gridloom crate, each behind a feature.
+#![doc = include_str!("../README.md")]
 
 #[cfg(feature = "batch")]
 pub use gridloom_batch as batch;

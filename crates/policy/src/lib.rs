@@ -1,4 +1,4 @@
-//! Dispatch and batch scheduling policies that any simulator can use.
+#![doc = include_str!("../README.md")]
 
 pub mod batch;
 pub mod dispatch;

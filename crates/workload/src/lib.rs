@@ -1,4 +1,4 @@
-//! Synthetic workloads and job classes for grid and cluster simulation.
+#![doc = include_str!("../README.md")]
 
 pub mod classes;
 pub mod generate;

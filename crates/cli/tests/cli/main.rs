@@ -8,6 +8,7 @@ mod docs;
 mod edit;
 mod generate;
 mod grid;
+mod init;
 mod latency;
 mod model;
 mod study;
