@@ -65,7 +65,7 @@ fn convert(trace: &Path, wms: &Path) -> anyhow::Result<(String, Svg)> {
     }
     let megabytes = |path| fs::metadata(path).map(|file| format_number(file.len() as f64 / 1e6, 3));
     let cost = format!(
-        "{jobs} jobs: {} MB as given, {} MB as WMS.",
+        "{jobs} jobs: {} MB on disk as given, {} MB as WMS.",
         megabytes(trace)?,
         megabytes(wms)?
     );
@@ -81,8 +81,9 @@ fn convert(trace: &Path, wms: &Path) -> anyhow::Result<(String, Svg)> {
     ))
 }
 
-/// Runs the three policies: one of the paper's Tables 3 and 4, with its figures of work per node.
-fn replay(title: &str, scenario: &Scenario) -> anyhow::Result<(Table, [Svg; 2])> {
+/// Runs the three policies. Gives the first to finish, one of the paper's Tables 3 and 4, and its
+/// figure of work per node.
+fn replay(title: &str, scenario: &Scenario) -> anyhow::Result<(&'static str, Table, [Svg; 2])> {
     println!(
         "\n{title:<16}{:>20}{:>20}{:>20}",
         "simulated time (s)", "processors idle (%)", "network idle (%)"
@@ -114,7 +115,14 @@ fn replay(title: &str, scenario: &Scenario) -> anyhow::Result<(Table, [Svg; 2])>
         .iter()
         .map(|(name, summary, timeline)| Run::new(name, summary, timeline))
         .collect();
+    let times = played
+        .iter()
+        .map(|(name, summary, _)| (*name, summary.simulated_time_s));
+    let (first, _) = times
+        .min_by(|a, b| a.1.total_cmp(&b.1))
+        .context("no policy ran")?;
     Ok((
+        first,
         table,
         [grid::work_per_host(&runs), grid::use_over_time(&runs)],
     ))
@@ -139,13 +147,16 @@ fn main() -> anyhow::Result<()> {
         .efficiency_pct
         .filter(|used| *used > 0.0);
     let intensity = OVERLOAD * 100.0 / used.context("the trace holds no work")?;
-    let (recorded_table, recorded_charts) = replay("As recorded", &recorded)?;
-    let (overload_table, overload_charts) =
+    let (_, recorded_table, recorded_charts) = replay("As recorded", &recorded)?;
+    let (fastest, overload_table, overload_charts) =
         replay("Overloaded", &recorded.clone().with_intensity(intensity))?;
 
     let page = Page::new("Silva et al.: replaying a trace on a grid")
         .with_subtitle(source)
-        .with_answer(cost)
+        .with_answer(format!(
+            "When the trace overloads the grid, {fastest} finishes it first."
+        ))
+        .with_text(cost)
         .with_charts([
             conversion,
             grid::topology(&model, recorded.platform(), None),

@@ -6,7 +6,7 @@ use gridloom_model::{Host, Platform};
 use gridloom_policy::dispatch::{Factory, Mapping};
 use proptest::prelude::*;
 
-use crate::{IDEAL, named, run, star};
+use crate::{IDEAL, named, rounded, run, star};
 
 /// Each task's host, start and end.
 type Schedule = Vec<(u32, f64, f64)>;
@@ -35,10 +35,6 @@ fn bag(works: &[f64]) -> Vec<Task> {
 fn tasks(rows: &[(f64, f64, &str)]) -> Vec<Task> {
     let task = |(id, &(submit, work, user))| Task::new(id, submit, work, 0.0).with_user(user);
     (0_u64..).zip(rows).map(task).collect()
-}
-
-fn rounded(time: f64) -> f64 {
-    (time * 1e6).round() / 1e6
 }
 
 fn schedule(platform: &Platform, policy: Factory, tasks: &[Task]) -> (Schedule, Summary) {

@@ -23,6 +23,10 @@ fn seeded(cases: u32) -> Config {
     }
 }
 
+fn rounded(time: f64) -> f64 {
+    (time * 1e6).round() / 1e6
+}
+
 fn named(policy: &str) -> Factory {
     Factory::named(policy).unwrap()
 }

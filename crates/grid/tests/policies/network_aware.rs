@@ -5,7 +5,7 @@ use gridloom_grid::{Network, Simulation};
 use gridloom_model::{Cluster, Host, Model, Platform};
 use gridloom_random::Seed;
 
-use crate::{link, named, run, star};
+use crate::{link, named, rounded, run, star};
 
 /// Each task's host, when it left the master and when it started.
 fn departures(platform: &Platform, sizes: &[(f64, f64)]) -> Vec<(u32, f64, f64)> {
@@ -17,7 +17,7 @@ fn departures(platform: &Platform, sizes: &[(f64, f64)]) -> Vec<(u32, f64, f64)>
     let (outcomes, _) = run(&simulation, named("network-aware"), &tasks);
     outcomes
         .iter()
-        .map(|one| (one.host, one.master_wait, one.start))
+        .map(|one| (one.host, rounded(one.master_wait), rounded(one.start)))
         .collect()
 }
 

@@ -176,7 +176,8 @@ impl Policy for NetworkAware {
                 let alarm = Rank::of(time);
                 if time.is_finite() && self.alarms.first().is_none_or(|first| alarm < *first) {
                     self.alarms.insert(alarm);
-                    decisions.wake_in(time - view.now(), 0);
+                    // A grain late, so that the transfer waited for has left the network.
+                    decisions.wake_in(time - view.now() + Self::grain(time), 0);
                 }
             }
         }

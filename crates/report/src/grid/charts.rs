@@ -90,7 +90,7 @@ pub fn tasks_over_time(runs: &[Run]) -> Svg {
     let plot = Plot::new(
         "Tasks in the grid",
         Axis::duration("Time"),
-        Axis::new("Tasks").with_zero(),
+        Axis::count("Tasks").with_zero(),
     );
     over_time(runs, plot, |run| (run.timeline.open(SLICES_PER_STEP), 1.0))
 }
