@@ -313,6 +313,18 @@ fn textbook(powers: &[f64], works: &[f64], sign: f64) -> Schedule {
     mapped.into_iter().flatten().collect()
 }
 
+#[test]
+fn a_mapping_too_long_to_repeat_is_sent_whole_and_is_still_the_textbook_s() {
+    // The slow host is worth using only once the fast ones have dozens of tasks each.
+    let powers = [61.0, 1.0, 47.0, 53.0];
+    let works: Vec<_> = (0..300).map(|at| 100.0 + f64::from(at).sqrt()).collect();
+    for (policy, sign) in [("min-min", 1.0), ("max-min", -1.0)] {
+        let (found, summary) = schedule(&hosts(&powers), named(policy), &bag(&works));
+        assert_eq!(found, textbook(&powers, &works, sign));
+        assert!(summary.processing_wait_s.unwrap().max > 1.0);
+    }
+}
+
 proptest! {
     #![proptest_config(crate::seeded(100))]
 

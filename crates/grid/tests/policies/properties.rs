@@ -1,14 +1,14 @@
 //! What holds for every policy on every grid, with and without outages.
 
-use gridloom_core::TaskOutcome;
-use gridloom_grid::{Simulation, Summary};
-use gridloom_model::Schedule;
+use gridloom_core::{Law, Task, TaskOutcome};
+use gridloom_grid::{Network, Simulation, Summary};
+use gridloom_model::{Host, Model, Outage, Platform, Schedule};
 use gridloom_policy::dispatch::Factory;
 use gridloom_policy::rules;
 use proptest::prelude::*;
 
 use crate::random_grid::{Case, case};
-use crate::{named, run};
+use crate::{link, named, run};
 
 const SLACK: f64 = 1e-9;
 
@@ -127,6 +127,32 @@ fn thousands_of_grids_are_sound() {
     for seed in 0..4000 {
         println!("seed {seed}");
         assert_all_sound(seed, seed % 2 == 1);
+    }
+}
+
+#[test]
+fn mappings_that_are_sent_whole_survive_outages() {
+    let mut model =
+        Model::new().with_host(Host::new("m", 1.0).with_master("workqueue", ["a", "b", "c"]));
+    for (name, power, cores) in [("a", 90.0, 1), ("b", 1.0, 1), ("c", 40.0, 3)] {
+        let (failure, repair) = (
+            Law::Exponential { mean: 20.0 },
+            Law::Constant { value: 2.0 },
+        );
+        model = model
+            .with_host(Host::new(name, power).with_cores(cores))
+            .with_link(link("m", name, 10.0, 0.001))
+            .with_outage(Outage::random(name, failure, repair));
+    }
+    let task = |id: u64| Task::new(id, (id / 100) as f64, 20.0 + (id % 7) as f64, 0.0);
+    let case = Case {
+        platform: Platform::new(&model).unwrap(),
+        network: Network::default(),
+        tasks: (0..300).map(task).collect(),
+    };
+    for (seed, policy) in (0..).zip(["min-min", "max-min", "sufferage"]) {
+        assert_sound(&case, &named(policy), seed);
+        assert!(simulate(&case, named(policy), seed).1.lost > 5, "{policy}");
     }
 }
 

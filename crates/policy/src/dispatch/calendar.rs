@@ -31,7 +31,7 @@ pub(super) struct Ticket(Rank, u64);
 pub(super) struct Booking {
     pub(super) ticket: Ticket,
     pub(super) end: f64,
-    slave: usize,
+    pub(super) slave: usize,
     /// The booking that was last on that core before.
     follows: Option<(Ticket, f64)>,
 }
@@ -108,10 +108,11 @@ impl Calendar {
         self.free(booking.slave, booking.ticket);
     }
 
-    /// Frees the core on which `ticket` is the last booking, if there is one.
-    pub(super) fn free(&mut self, slave: usize, ticket: Ticket) {
-        self.cores[slave].ends.remove(&ticket);
+    /// Frees the core on which `ticket` is the last booking, and says whether there is one.
+    pub(super) fn free(&mut self, slave: usize, ticket: Ticket) -> bool {
+        let freed = self.cores[slave].ends.remove(&ticket).is_some();
         self.refresh(slave);
+        freed
     }
 
     /// Frees every core of `slave`.

@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 
 use super::calendar::{Booking, Calendar, Ticket, entry};
 use super::ranking::Rank;
-use super::{Decisions, Policy, Release, Task, View};
+use super::{Decisions, Policy, Release, Task, TaskId, View};
 
 /// Min-min, max-min and sufferage.
 ///
 /// Tasks wait at the master. Whenever a core is free, the heuristic maps the waiting tasks to
 /// slaves by their expected completion times, counting processing only. Those mapped to a free
-/// core are sent; the others are mapped again next time, together with any newcomers. Among slaves
-/// that would finish a task at the same time, one with a free core wins, and then the first.
+/// core are sent; the others are mapped again next time, together with any newcomers, unless they
+/// are more than [`MAX_REMAPPED`](Self::MAX_REMAPPED). Among slaves that would finish a task at
+/// the same time, one with a free core wins, then the faster, then the first.
 #[derive(Debug, Clone)]
 pub struct Mapping {
     heuristic: Heuristic,
@@ -33,6 +34,10 @@ enum Heuristic {
 impl Mapping {
     /// How many of the oldest waiting tasks [`sufferage`](Self::sufferage) compares.
     pub const SUFFERAGE_WINDOW: usize = 256;
+
+    /// A mapping that puts more tasks than this behind busy cores before it has filled the free
+    /// ones is final: those tasks are sent too, and wait at their slaves.
+    pub const MAX_REMAPPED: usize = 64;
 
     /// Maps first the task that can finish earliest.
     pub fn min_min() -> Self {
@@ -75,6 +80,7 @@ impl Mapping {
                 if self.plan.free_cores == 0 {
                     break;
                 }
+                self.plan.draw_up_shortlist(view);
                 let slave = self.plan.choice(task, view).slave;
                 self.plan.assign(place, task, slave, view, decisions);
             }
@@ -83,6 +89,7 @@ impl Mapping {
         let mut unmapped: Vec<_> = self.waiting.iter().take(window).collect();
         let mut claims = BTreeMap::new();
         while self.plan.free_cores > 0 && !unmapped.is_empty() {
+            self.plan.draw_up_shortlist(view);
             for (at, (_, task)) in unmapped.iter().enumerate() {
                 let Choice { slave, sufferage } = self.plan.choice(task, view);
                 let claim = claims.entry(slave).or_insert((at, sufferage));
@@ -112,7 +119,10 @@ struct Plan {
     tickets: Vec<Ticket>,
     /// Of the slaves that are up.
     free_cores: usize,
-    pencilled: Vec<Booking>,
+    fastest_first: Vec<usize>,
+    /// The slaves that can be any task's best or second best, fastest first.
+    shortlist: Vec<usize>,
+    pencilled: Vec<(Place, TaskId, Booking)>,
     sent: Vec<Place>,
 }
 
@@ -123,22 +133,41 @@ struct Choice {
 }
 
 impl Plan {
-    fn choice(&self, task: &Task, view: &View) -> Choice {
-        let (mut best, mut second) = (None, f64::INFINITY);
-        for slave in (0..view.slaves().len()).filter(|&slave| view.slaves()[slave].up) {
-            let end = self.calendar.end(slave, view.now(), task.work);
-            let offer = (end, !self.calendar.has_spare_core(slave));
-            match best {
-                Some((least, _)) if offer >= least => second = second.min(end),
-                _ => {
-                    second = best
-                        .replace((offer, slave))
-                        .map_or(second, |((end, _), _)| end)
-                }
+    /// Leaves out each slave that two others beat both in speed and in when they can start.
+    fn draw_up_shortlist(&mut self, view: &View) {
+        self.shortlist.clear();
+        let mut earliest = [None; 2];
+        for &slave in self
+            .fastest_first
+            .iter()
+            .filter(|&&slave| view.slaves()[slave].up)
+        {
+            let ready = self.calendar.ready(slave);
+            if earliest[1].is_none_or(|second| ready < second) {
+                self.shortlist.push(slave);
+                earliest = match earliest[0] {
+                    Some(first) if first <= ready => [Some(first), Some(ready)],
+                    first => [Some(ready), first],
+                };
             }
         }
-        let ((end, _), slave) = best.expect("a slave that is up has a free core");
-        let sufferage = second - end;
+    }
+
+    fn choice(&self, task: &Task, view: &View) -> Choice {
+        let offer = |slave| {
+            let end = self.calendar.end(slave, view.now(), task.work);
+            (end, !self.calendar.has_spare_core(slave))
+        };
+        let mut slave = self.shortlist[0];
+        let (mut best, mut second) = (offer(slave), f64::INFINITY);
+        for &rival in &self.shortlist[1..] {
+            let mut other = offer(rival);
+            if other < best {
+                (slave, best, other) = (rival, other, best);
+            }
+            second = second.min(other.0);
+        }
+        let sufferage = second - best.0;
         Choice { slave, sufferage }
     }
 
@@ -153,12 +182,28 @@ impl Plan {
         let starts_now = self.calendar.has_spare_core(slave);
         let booking = self.calendar.book(slave, view.now(), task.work);
         if starts_now {
-            *entry(&mut self.tickets, task.id.index()) = booking.ticket;
             self.free_cores -= 1;
-            self.sent.push(place);
-            out.send(task.id, slave);
+            self.send((place, task.id, booking), out);
         } else {
-            self.pencilled.push(booking);
+            self.pencilled.push((place, task.id, booking));
+        }
+    }
+
+    fn send(&mut self, (place, task, booking): (Place, TaskId, Booking), out: &mut Decisions) {
+        *entry(&mut self.tickets, task.index()) = booking.ticket;
+        self.sent.push(place);
+        out.send(task, booking.slave);
+    }
+
+    /// Ends a mapping. Repeating a long one for every free core would take quadratic time.
+    fn conclude(&mut self, out: &mut Decisions) {
+        if self.pencilled.len() > Mapping::MAX_REMAPPED {
+            for pencilled in std::mem::take(&mut self.pencilled) {
+                self.send(pencilled, out);
+            }
+        }
+        while let Some((.., booking)) = self.pencilled.pop() {
+            self.calendar.undo(booking);
         }
     }
 }
@@ -166,6 +211,9 @@ impl Plan {
 impl Policy for Mapping {
     fn on_start(&mut self, view: &View, _: &mut Decisions) {
         self.plan.calendar = Calendar::new(view);
+        self.plan.fastest_first = (0..view.slaves().len()).collect();
+        let pace = |&slave: &usize| Rank::of(self.plan.calendar.time_for(slave, 1.0));
+        self.plan.fastest_first.sort_by_key(pace);
         let working = view.slaves().iter().filter(|slave| slave.up);
         self.plan.free_cores = working.map(|slave| slave.cores.max(1)).sum();
     }
@@ -192,8 +240,8 @@ impl Policy for Mapping {
         decisions: &mut Decisions,
     ) {
         let ticket = self.plan.tickets[task.id.index()];
-        self.plan.calendar.free(slave, ticket);
-        self.plan.free_cores += usize::from(view.slaves()[slave].up);
+        let freed = self.plan.calendar.free(slave, ticket);
+        self.plan.free_cores += usize::from(freed && view.slaves()[slave].up);
         if !self.waiting.is_empty() {
             decisions.settle();
         }
@@ -215,9 +263,7 @@ impl Policy for Mapping {
                 _ => false,
             };
             self.map(view, decisions);
-            while let Some(booking) = self.plan.pencilled.pop() {
-                self.plan.calendar.undo(booking);
-            }
+            self.plan.conclude(decisions);
             let again = beyond_window && !self.plan.sent.is_empty() && self.plan.free_cores > 0;
             for place in self.plan.sent.drain(..) {
                 self.waiting.remove(&place);
