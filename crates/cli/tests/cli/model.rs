@@ -1,1 +1,110 @@
 //! `gridloom model`.
+
+use crate::support::Scratch;
+
+const LAB: &str = "fixtures/models/lab.iconic";
+
+#[test]
+fn check_counts_the_same_hosts_after_each_conversion() {
+    let scratch = Scratch::new();
+    assert_eq!(scratch.json(&["model", "check", LAB])["hosts"], 10);
+    // SimGrid has a host for the cluster's head too.
+    for (file, format, hosts) in [
+        ("a.queueing", "queueing", 10),
+        ("a.IMSX", "imsx", 10),
+        ("a.xml", "simgrid", 11),
+        ("a.java", "gridsim", 10),
+    ] {
+        assert_eq!(
+            scratch.json(&["model", "convert", LAB, file])["files"][0],
+            file
+        );
+        let summary = scratch.json(&["model", "check", file]);
+        assert_eq!(
+            (&summary["format"], &summary["hosts"]),
+            (&format.into(), &hosts.into())
+        );
+    }
+}
+
+#[test]
+fn errors_show_their_lines_and_nothing_is_written() {
+    let scratch = Scratch::new();
+    let errors = scratch
+        .run(&[
+            "model",
+            "convert",
+            "fixtures/models/faulty.iconic",
+            "a.imsx",
+        ])
+        .failure(1);
+    for expected in [
+        "faulty.iconic:2:19",
+        "HOST desktop 3000 130 SLAVE",
+        "^^^",
+        "did you mean `rack`?",
+        "did you mean `CONNECTS`?",
+    ] {
+        assert!(errors.contains(expected), "{errors}");
+    }
+    assert!(!scratch.path("a.imsx").exists());
+}
+
+#[test]
+fn check_knows_the_policies() {
+    let run =
+        Scratch::new().run_with_input(&["model", "check", "-"], b"CLUSTER c 2 1 1 0 RoundRobn");
+    assert!(run.failure(1).contains("RoundRobn"));
+}
+
+#[test]
+fn convert_works_in_a_pipe_and_warns_of_losses() {
+    let text = b"VERSION 1 CLUSTER c 2 1 1 0 RR CORES 2";
+    let run = Scratch::new().run_with_input(
+        &[
+            "model",
+            "convert",
+            "-",
+            "-",
+            "--to",
+            "queueing",
+            "--portuguese",
+        ],
+        text,
+    );
+    assert_eq!(
+        run.stderr,
+        "warning: the nodes of clusters get one core each (`c`)\n"
+    );
+    assert!(run.success().starts_with("MODELO\n"));
+}
+
+#[test]
+fn an_unknown_format_is_bad_usage() {
+    let scratch = Scratch::new();
+    assert!(
+        scratch
+            .run(&["model", "convert", LAB, "a.txt"])
+            .failure(2)
+            .contains("--to")
+    );
+    scratch
+        .run(&["model", "convert", LAB, "a.txt", "--to", "word"])
+        .failure(2);
+}
+
+#[test]
+fn a_simgrid_platform_takes_a_master_or_a_deployment() {
+    let scratch = Scratch::new();
+    let check = |flags: &[&str]| {
+        scratch.json(&[&["model", "check", "fixtures/models/two-sites.xml"], flags].concat())["masters"][0].clone()
+    };
+    assert_eq!(
+        check(&["--master", "solo"]),
+        serde_json::json!({"name": "solo", "policy": "RoundRobin", "slaves": 8})
+    );
+    assert_eq!(
+        check(&["--deployment", "fixtures/models/two-sites_deployment.xml"])["slaves"],
+        4
+    );
+}

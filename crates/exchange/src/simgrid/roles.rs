@@ -4,14 +4,14 @@ use std::collections::HashSet;
 
 use gridloom_core::units::format_count;
 use gridloom_core::{Diagnostic, Diagnostics, Law};
-use gridloom_model::limits::{MAX_HOPS, MAX_PROBLEMS};
+use gridloom_model::limits::MAX_PROBLEMS;
 use gridloom_model::syntax::{Numbers, Spanned};
 use gridloom_model::{Hop, Load, MachineLoad, Master, Route, Tasks};
 
 use super::Import;
 use super::deployment::{Actor, read_actors};
 use super::reader::PlatformReader;
-use super::routing::Router;
+use super::routing::{MAX_STEPS, Router};
 use super::units::Quantity;
 use super::zones::{Kind, Routing, Step};
 use crate::xml::Element;
@@ -126,8 +126,8 @@ pub(super) fn assign(
     }
     if roles.router.is_exhausted() {
         roles.messages = vec![Diagnostic::error(format!(
-            "the routes go past the limit of {} hops",
-            format_count(MAX_HOPS as u64)
+            "working out the routes takes more than the limit of {} steps",
+            format_count(MAX_STEPS as u64)
         ))];
     }
     roles.routes.add_declared(platform);
@@ -204,6 +204,13 @@ impl<'p> Roles<'p, '_> {
     /// Adds the routes between a master and a slave. Returns whether there are any.
     fn join(&mut self, master: usize, slave: usize) -> bool {
         let routes = self.router.both_ways(master, slave);
+        // Each hop holds a copy of its link's name.
+        let links = &self.platform.reader.draft.model.links;
+        let hops = routes.iter().flatten().flatten();
+        self.router.spend(
+            hops.map(|&(link, _)| links[link as usize].name.len() / 32)
+                .sum(),
+        );
         routes
             .map(|[down, up]| {
                 self.routes
@@ -372,6 +379,7 @@ impl<'p> Roles<'p, '_> {
 
         let mut seen = HashSet::new();
         let mut slaves = Vec::new();
+        self.router.spend(listed.len());
         for Spanned(name, span) in listed {
             let warning = |why: &str| {
                 Diagnostic::warning(format!("the worker `{name}` is left out: {why}"))

@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 
-use gridloom_model::limits::MAX_HOPS;
-
 use super::zones::{Leg, Routing, Step, Zone, Zones};
 
+/// Each step may leave a hop in the model, so this bounds the memory as well as the time.
+pub(super) const MAX_STEPS: usize = 30_000_000;
 /// Gateways lie deeper in the tree at each step, so only faulty ones nest further than zones do.
 const MAX_DEPTH: usize = 128;
 
@@ -16,7 +16,6 @@ type Tree = HashMap<usize, usize>;
 pub(super) struct Router<'z> {
     zones: &'z Zones,
     trees: HashMap<(usize, bool), Tree>,
-    /// Steps of work so far, which bound the time and the memory.
     work: usize,
 }
 
@@ -30,7 +29,11 @@ impl<'z> Router<'z> {
     }
 
     pub(super) fn is_exhausted(&self) -> bool {
-        self.work > MAX_HOPS
+        self.work > MAX_STEPS
+    }
+
+    pub(super) fn spend(&mut self, steps: usize) {
+        self.work += steps;
     }
 
     /// The routes from host `master` to host `slave` and back, if there are both.

@@ -195,8 +195,9 @@ fn an_export_compiles_against_the_documented_api_and_deals_every_task() {
         let source = format!(
             "package {package}; import java.util.*; import gridsim.*; import gridsim.net.*; public class {class} {body}"
         );
-        files.push((format!("{class}.java"), source));
+        files.push((format!("api/{class}.java"), source));
     }
+    fs::create_dir(folder.path().join("api")).unwrap();
     for (name, source) in &files {
         fs::write(folder.path().join(name), source).unwrap();
     }

@@ -16,7 +16,7 @@ pub fn one_way_links(model: &Model, losses: &mut Losses) -> Model {
     if !model.routes.is_empty() {
         if let Ok(platform) = Platform::new(model) {
             losses.0.push(
-                "given routes become trees of one-way links, one from each master and one back: times alone are kept, but the two directions \
+                "given routes become trees of one-way links, one from each master and one back: a lone transfer takes as long as before, but the two directions \
                  and different masters no longer compete for a link, and unused links are dropped"
                     .to_owned(),
             );
