@@ -1,1 +1,11 @@
-//! A browser editor for drawing and simulating grid models.
+#![doc = include_str!("../README.md")]
+
+mod api;
+mod assets;
+mod folder;
+mod guard;
+mod http;
+mod refusal;
+mod server;
+
+pub use server::{Editor, Error, Server};

@@ -1,0 +1,154 @@
+// Questions about a model, and new parts for one. Whether a model is right is for the server to say.
+
+/** @import { Host, Cluster, Icon, Item, Kind, Link, Model, Point, Tasks } from "./types.js" */
+
+export const DEFAULT_POLICY = "round-robin";
+export const DEFAULT_OWNER = "user1";
+
+let lastId = 0;
+
+/** @returns {number} */
+export const freshId = () => ++lastId;
+
+/** @returns {Tasks} */
+export const defaultTasks = () => ({
+  count: 100,
+  work: "constant(5000)",
+  data: "constant(1)",
+  arrivals: { burst: { mean: 0 } },
+});
+
+/** @returns {Model} */
+export const emptyModel = () => ({
+  owners: [],
+  hosts: [],
+  clusters: [],
+  internets: [],
+  links: [],
+  routes: [],
+  outages: [],
+  load: { random: defaultTasks() },
+  receivers: "top",
+});
+
+/**
+ * @param {Model} model
+ * @returns {Icon[]}
+ */
+export const iconsOf = (model) => [...model.hosts, ...model.clusters, ...model.internets];
+
+/**
+ * @param {Model} model
+ * @returns {Item[]}
+ */
+export const itemsOf = (model) => [...iconsOf(model), ...model.links];
+
+/**
+ * Gives every item an id, which outlasts a change of name.
+ * @param {Model} model
+ * @returns {Model}
+ */
+export function identified(model) {
+  for (const item of itemsOf(model)) item.id = freshId();
+  return model;
+}
+
+/**
+ * @param {Icon} icon
+ * @returns {Kind}
+ */
+export function kindOf(icon) {
+  if ("master" in icon) return icon.master ? "master" : "host";
+  return "nodes" in icon ? "cluster" : "internet";
+}
+
+/**
+ * The hosts and cluster heads that schedule tasks.
+ * @param {Model} model
+ * @returns {(Host | Cluster)[]}
+ */
+export const mastersOf = (model) => [
+  ...model.hosts.filter((host) => host.master),
+  ...model.clusters.filter((cluster) => cluster.head),
+];
+
+/**
+ * Makes a function that gives names such as `host3`, each unused until then.
+ * @param {Model} model
+ * @returns {(stem: string) => string}
+ */
+export function namer(model) {
+  const taken = new Set(itemsOf(model).map((item) => item.name));
+  return (stem) => {
+    let number = 1;
+    while (taken.has(`${stem}${number}`)) number++;
+    taken.add(`${stem}${number}`);
+    return `${stem}${number}`;
+  };
+}
+
+/**
+ * @param {Kind} kind
+ * @param {string} name
+ * @param {Point} position
+ * @returns {Icon}
+ */
+export function newIcon(kind, name, position) {
+  const placed = { id: freshId(), name, position };
+  const machine = { ...placed, power: 1000, cores: 1, owner: DEFAULT_OWNER };
+  switch (kind) {
+    case "host":
+      return { ...machine, load: 0, master: null };
+    case "master":
+      return { ...machine, load: 0, master: { policy: DEFAULT_POLICY, slaves: [] } };
+    case "cluster":
+      return { ...machine, nodes: 8, bandwidth: 1000, latency: 0.001, head: true, policy: DEFAULT_POLICY };
+    case "internet":
+      return { ...placed, bandwidth: 100, latency: 0.02, load: 0 };
+  }
+}
+
+/**
+ * @param {string} name
+ * @param {string} from
+ * @param {string} to
+ * @returns {Link}
+ */
+export const newLink = (name, from, to) => ({
+  id: freshId(),
+  name,
+  bandwidth: 1000,
+  latency: 0.001,
+  load: 0,
+  ends: { from, to },
+  duplex: "split",
+  contended: true,
+});
+
+/**
+ * The names of the icons joined to `name` directly, or through internet nodes alone.
+ * @param {Model} model
+ * @param {string} name
+ * @returns {Set<string>}
+ */
+export function joinedTo(model, name) {
+  const junctions = new Set(model.internets.map((internet) => internet.name));
+  const reached = new Set([name]);
+  // A set's loop also visits what is added during it.
+  for (const here of reached) {
+    if (here !== name && !junctions.has(here)) continue;
+    for (const { ends } of model.links) {
+      if (ends?.from === here) reached.add(ends.to);
+      if (ends?.to === here) reached.add(ends.from);
+    }
+  }
+  reached.delete(name);
+  return reached;
+}
+
+/**
+ * All of a model that affects a run, as text to compare.
+ * @param {Model} model
+ * @returns {string}
+ */
+export const substance = (model) => JSON.stringify(model, (key, value) => (key === "position" ? undefined : value));

@@ -1,0 +1,67 @@
+//! Simulating, comparing and cancelling.
+
+use serde_json::json;
+
+use crate::support::{CLUSTER, Served};
+
+#[test]
+fn the_papers_cluster_takes_the_papers_time() {
+    let served = Served::new();
+    let status = served.simulate(&served.model(CLUSTER), None, &["round-robin", "workqueue"]);
+    let [own, rival] = &status["outcomes"].as_array().unwrap()[..] else {
+        panic!("{status}")
+    };
+    assert_eq!(
+        [&own["policy"], &own["headline"], &rival["policy"]],
+        ["round-robin", "1.55 s", "workqueue"]
+    );
+    // Twenty tasks of half a second, on eight nodes.
+    assert_eq!(own["busy_pct"][0][0], "gspd");
+    assert!((own["busy_pct"][0][1].as_f64().unwrap() - 100.0 * 10.0 / 8.0 / 1.55).abs() < 0.1);
+
+    let report = served.get("report/1");
+    assert!(
+        report.body.contains("1.55 s")
+            && report.body.contains("workqueue")
+            && report.body.contains("<svg")
+    );
+    assert!(report.head.contains("content-security-policy: sandbox;"));
+}
+
+#[test]
+fn a_long_run_shows_progress_and_can_be_cancelled() {
+    let served = Served::new();
+    let endless = served.model(
+        &CLUSTER
+            .replace("TASKS 20", "TASKS 5000000000")
+            .replace("0.001", "0.001 POISSON 1"),
+    );
+    let run = served.call(
+        "runs/start",
+        json!({ "model": endless, "seed": 1, "policies": [] }),
+    );
+    let status = served.await_status(&run, |status| status["share"].as_f64() > Some(0.0));
+    assert!(
+        status["text"]
+            .as_str()
+            .unwrap()
+            .ends_with("of 5,000,000,000 tasks"),
+        "{status}"
+    );
+    served.call("runs/cancel", run.clone());
+    assert_eq!(served.await_status(&run, |_| false)["state"], "cancelled");
+    assert_eq!(served.get("report/1").status, 404);
+}
+
+#[test]
+fn a_run_that_fails_says_why() {
+    let served = Served::new();
+    served.write("t.swf", "nothing like a trace");
+    let mut model = served.model(CLUSTER);
+    model["load"] = json!({ "trace": { "path": "t.swf", "tasks": null, "format": null } });
+    let status = served.simulate(&model, None, &[]);
+    assert!(
+        status["state"] == "failed" && status["message"].as_str().unwrap().contains("t.swf"),
+        "{status}"
+    );
+}
