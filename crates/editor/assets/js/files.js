@@ -62,7 +62,7 @@ export async function writeWithConsent(name, request) {
     if (!(error instanceof Refusal)) throw error;
     const { stamp, losses } = error.details;
     if (losses) {
-      const agreed = await ask("This format cannot hold everything", [bullets(losses)], ["Save anyway", "Cancel"]);
+      const agreed = await ask("Saving would lose something", [bullets(losses)], ["Save anyway", "Cancel"]);
       if (agreed) acceptedLosses = losses;
       return agreed ? writeWithConsent(name, { ...request, accepted_losses: losses }) : null;
     }

@@ -117,13 +117,21 @@ pub(super) fn save(folder: &Folder, request: Save) -> Result<Value, Refusal> {
             cause.message()
         )));
     }
-    let losses = printed.losses;
+    let is_own_file = request.from.as_ref() == Some(&path);
+    let mut losses = printed.losses;
+    if is_own_file
+        && folder
+            .read(&files[0])?
+            .is_some_and(|old| drops_comments(&old, &printed.text, format))
+    {
+        losses.push("the comments in the file are dropped".to_owned());
+    }
     if !losses
         .iter()
         .all(|loss| request.accepted_losses.contains(loss))
     {
         return Err(Refusal::conflict(
-            "this format cannot hold the whole model",
+            "saving would lose something",
             "losses",
             losses.into(),
         ));
@@ -134,7 +142,25 @@ pub(super) fn save(folder: &Folder, request: Save) -> Result<Value, Refusal> {
     Ok(json!({
         "file": { "path": path, "format": format, "stamp": stamp },
         // A copy that lacks something must not pass for the saved work.
-        "is_export": !losses.is_empty() && request.from.as_ref() != Some(&path),
+        "is_export": !losses.is_empty() && !is_own_file,
         "model": (model != request.model).then_some(model),
     }))
+}
+
+/// Whether `old` has a comment that `new` lacks. A doubtful case only costs a question.
+fn drops_comments(old: &[u8], new: &str, format: Format) -> bool {
+    let marker = match format {
+        Format::Iconic | Format::Queueing => "#",
+        Format::GridSim => "//",
+        _ => "<!--",
+    };
+    let old = String::from_utf8_lossy(old);
+    // Within a word, as in the node `rack#2`, the marker starts no comment.
+    let starts_word = |line: &str, at: usize| !line[..at].ends_with(char::is_alphanumeric);
+    old.lines().any(|line| {
+        let comment = line
+            .match_indices(marker)
+            .find(|(at, _)| starts_word(line, *at));
+        comment.is_some_and(|(at, _)| !new.contains(line[at..].trim_end()))
+    })
 }

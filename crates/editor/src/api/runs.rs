@@ -11,6 +11,7 @@ use gridloom::core::units::format_count;
 use gridloom::experiment::grid::{Error, Progress, Scenario};
 use gridloom::model::{Model, Platform};
 use gridloom::policy::dispatch::Factory;
+use gridloom::report::Page;
 use gridloom::report::grid::{self as report, Timeline};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -138,7 +139,11 @@ impl Work {
                 report::Run::new(&results.policy, &results.summary, timeline)
             })
             .collect();
-        let page = report::page(&self.title, &self.model, platform, &runs);
+        let own = &finished[0].0;
+        let page = report::page(&self.title, &self.model, platform, &runs)
+            .with_subtitle(format!("Seed {}", own.seed));
+        let page = own.warnings.iter().fold(page, Page::with_warning);
+        let page = own.notes.iter().fold(page, Page::with_note);
         Ok((
             finished
                 .iter()

@@ -70,16 +70,32 @@ fn a_save_never_silently_replaces_what_it_has_not_seen() {
 #[test]
 fn a_save_that_would_lose_something_waits_for_consent() {
     let served = Served::new();
-    let mut model = served.model(STAR);
-    model["hosts"][1]["cores"] = json!(4);
+    let model = served.model(STAR);
     let request = json!({ "model": model, "path": "m.queueing", "format": "queueing" });
     let (status, answer) = served.post("save", request.clone());
     assert!(
-        status == 409 && answer["losses"].to_string().contains("core"),
+        status == 409 && answer["losses"].to_string().contains("positions"),
         "{answer}"
     );
     assert!(!served.path("m.queueing").exists());
     assert_eq!(served.save_despite_losses(request).1["is_export"], true);
+}
+
+#[test]
+fn a_files_comments_are_not_dropped_unasked() {
+    let served = Served::new();
+    served.write(
+        "m.iconic",
+        CLUSTER.replace("RoundRobin", "RoundRobin # as measured"),
+    );
+    let opened = served.call("open", json!({ "path": "m.iconic" }));
+    let mut request = json!({ "model": opened["model"], "from": "m.iconic", "path": "m.iconic", "format": "iconic", "stamp": opened["file"]["stamp"] });
+    assert_eq!(
+        served.post("save", request.clone()).1["losses"],
+        json!(["the comments in the file are dropped"])
+    );
+    request["stamp"] = served.save_despite_losses(request.clone()).1["file"]["stamp"].take();
+    served.call("save", request);
 }
 
 #[test]

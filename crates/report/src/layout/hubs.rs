@@ -63,14 +63,15 @@ pub(super) fn place(graph: &Adjacency) -> Vec<Point> {
 fn rings(count: usize, arc: f64) -> Vec<(f64, f64)> {
     let mut seats = Vec::with_capacity(count);
     // One ring reads best, while it stays small enough to take in.
-    let mut radius = if count <= 30 {
+    let is_one_ring = count <= if arc == TAU { 30 } else { 16 };
+    let mut radius = if is_one_ring {
         (count as f64 * PITCH / arc + 0.01).max(1.4)
     } else {
-        3.0
+        2.2
     };
     while seats.len() < count {
         let here = ((radius * arc / PITCH) as usize).min(count - seats.len());
-        let step = if arc == TAU || count > 30 {
+        let step = if arc == TAU || !is_one_ring {
             arc / here as f64
         } else {
             PITCH / radius

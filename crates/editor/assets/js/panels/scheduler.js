@@ -14,7 +14,7 @@ import { refreshPolicies } from "./policies.js";
 const DRAFT = "gridloom scheduler";
 
 const form = {
-  name: "LeastWork",
+  name: "MyPolicy",
   task: { order: "fifo", formula: "[TCP]" },
   resource: { order: "crescent", formula: "([MFE] + [TCT]) / [PP]" },
   /** @type {number | null} */
@@ -68,7 +68,7 @@ function formulaFields(rule, scope) {
   return div("stack code", field,
     div("list", ...variables.map(({ name, description }) =>
       html("button", { className: "small", title: description, onclick: () => insert(name) }, html("b", {}, `${name} `), description))),
-    paragraph("Click a quantity to insert it. Use + − * / and ( ); write a number as [2.5]."));
+    paragraph("Click a quantity to insert it. Use + - * / and ( ); write a number as [2.5]."));
 }
 
 /**
@@ -148,10 +148,9 @@ function show() {
       ], filling((update) => (form.update = update))),
       form.update === "interval" && numberField("Interval", form.interval_s, filling((seconds) => (form.interval_s = seconds)), { unit: "s" })),
     preview,
-    fault,
-    div("row",
+    div("stack pinned", fault, div("row",
       button("Save and use", () => attempt(() => save(true)), "primary"),
-      button("Only save", () => attempt(() => save(false)))));
+      button("Only save", () => attempt(() => save(false))))));
   refresh();
 }
 
