@@ -158,9 +158,14 @@ impl Scenario {
     fn is_csv_log(&self, start: &[u8]) -> bool {
         let plain = self.trace.clone().with_transform(Transform::new());
         match plain.read(start).map(|reader| reader.header().format) {
-            Ok(Format::Csv) => !self.changes_jobs() && self.csv.recognises(start),
+            Ok(Format::Csv | Format::BatsimOutput) => {
+                !self.changes_jobs() && self.csv.recognises(start)
+            }
             Ok(_) => false,
-            Err(_) => self.csv.resembles(start),
+            Err(error) => {
+                let is_no_trace = matches!(error.kind(), trace::ErrorKind::Unrecognised(_));
+                (is_no_trace || !start.contains(&b'|')) && self.csv.resembles(start)
+            }
         }
     }
 }
@@ -195,7 +200,11 @@ fn log_of(reader: trace::Reader<'_>, warnings: &mut Vec<String>) -> Result<Log, 
             TimeZone::utc()
         }
     };
-    let (mut log, mut dated) = (Log::new(PoolUnit::Processors), true);
+    let unit = match reader.header().format {
+        Format::Batsim | Format::BatsimOutput => PoolUnit::Nodes,
+        _ => PoolUnit::Processors,
+    };
+    let (mut log, mut dated) = (Log::new(unit), true);
     for record in reader.records() {
         let mut record = record?;
         let time = start.unwrap_or(0.0) + record.job.submit;

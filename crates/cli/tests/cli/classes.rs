@@ -76,6 +76,28 @@ fn peak_hours_follow_the_traces_own_clock() {
 }
 
 #[test]
+fn a_log_whose_header_resembles_a_traces_keeps_its_own_columns() {
+    let scratch = Scratch::new();
+    for header in [
+        "Job ID,Submission time,Execution time,Nodes,Records",
+        "JobID,Submit,Elapsed,NNodes,Records",
+        "JobID,SubmitTime,RunTime,NProcs,Records",
+        "id,submit_time,run_time,processors,records",
+    ] {
+        scratch.write(
+            "log.csv",
+            format!("{header}\n1,36000,60,2,5\n2,37000,60,2,500\n"),
+        );
+        let found = scratch.json(&[&QUICK[..], &["log.csv"]].concat());
+        assert_eq!(
+            found["features"],
+            serde_json::json!(["records"]),
+            "{header}"
+        );
+    }
+}
+
+#[test]
 fn faults_name_the_file_and_leave_no_output() {
     let scratch = Scratch::new();
     scratch.write("bad.csv", "submit,elapsed,nodes\n1,2,3\n4,x,6\n");

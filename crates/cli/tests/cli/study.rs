@@ -83,6 +83,37 @@ fn flags_and_the_file_that_they_save_give_the_same_results() {
 }
 
 #[test]
+fn the_batch_command_repeats_a_run_from_its_recorded_seed() {
+    let scratch = Scratch::new();
+    let same = [
+        "fixtures/classes/lu-2006.csv",
+        "--horizon",
+        "5h",
+        "--nodes",
+        "40",
+        "--policy",
+        "fcfs",
+    ];
+    let results = scratch.json(
+        &[
+            &["study", "run", "--replications", "2", "--classes"],
+            &same[..],
+        ]
+        .concat(),
+    );
+    let run = &results["runs"][1];
+    let alone = scratch.json(&[&["batch", "--seed", &run["seed"].to_string()], &same[..]].concat());
+    let (wait, again) = (
+        run["values"][0]["value"].as_f64().unwrap(),
+        alone["mean_wait_s"].as_f64().unwrap(),
+    );
+    assert!(
+        wait > 0.0 && (wait - again).abs() < 1e-9 * wait,
+        "{wait} and {again}"
+    );
+}
+
+#[test]
 fn merging_names_what_is_missing_or_damaged_and_writes_nothing_until_all_is_there() {
     let scratch = Scratch::new();
     let study = |args: &[&str]| {

@@ -308,13 +308,24 @@ impl<'a> View<'a> {
             self.value_axis(&points),
             categories.clone(),
         );
-        for (name, points) in grouped(points, |(row, _)| {
+        let mut series = grouped(points, |(row, _)| {
             if side_by_side {
                 self.series_name(row)
             } else {
                 String::new()
             }
-        }) {
+        });
+        if let Some(factor) = self.series.filter(|_| side_by_side) {
+            // A level with nothing to show keeps its place, so that the others keep their colours.
+            let mut drawn: HashMap<_, _> = series.into_iter().collect();
+            let place = |level: &String| {
+                drawn
+                    .remove_entry(&legible(&factor.name, level))
+                    .unwrap_or_default()
+            };
+            series = factor.levels.iter().map(place).collect();
+        }
+        for (name, points) in series {
             let found: HashMap<_, _> = points
                 .into_iter()
                 .map(|(row, estimate)| (category(row), estimate))

@@ -279,7 +279,7 @@ impl Finder {
         let hours = self.peak.hours_between(first, last);
         if hours <= 0.0 || !log.jobs.iter().any(|job| self.in_peak(job)) {
             return refuse(format!(
-                "no job was submitted within the peak hours {}; choose others, or `all`",
+                "no job was submitted within the peak hours {}; choose others with --peak, such as `all`",
                 self.peak.window
             ));
         }

@@ -74,7 +74,6 @@ const ROLES: [(&str, &[&str]); 11] = [
             "nprocs",
             "threads",
             "alloc_cpus",
-            "requested_number_of_resources",
         ],
     ),
     (feature::RECORDS, &["records_processed", "record_count"]),

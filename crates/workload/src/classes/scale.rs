@@ -93,7 +93,8 @@ impl Axes {
         let weight = match scaling {
             // Two names then lie 1 apart, as the ends of a range do.
             Scaling::Range => std::f64::consts::FRAC_1_SQRT_2,
-            Scaling::Log | Scaling::Standard => variance.sqrt().recip(),
+            // No more than for two equally common names, or one rare name would take a class.
+            Scaling::Log | Scaling::Standard => variance.max(0.5).sqrt().recip(),
         };
         (variance > 0.0).then_some(Self::Category {
             axis_of_code,

@@ -174,6 +174,20 @@ fn a_category_separates_jobs_that_are_otherwise_alike() {
 }
 
 #[test]
+fn one_rare_name_does_not_outweigh_a_real_split() {
+    let mut log = Log::new(PoolUnit::Nodes);
+    for index in 0..200 {
+        let run_time = f64::from(index % 2 * 500 + 100 + index);
+        let mut entry = log
+            .push(9.0 * HOUR + f64::from(index), Some(run_time), Some(1.0))
+            .unwrap();
+        entry.category("resource_type", Some(Label::from(u64::from(index == 7))));
+    }
+    let found = Finder::new().with_classes(2).find(&log).unwrap();
+    assert_eq!((found.classes[0].jobs, found.classes[1].jobs), (100, 100));
+}
+
+#[test]
 fn widths_become_whole_nodes_job_by_job() {
     let log = log_of(&[(9.0, 5.0, 1.0), (10.0, 5.0, 9.0)])
         .in_nodes_of(8)

@@ -86,7 +86,7 @@ impl Finder {
         (idle > 0.2 * peak_hours).then(|| {
             format!(
                 "{:.0}% of the peak hours fall in days without a job, which lowers counted rates \
-                 and the log's own load; leave out those days if they are not typical",
+                 and the log's own load; if they are not typical, use --since or --weekdays",
                 100.0 * idle / peak_hours
             )
         })
@@ -104,7 +104,7 @@ impl Finder {
         if far(found.offered_load, counted) {
             doubts.push(format!(
                 "rates from mean gaps offer {}, and counted rates {}: gaps misjudge rare and \
-                 bursty classes, so prefer counted rates",
+                 bursty classes, so prefer counted rates (--rates count)",
                 load(found.offered_load),
                 load(counted)
             ));
@@ -112,7 +112,7 @@ impl Finder {
         if far(counted, found.measured_load) && !self.weighted_widths {
             doubts.push(format!(
                 "at counted rates the classes offer {}, and the log itself {}: width and run \
-                 time are related within classes, so prefer weighted widths or more classes",
+                 time are related within classes, so prefer --weighted-widths or more classes",
                 load(counted),
                 load(found.measured_load)
             ));
