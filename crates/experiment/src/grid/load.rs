@@ -133,6 +133,11 @@ impl Scenario {
                 "the reference speed must be a positive number, found {power}"
             )));
         }
+        if trace.offset > 0.0 {
+            facts
+                .notes
+                .push("times count from the first submission".to_owned());
+        }
         if trace.in_seconds > 0 {
             let source = if self.reference_speed.is_some() {
                 ""
@@ -165,10 +170,15 @@ impl Scenario {
             task.origin = task.origin.or(dealer.deal());
             task
         });
+        // Shifting comes last, since the disorder was measured on the file's own times.
+        let shift = |mut task: Task| {
+            task.submit -= trace.offset;
+            task
+        };
         Ok(if trace.disorder > 0.0 {
-            Box::new(in_order(tasks, trace.disorder))
+            Box::new(in_order(tasks, trace.disorder).map(shift))
         } else {
-            Box::new(tasks)
+            Box::new(tasks.map(shift))
         })
     }
 

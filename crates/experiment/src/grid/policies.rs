@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
 
-use gridloom_core::{Diagnostic, Diagnostics, Label};
+use gridloom_core::{Diagnostic, Diagnostics, Label, Severity};
 use gridloom_model::{Field, Load, Platform, Problem, Subject};
 use gridloom_policy::dispatch::Factory;
 use gridloom_policy::rules;
@@ -63,11 +63,10 @@ pub(super) fn resolve(platform: &Platform, document: Option<&Document>) -> Named
             (error, Some(document)) => {
                 let icons = icons.get_or_insert_with(|| icons_by_name(document));
                 let subject = icons.get(&master.name).copied().unwrap_or(Subject::Model);
-                fault(
+                let message = format!("cannot be scheduled: {error}");
+                locate(
                     document,
-                    subject,
-                    Field::Policy,
-                    format!("cannot be scheduled: {error}"),
+                    Problem::error(&document.model, subject, Field::Policy, message),
                 )
             }
             (error, None) => Diagnostics::new(
@@ -97,21 +96,19 @@ fn icons_by_name(document: &Document) -> HashMap<Label, Subject> {
         .collect()
 }
 
-/// One error at its place in the model's text, without the reader's warnings.
-fn fault(document: &Document, subject: Subject, field: Field, message: String) -> Diagnostics {
-    let located = document.locate(&[Problem::error(&document.model, subject, field, message)]);
-    let errors = Diagnostics::new(
-        located.text(),
-        located.iter().filter(|item| item.is_error()).cloned(),
-    );
+/// One problem at its place in the model's text, without the reader's warnings.
+fn locate(document: &Document, problem: Problem) -> Diagnostics {
+    let located = document.locate(&[problem]);
+    let is_new = |item: &&Diagnostic| !document.warnings.iter().any(|known| known == *item);
+    let alone = Diagnostics::new(located.text(), located.iter().filter(is_new).cloned());
     match located.path() {
-        Some(path) => errors.with_path(path),
-        None => errors,
+        Some(path) => alone.with_path(path),
+        None => alone,
     }
 }
 
 /// What would stop a model without errors from running as it stands: unknown policies, faulty
-/// rule files, and a trace that is not there. Each entry concerns one file.
+/// rule files, and (as a warning) a trace that is not there. Each entry concerns one file.
 pub fn check(document: &Document, platform: &Platform) -> Vec<Diagnostics> {
     let mut faults: Vec<_> = resolve(platform, Some(document))
         .into_values()
@@ -121,7 +118,10 @@ pub fn check(document: &Document, platform: &Platform) -> Vec<Diagnostics> {
         let path = document.resolve(&trace.path);
         if let Err(cause) = path.metadata() {
             let message = format!("names the trace {}: {cause}", path.display());
-            faults.push(fault(document, Subject::Load(0), Field::Name, message));
+            let mut problem =
+                Problem::error(&document.model, Subject::Load(0), Field::Name, message);
+            problem.severity = Severity::Warning;
+            faults.push(locate(document, problem));
         }
     }
     faults

@@ -10,13 +10,16 @@ use std::path::{Path, PathBuf};
 use gridloom_core::Task;
 use gridloom_core::units::{DAY, format_count, format_duration};
 use gridloom_model::{TraceFormat, TraceLoad};
-use gridloom_trace::{Options, Reader, Record, WmsKind};
+use gridloom_trace::{Format, Options, Reader, Record, WmsKind};
 use tempfile::NamedTempFile;
 
 use super::Error;
 
 /// The most tasks that are kept in memory: about 20 MB of them.
 const MOST_KEPT: usize = 200_000;
+
+/// A first submission later than this, in 1979, is taken for a Unix time.
+const FIRST_UNIX_TIME: f64 = 3e8;
 
 /// A task whose sizes may still depend on the grid and the seed.
 #[derive(Debug, Clone)]
@@ -104,6 +107,8 @@ pub(super) struct Trace {
     /// The most by which a task is submitted before one that precedes it.
     pub(super) disorder: f64,
     pub(super) warnings: Vec<String>,
+    /// What is taken off every submit time.
+    pub(super) offset: f64,
     earliest: Option<f64>,
     latest: f64,
 }
@@ -160,6 +165,11 @@ impl Trace {
             ));
         }
 
+        let header = reader.header();
+        let (is_gwf, is_saved_run) = (
+            header.format == Format::Gwf,
+            header.wms_kind.as_ref().is_some_and(WmsKind::counts_mflop),
+        );
         let mut first_skipped = None;
         for record in reader.records().take(source.most_records) {
             let record = record?;
@@ -193,10 +203,10 @@ impl Trace {
                 format_count(trace.skipped)
             ));
         }
-        if let Some(first) = trace
-            .earliest
-            .filter(|&first| first > DAY && first > trace.latest - first)
-        {
+        let first = trace.earliest.unwrap_or_default();
+        if is_gwf || (first > FIRST_UNIX_TIME && !is_saved_run) {
+            trace.offset = first;
+        } else if first > DAY && first > trace.latest - first {
             trace.warnings.push(format!(
                 "the grid idles for {} before the first task, which counts in the idle shares; rebase the trace to start at 0",
                 format_duration(first)

@@ -140,6 +140,18 @@ fn run_times_become_work_and_jobs_without_one_are_skipped() {
 }
 
 #[test]
+fn unix_times_count_from_the_first_submission() {
+    for log in ["traces/slurm.sacct", "traces/sites.gwf"] {
+        let tasks = by_id(&scenario(THREE_MASTERS).with_trace(fixture(log)));
+        assert_eq!(
+            tasks.iter().map(|task| task.submit).reduce(f64::min),
+            Some(0.0),
+            "{log}"
+        );
+    }
+}
+
+#[test]
 fn a_models_trace_follows_its_count_and_format() {
     let folder = tempfile::tempdir().unwrap();
     fs::copy(

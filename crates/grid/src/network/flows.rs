@@ -158,14 +158,22 @@ impl Flows {
         route.latency + data / shares.fold(route.top_rate, f64::min)
     }
 
-    /// Starts the flow called `name`.
-    pub(crate) fn enter(&mut self, now: f64, index: u32, name: u32, data: f64) {
+    /// Starts the flow called `name`. If it meets no other, returns the time and pass of its end.
+    pub(crate) fn enter(
+        &mut self,
+        now: f64,
+        index: u32,
+        name: u32,
+        data: f64,
+    ) -> Option<(f64, u32)> {
+        let mut alone = false;
         let route = &mut self.routes[index as usize];
         if route.flows.is_empty() {
-            (route.odometer, route.rate) = (0.0, 0.0);
+            (route.odometer, route.rate, alone) = (0.0, 0.0, true);
             for position in route.crossings() {
                 let crossing = &mut self.crossings[position];
                 let busy = &mut self.links[crossing.link as usize].busy;
+                alone &= busy.is_empty();
                 crossing.place = busy.len() as u32;
                 busy.push(position as u32);
             }
@@ -177,7 +185,13 @@ impl Flows {
             self.entered,
             name,
         )));
+        if alone {
+            self.pass = self.pass.wrapping_add(1);
+            (route.rate, route.pass) = (route.top_rate, self.pass);
+            return Some((now + data / route.rate, self.pass));
+        }
         self.changed.push(index);
+        None
     }
 
     /// Ends the flow that an event of [`rate`](Self::rate) foretold, unless the event is void.
@@ -189,19 +203,27 @@ impl Flows {
         let Reverse((reading, _, name)) = route.flows.pop()?;
         // The exact reading keeps equal flows from ending a rounding error apart.
         (route.odometer, route.read_at) = (f64::from_bits(reading).max(route.odometer), now);
+        let mut others = !route.flows.is_empty();
         for position in route.crossings() {
             let Crossing { link, place, .. } = self.crossings[position];
             let link = &mut self.links[link as usize];
             link.expected -= route.weight;
             if route.flows.is_empty() {
                 link.busy.swap_remove(place as usize);
+                others |= !link.busy.is_empty();
                 if let Some(&moved) = link.busy.get(place as usize) {
                     self.crossings[moved as usize].place = place;
                 }
             }
         }
-        self.changed.push(index);
+        if others {
+            self.changed.push(index);
+        }
         Some(name)
+    }
+
+    pub(crate) fn needs_rating(&self) -> bool {
+        !self.changed.is_empty()
     }
 
     /// Gives new rates to all routes that a change may affect, and tells `foretell` the time, route

@@ -33,19 +33,20 @@ pub(super) struct Record {
     pub(super) retries: u32,
 }
 
+/// Two cache lines, which matters once thousands are in flight.
 #[derive(Debug, Default)]
+#[repr(align(64))]
 pub(super) struct Attempt {
     pub(super) record: Record,
-    pub(super) submit: f64,
-    pub(super) user: u32,
+
     pub(super) work: f64,
     /// The Mbit on their way: the task's data, then its result.
     pub(super) data: f64,
     /// When its flow would end if it were alone.
     pub(super) due_alone: f64,
     pub(super) task: TaskId,
-    /// What a lower master calls the task, while it is delegated.
-    pub(super) delegated_as: TaskId,
+    /// Its visit at a lower master, while it is delegated.
+    pub(super) delegated_as: u32,
     pub(super) channel: u32,
     pub(super) site: u32,
     /// What is left of its route.
@@ -150,20 +151,23 @@ impl Run<'_> {
     pub(super) fn start_flow(&mut self, index: u32) {
         let attempt = &self.attempts[index];
         if let Some(flows) = &mut self.links.flows {
-            flows.enter(self.now, attempt.route(), index, attempt.data);
-            self.unsettled = true;
+            let route = attempt.route();
+            match flows.enter(self.now, route, index, attempt.data) {
+                Some((time, pass)) => self.schedule(time, Event::FlowEnd { route, pass }),
+                None => self.unsettled = true,
+            }
         }
     }
 
     #[inline(never)]
     pub(super) fn end_flow(&mut self, route: u32, pass: u32) -> Step {
-        let ended = self
-            .links
-            .flows
-            .as_mut()
-            .and_then(|flows| flows.leave(self.now, route, pass));
-        let Some(index) = ended else { return Ok(()) };
-        self.unsettled = true;
+        let Some(flows) = &mut self.links.flows else {
+            return Ok(());
+        };
+        let Some(index) = flows.leave(self.now, route, pass) else {
+            return Ok(());
+        };
+        self.unsettled |= flows.needs_rating();
         let attempt = &mut self.attempts[index];
         // A flow that was alone ends on time but for rounding.
         let delay = self.now - attempt.due_alone;

@@ -81,7 +81,7 @@ impl Run<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn begin(&mut self, index: u32) {
         let attempt = &mut self.attempts[index];
         let site = &mut self.sites[attempt.site as usize];

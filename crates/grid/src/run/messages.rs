@@ -105,7 +105,7 @@ impl Run<'_> {
             Phase::Running => Some(true),
             Phase::Delegated => {
                 let master = &self.masters[(attempt.site - self.workers) as usize];
-                Some(!master.visits[attempt.delegated_as.index()].is_queued())
+                Some(!master.visits[attempt.delegated_as as usize].is_queued())
             }
             Phase::Outbound | Phase::Returning => None,
         }

@@ -85,16 +85,25 @@ impl Run<'_> {
             .map(drop)
     }
 
-    /// An attempt has reached a lower master.
+    /// An attempt has reached a lower master, which passes on nothing that is already cancelled.
     #[inline(never)]
     pub(super) fn delegate(&mut self, index: u32) -> Step {
+        let Attempt {
+            channel,
+            site,
+            task,
+            written_off,
+            ..
+        } = self.attempts[index];
+        if written_off {
+            self.discard(index);
+            return Ok(());
+        }
         self.enlist(index);
+        let task = self.masters[self.channels[channel as usize].master as usize].open_task(task);
+        let visit = self.admit(site - self.workers, task, Default::default(), index)?;
         let attempt = &mut self.attempts[index];
-        attempt.phase = Phase::Delegated;
-        let seen = dispatch::Task::new(attempt.submit, attempt.work, attempt.data)
-            .with_user(attempt.user as usize);
-        let master = attempt.site - self.workers;
-        self.attempts[index].delegated_as = self.admit(master, seen, Default::default(), index)?;
+        (attempt.phase, attempt.delegated_as) = (Phase::Delegated, visit.index() as u32);
         Ok(())
     }
 
@@ -109,7 +118,11 @@ impl Run<'_> {
         if self.masters[index as usize].named_users as usize <= task.user {
             self.name_users(index, task.user);
         }
-        let id = self.ask(index, |dispatcher, at| dispatcher.submit(at, task))?;
+        let id = self.ask(
+            index,
+            #[inline(always)]
+            |dispatcher, at| dispatcher.submit(at, task),
+        )?;
         let visit = Visit {
             name,
             names_user,
@@ -209,8 +222,7 @@ impl Run<'_> {
         let visit = &mut self.masters[master as usize].visits[task.id.index()];
         let attempt = &mut self.attempts[index];
         attempt.record = record;
-        (attempt.submit, attempt.work, attempt.data) = (task.submit, task.work, task.data);
-        (attempt.task, attempt.user) = (task.id, task.user as u32);
+        (attempt.task, attempt.work, attempt.data) = (task.id, task.work, task.data);
         (attempt.channel, attempt.site) = (channel, site);
         attempt.sibling = mem::replace(&mut visit.attempts, index);
         (attempt.phase, attempt.written_off, attempt.stopped) = (Phase::Outbound, false, false);
@@ -287,9 +299,9 @@ impl Run<'_> {
     pub(super) fn abandon(&mut self, index: u32) -> Step {
         self.delist(index);
         let attempt = &self.attempts[index];
-        let (master, visit) = (attempt.site - self.workers, attempt.delegated_as.index());
-        self.masters[master as usize].visits[visit].parent = ABANDONED;
-        self.withdraw(master, visit as u32)
+        let (master, visit) = (attempt.site - self.workers, attempt.delegated_as);
+        self.masters[master as usize].visits[visit as usize].parent = ABANDONED;
+        self.withdraw(master, visit)
     }
 
     #[inline(never)]
@@ -367,8 +379,10 @@ impl Run<'_> {
         outcome.attempts = record.retries.saturating_add(visit.sends);
         self.tally.record(&outcome, seen.user);
         (self.observer)(&outcome);
-        self.consult(master, |dispatcher, at| {
-            dispatcher.finish(at, seen.id, slave as usize)
-        })
+        self.consult(
+            master,
+            #[inline(always)]
+            |dispatcher, at| dispatcher.finish(at, seen.id, slave as usize),
+        )
     }
 }
