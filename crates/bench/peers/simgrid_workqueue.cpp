@@ -5,6 +5,7 @@
 //   worker POWER HOPS LINK...   links are counted from 0
 //   task WORK DATA
 //   count N                     repeat the tasks cyclically, up to N
+//   gap SECONDS                 task k is submitted at k times this, not at 0
 //   result SIZE
 //   print                       list each task's worker and the time of its result
 #include <cmath>
@@ -31,7 +32,7 @@ int main(int argc, char** argv) {
   std::vector<sg::Host*> workers;
   std::vector<std::pair<double, double>> tasks;
   size_t count = 0;
-  double result = 0;
+  double result = 0, gap = 0;
   bool print = false;
 
   std::ifstream in(argv[1]);
@@ -60,6 +61,8 @@ int main(int argc, char** argv) {
       count = tasks.size();
     } else if (word == "count") {
       in >> count;
+    } else if (word == "gap") {
+      in >> gap;
     } else if (word == "result") {
       in >> result;
     } else if (word == "print") {
@@ -77,6 +80,7 @@ int main(int argc, char** argv) {
       while (next < count) {
         size_t task = next++;
         auto [work, data] = tasks[task % tasks.size()];
+        if (task * gap > sg::Engine::get_clock()) sg::this_actor::sleep_until(task * gap);
         sg::Comm::sendto(master, worker, bytes(data));
         sg::this_actor::execute(work * 1e6);
         sg::Comm::sendto(worker, master, bytes(result));

@@ -75,7 +75,12 @@ pub(super) fn plan(
         hosts.extend(outage.workers.clone().map(|site| {
             let mut timetable = template.clone();
             if let Timetable::Random(_, stream) = &mut timetable {
-                *stream = seed.stream(&platform.workers()[site as usize].name.to_string());
+                *stream = seed.stream(
+                    &platform.workers()[site as usize]
+                        .name
+                        .to_string()
+                        .to_lowercase(),
+                );
             }
             Fallible {
                 site,

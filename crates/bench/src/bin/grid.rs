@@ -1,0 +1,274 @@
+//! The grid simulator beside SimGrid, its scaling with slaves and hosts, and its memory.
+//!
+//! Give `simgrid`, `slaves`, `memory` or `hosts` to run one part.
+
+use std::fmt::Write;
+use std::path::Path;
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+use gridloom::core::Task;
+use gridloom::experiment::grid::Scenario;
+use gridloom::grid::{Network, Simulation, Summary};
+use gridloom::model::{Duplex, Host, Link, Model, Platform, Route};
+use gridloom_bench::{Target, cpu_seconds, peer, report, report_against, run, side_by_side};
+
+const POWERS: [f64; 9] = [
+    101.0, 113.0, 127.0, 139.0, 151.0, 163.0, 179.0, 191.0, 211.0,
+];
+const BANDWIDTH: f64 = 100.0;
+const LATENCY: f64 = 0.001;
+const TRUNK_BANDWIDTH: f64 = 200.0;
+const TRUNK_LATENCY: f64 = 0.0005;
+const RESULT: f64 = 0.08;
+const ROUNDS: usize = 3;
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> = env::args().skip(1).collect();
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        [] => [beside_simgrid, many_slaves, memory, many_hosts]
+            .iter()
+            .try_for_each(|part| part()),
+        ["simgrid"] => beside_simgrid(),
+        ["slaves"] => many_slaves(),
+        ["memory"] => memory(),
+        ["hosts"] => many_hosts(),
+        // The child whose memory is measured.
+        ["run", model] => {
+            println!("{}", Scenario::open(model)?.run()?.summary.completed);
+            Ok(())
+        }
+        _ => anyhow::bail!("expected simgrid, slaves, memory or hosts"),
+    }
+}
+
+/// The work and data of task `k`, which repeat every 21 tasks.
+fn sizes(k: u64) -> (f64, f64) {
+    (100.0 * (1 + k % 7) as f64, 8.0 * (1 + k % 3) as f64)
+}
+
+/// Each slave has a link of its own, shared by both directions, and maybe one that all share.
+fn star(policy: &str, slaves: usize, trunk: bool) -> Result<Platform> {
+    let shared = |name: &str, bandwidth, latency| {
+        Link::new(name, bandwidth, latency).with_duplex(Duplex::Shared)
+    };
+    let names = (0..slaves).map(|slave| format!("w{slave}"));
+    let mut model = Model::new()
+        .with_host(Host::new("m", 1.0).with_master(policy, names.clone()))
+        .with_link(shared("trunk", TRUNK_BANDWIDTH, TRUNK_LATENCY));
+    for (name, power) in names.zip(POWERS.into_iter().cycle()) {
+        let own = format!("to-{name}");
+        let hops = trunk.then_some("trunk").into_iter().chain([own.as_str()]);
+        model = (model.with_route(Route::new("m", &name, hops).with_two_way(true)))
+            .with_link(shared(&own, BANDWIDTH, LATENCY))
+            .with_host(Host::new(name, power));
+    }
+    Ok(Platform::new(&model)?)
+}
+
+/// The CPU seconds per task when one arrives every `gap` seconds, set-up and summary included.
+fn timed(simulation: &Simulation, count: u64, gap: f64) -> Result<(f64, Summary)> {
+    let tasks = (0..count).map(|k| Task::new(k, k as f64 * gap, sizes(k).0, sizes(k).1));
+    let (seconds, summary) = cpu_seconds(|| simulation.run(tasks, ()));
+    Ok((seconds / count as f64, summary?))
+}
+
+fn simgrid_case(trunk: bool, count: u64, gap: f64) -> Result<String> {
+    let mut case = format!("link {TRUNK_BANDWIDTH} {TRUNK_LATENCY} shared\n");
+    for (link, power) in (1..).zip(POWERS) {
+        let route = if trunk { "2 0" } else { "1" };
+        writeln!(
+            case,
+            "link {BANDWIDTH} {LATENCY} shared\nworker {power} {route} {link}"
+        )?;
+    }
+    for (work, data) in (0..21).map(sizes) {
+        writeln!(case, "task {work} {data}")?;
+    }
+    Ok(case + &format!("count {count}\ngap {gap}\nresult {RESULT}\n"))
+}
+
+fn beside_simgrid() -> Result<()> {
+    const TASKS: u64 = 100_000;
+    const REPEATS: u64 = 5;
+    let folder = tempfile::tempdir()?;
+    let (program, case) = (folder.path().join("peer"), folder.path().join("case"));
+    run(Command::new("c++")
+        .args(["-O2", "-std=c++17"])
+        .arg(peer("simgrid_workqueue.cpp"))
+        .args(["-lsimgrid", "-o"])
+        .arg(&program))?;
+
+    // In a burst all tasks wait in our master's queue; the stream keeps the workers 90% busy.
+    for (name, trunk, gap) in [
+        ("nine workers, a burst", false, 0.0),
+        ("nine workers, a stream", false, 0.345),
+        ("nine workers behind one link, a stream", true, 0.355),
+    ] {
+        fs::write(&case, simgrid_case(trunk, TASKS, gap)?)?;
+        let platform = star("workqueue", POWERS.len(), trunk)?;
+        let queues = Simulation::new(&platform).with_result_size(RESULT);
+        let flows = queues.clone().with_network(Network::Flow);
+        let our_end = timed(&flows, TASKS, gap)?.1.simulated_time_s;
+        // The very same tasks, run often enough to be timed.
+        let ours = |simulation: &Simulation| {
+            let seconds = (0..REPEATS).map(|_| Ok(timed(simulation, TASKS, gap)?.0));
+            Ok(seconds.sum::<Result<f64>>()? / REPEATS as f64)
+        };
+        let mut theirs = || {
+            let usage = run(Command::new(&program).arg(&case))?;
+            let end: f64 = usage
+                .stdout
+                .trim()
+                .strip_prefix("end ")
+                .context("no end time")?
+                .parse()?;
+            ensure!(
+                (our_end / end - 1.0).abs() < 1e-3,
+                "SimGrid ends at {end} s, and the flow model at {our_end} s"
+            );
+            Ok(usage.cpu_seconds / TASKS as f64)
+        };
+        let [simgrid, stored, flowing] = side_by_side(
+            ROUNDS,
+            [&mut theirs, &mut || ours(&queues), &mut || ours(&flows)],
+        )?;
+        report(&format!("{name}: SimGrid"), simgrid.recip(), "tasks/s");
+        report(
+            &format!("{name}: store-and-forward"),
+            stored.recip(),
+            "tasks/s",
+        );
+        report(&format!("{name}: flow"), flowing.recip(), "tasks/s");
+        let unit = "x SimGrid";
+        let stored_name = format!("{name}: store-and-forward");
+        match trunk {
+            false => report_against(&stored_name, simgrid / stored, unit, Target::AtLeast(30.0)),
+            true => report(&stored_name, simgrid / stored, unit),
+        }
+        report_against(
+            &format!("{name}: flow"),
+            simgrid / flowing,
+            unit,
+            Target::AtLeast(10.0),
+        );
+    }
+    Ok(())
+}
+
+fn many_slaves() -> Result<()> {
+    const TASKS: u64 = 2_000_000;
+    for policy in ["round-robin", "workqueue"] {
+        let (few, many) = (star(policy, 10, false)?, star(policy, 10_000, false)?);
+        // A task takes 4 s on the slowest slave, so every slave is kept busy and none overflows.
+        let per_task = |platform: &Platform| {
+            Ok(timed(
+                &Simulation::new(platform),
+                TASKS,
+                4.5 / platform.workers().len() as f64,
+            )?
+            .0)
+        };
+        let [few, many] = side_by_side(ROUNDS, [&mut || per_task(&few), &mut || per_task(&many)])?;
+        report(&format!("{policy}, 10 slaves"), few * 1e9, "ns/task");
+        report_against(
+            &format!("{policy}, 10,000 slaves"),
+            many / few,
+            "x that",
+            Target::AtMost(3.0),
+        );
+    }
+    Ok(())
+}
+
+/// An iconic model of single hosts behind one internet node.
+fn hub(hosts: usize, load: &str) -> Result<String> {
+    let mut text =
+        format!("VERSION 1\n{load}\nINET hub 1e6 0 0%\nLINK up 1e6 0 0% CONNECTS m hub SPLIT\n");
+    let mut slaves = String::new();
+    for (host, power) in (0..hosts).zip(POWERS.into_iter().cycle()) {
+        writeln!(
+            text,
+            "HOST w{host} {power} 0% SLAVE\nLINK l{host} {BANDWIDTH} {LATENCY} 0% CONNECTS hub w{host} SPLIT"
+        )?;
+        write!(slaves, " w{host}")?;
+    }
+    Ok(text + "HOST m 1 0% MASTER workqueue HOST_LIST" + &slaves + "\n")
+}
+
+/// The peak memory of a process that loads and runs `model`.
+fn peak_mb(model: &Path, tasks: u64) -> Result<f64> {
+    let usage = run(Command::new(env::current_exe()?).arg("run").arg(model))?;
+    ensure!(
+        usage.stdout.trim() == tasks.to_string(),
+        "{} tasks completed",
+        usage.stdout
+    );
+    Ok(usage.peak_mb)
+}
+
+fn memory() -> Result<()> {
+    const TASKS: u64 = 10_000_000;
+    let folder = tempfile::tempdir()?;
+    let model = folder.path().join("grid.iconic");
+    fs::write(
+        &model,
+        hub(
+            9,
+            &format!("LOAD RANDOM TASKS {TASKS} WORK exponential(400) DATA 16 POISSON 0.4"),
+        )?,
+    )?;
+    report_against(
+        "ten million drawn tasks",
+        peak_mb(&model, TASKS)?,
+        "MB",
+        Target::AtMost(50.0),
+    );
+
+    Scenario::open(&model)?.save_trace(folder.path().join("tasks.wmsx"))?;
+    fs::write(&model, hub(9, "LOAD TRACE tasks.wmsx")?)?;
+    report_against(
+        "ten million tasks from a WMS trace",
+        peak_mb(&model, TASKS)?,
+        "MB",
+        Target::AtMost(50.0),
+    );
+    Ok(())
+}
+
+fn many_hosts() -> Result<()> {
+    const TASKS: u64 = 1_000_000;
+    let folder = tempfile::tempdir()?;
+    let (small, large) = (
+        folder.path().join("small.iconic"),
+        folder.path().join("large.iconic"),
+    );
+    let load = format!("LOAD RANDOM TASKS {TASKS} WORK exponential(400) DATA 16 BURST 5");
+    fs::write(&small, hub(10_000, &load)?)?;
+    fs::write(&large, hub(100_000, &load)?)?;
+    report_against(
+        "100,000 hosts, a burst of a million tasks",
+        peak_mb(&large, TASKS)?,
+        "MB",
+        Target::AtMost(1000.0),
+    );
+
+    let set_up = |model: &Path| {
+        let (seconds, results) = cpu_seconds(|| Scenario::open(model)?.with_tasks([]).run());
+        Ok(results.map(|_| seconds)?)
+    };
+    let [small, large] = side_by_side(ROUNDS, [&mut || set_up(&small), &mut || set_up(&large)])?;
+    report(
+        "set-up of 10,000 hosts, from text to an empty run",
+        small * 1e3,
+        "ms",
+    );
+    report_against(
+        "set-up of 100,000 hosts",
+        large / small,
+        "x that",
+        Target::AtMost(15.0),
+    );
+    Ok(())
+}
