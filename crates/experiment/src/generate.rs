@@ -154,7 +154,6 @@ impl Synthetic {
     ) -> Result<Summary, Error> {
         let (source, records) = self.records()?;
         let mut writer = open(&self.header(format, &source)?)?;
-        let has_comments = matches!(format, Format::Swf | Format::Gwf);
         let (mut names, mut totals) = (Interner::new(), Totals::default());
         for (written, mut record) in (0_u64..).zip(records) {
             if let Some(speed) = self.reference_speed {
@@ -167,7 +166,7 @@ impl Synthetic {
                 job.run_time = job.run_time.map(f64::round);
                 job.requested_time = job.requested_time.map(f64::round);
             }
-            if !has_comments {
+            if !has_comments(format) {
                 job.user = Some(match &job.user {
                     Some(user) => names.label(&format!("synthetic-{user}")),
                     None => names.label("synthetic"),
@@ -224,7 +223,10 @@ impl Synthetic {
     }
 
     fn header(&self, format: Format, source: &str) -> Result<Header, Error> {
-        let header = Header::new(format).with_note(&format!("Synthetic data: {source}"));
+        let mut header = Header::new(format);
+        if has_comments(format) {
+            header = header.with_note(&format!("Synthetic data: {source}"));
+        }
         match (&self.source, self.reference_speed) {
             (_, Some(speed)) if !(speed.is_finite() && speed > 0.0) => Err(Error::Setting(
                 format!("the reference speed must be positive and finite, found {speed}"),
@@ -235,10 +237,16 @@ impl Synthetic {
             (Source::Tasks(_), None) => Err(Error::Setting(format!(
                 "{format} holds run times, not MFlop: give a reference speed, or write WMS"
             ))),
-            (Source::Lublin(model), _) => Ok(header.with_processors(model.nodes())),
+            (Source::Lublin(model), _) if has_comments(format) || format == Format::Batsim => {
+                Ok(header.with_processors(model.nodes()))
+            }
             _ => Ok(header),
         }
     }
+}
+
+fn has_comments(format: Format) -> bool {
+    matches!(format, Format::Swf | Format::Gwf)
 }
 
 #[derive(Default)]

@@ -1,14 +1,14 @@
 //! `gridloom workload generate`.
 
 use std::fs::File;
-use std::io::BufReader;
+use std::io::{self, BufReader};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use gridloom::core::Law;
 use gridloom::core::units::{format_count, format_duration, format_number, parse_duration};
-use gridloom::experiment::generate::{Summary, Synthetic};
-use gridloom::trace::Format;
+use gridloom::experiment::generate::{Error, Summary, Synthetic};
+use gridloom::trace::{ErrorKind, Format};
 use gridloom::workload::classes::{ClassTable, Workload};
 use gridloom::workload::generate::{Arrivals, JobGenerator, Lublin, LublinMix, TaskGenerator};
 
@@ -148,7 +148,7 @@ impl Args {
 
 fn read_classes(path: &Path) -> anyhow::Result<ClassTable> {
     Ok(match path == "-" {
-        true => ClassTable::read(std::io::stdin().lock())?,
+        true => ClassTable::read(io::stdin().lock())?,
         false => ClassTable::read(BufReader::new(File::open(path)?))?,
     })
 }
@@ -173,15 +173,28 @@ pub(crate) fn run(args: Args, ui: &Ui) -> anyhow::Result<()> {
     };
     let generator = args.generator()?.with_whole_seconds(args.whole_seconds);
     let progress = ui.progress("records", Some(args.count));
-    let summary = generator.save(&args.output, format, |done| {
-        progress.set(done, Some(args.count))
-    })?;
+    let summary = generator
+        .save(&args.output, format, |done| {
+            progress.set(done, Some(args.count))
+        })
+        .map_err(keep_broken_pipe)?;
     drop(progress);
     summary.notes.iter().for_each(|note| ui.note(note));
     match to_stdout {
         true => Ok(()),
         false => ui.result(&summary, || describe(&summary)),
     }
+}
+
+/// A reader such as `head` may leave early, which is no failure if it is reported as what it is.
+fn keep_broken_pipe(error: Error) -> anyhow::Error {
+    if let Error::Trace(trace) = &error
+        && let ErrorKind::Io(cause) = trace.kind()
+        && cause.kind() == io::ErrorKind::BrokenPipe
+    {
+        return io::Error::from(cause.kind()).into();
+    }
+    error.into()
 }
 
 fn describe(summary: &Summary) -> String {

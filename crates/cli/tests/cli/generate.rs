@@ -97,6 +97,18 @@ fn whole_seconds_leave_no_fraction() {
 }
 
 #[test]
+fn a_reader_that_leaves_early_is_no_error() {
+    let scratch = Scratch::new();
+    let mut command = scratch.command(&generate(&["-", "-n", "100000"]));
+    let mut child = command
+        .stdout(std::process::Stdio::piped())
+        .spawn()
+        .unwrap();
+    drop(child.stdout.take());
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
 fn a_class_table_gives_jobs() {
     let args = [
         "c.swf",
@@ -132,7 +144,11 @@ fn bad_settings_are_refused_and_leave_no_file() {
         (&["-", "--json"], 2, "standard output"),
         (&["x.swf", "--nodes", "0"], 1, "at least 1 node"),
         (&["x.swf", "-n", "1000000000000"], 1, "at most"),
-        (&["x.swf", "--run-time", "1", "--gaps", "1e308"], 1, "cannot write submit time"),
+        (
+            &["x.swf", "--run-time", "1", "--gaps", "1e308"],
+            1,
+            "cannot write submit time",
+        ),
         (&["x.swf", "--classes", "absent.csv"], 1, "absent.csv"),
     ] {
         let message = scratch.run(&generate(args)).failure(code);
