@@ -25,6 +25,8 @@ use crate::xml::{Reader, Xml};
 
 mod clusters;
 mod deployment;
+mod kept;
+mod links;
 mod reader;
 mod roles;
 mod routes;

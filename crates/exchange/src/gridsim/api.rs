@@ -1,10 +1,11 @@
-//! What GridSim's constructors and methods do to the grid.
+//! What GridSim's constructors do to the grid.
 
 use std::ops::Range;
 
 use gridloom_core::Diagnostic;
 use gridloom_model::limits::MAX_HOSTS;
 
+use super::grid::{Access, Cable, Entity, Grid, Role};
 use super::statement::{Jump, Step, Walker};
 use super::value::Value;
 
@@ -54,63 +55,6 @@ impl Call<'_> {
     }
 }
 
-pub(super) struct Cable {
-    pub(super) name: String,
-    pub(super) bits_per_second: f64,
-    pub(super) milliseconds: f64,
-    pub(super) span: Range<usize>,
-    /// The entities that it joins, once it is attached.
-    pub(super) ends: Option<[usize; 2]>,
-}
-
-pub(super) enum Role {
-    /// The cores and the rating of each machine.
-    Resource(Vec<(u32, f64)>),
-    User,
-    Router,
-}
-
-/// How a resource or a user reaches the others.
-#[derive(Clone, Copy)]
-pub(super) enum Access {
-    Link(usize),
-    /// Without a network, at this many bits a second.
-    Direct(f64),
-}
-
-pub(super) struct Entity {
-    pub(super) name: String,
-    pub(super) role: Role,
-    pub(super) access: Option<Access>,
-    pub(super) span: Range<usize>,
-}
-
-#[derive(Default)]
-pub(super) struct Grid {
-    pub(super) entities: Vec<Entity>,
-    pub(super) cables: Vec<Cable>,
-    /// `None` for a list that code which could not be followed may have changed.
-    pub(super) lists: Vec<Option<Vec<Value>>>,
-    /// Where the first gridlet is made.
-    pub(super) gridlets: Option<Range<usize>>,
-    machines: u64,
-    warned: Vec<&'static str>,
-}
-
-impl Grid {
-    pub(super) fn list(&mut self, items: Vec<Value>) -> Value {
-        self.lists.push(Some(items));
-        Value::List(self.lists.len() - 1)
-    }
-
-    pub(super) fn items(&self, value: &Value) -> Option<&[Value]> {
-        match *value {
-            Value::List(list) => self.lists[list].as_deref(),
-            _ => None,
-        }
-    }
-}
-
 impl<'t> Walker<'_, 't, '_> {
     fn warn_once(&mut self, call: &Call<'_>, message: &'static str) {
         if !self.grid.warned.contains(&message) {
@@ -121,7 +65,7 @@ impl<'t> Walker<'_, 't, '_> {
     }
 
     /// An argument as `read` understands it. Otherwise the source is refused at that argument.
-    fn argument<T>(
+    pub(super) fn argument<T>(
         &mut self,
         call: &Call<'_>,
         index: usize,
@@ -154,7 +98,7 @@ impl<'t> Walker<'_, 't, '_> {
         })
     }
 
-    fn entity_argument(&mut self, call: &Call<'_>, index: usize) -> Step<usize> {
+    pub(super) fn entity_argument(&mut self, call: &Call<'_>, index: usize) -> Step<usize> {
         self.argument(
             call,
             index,
@@ -379,125 +323,5 @@ impl<'t> Walker<'_, 't, '_> {
             ends: None,
         });
         Ok(Value::Link(self.grid.cables.len() - 1))
-    }
-
-    /// Calls a method of `receiver`, which the source names `holder`.
-    pub(super) fn invoke(
-        &mut self,
-        receiver: &Value,
-        holder: &str,
-        call: &Call<'t>,
-    ) -> Step<Value> {
-        let numbers: Option<Vec<f64>> = call
-            .arguments
-            .iter()
-            .map(|(value, _)| value.number())
-            .collect();
-        match (receiver, call.name) {
-            (&Value::List(list), _) => return Ok(self.list_method(list, call)),
-            (&Value::Entity(entity), "get_name") => {
-                return Ok(Value::Text(self.grid.entities[entity].name.as_str().into()));
-            }
-            (&Value::Entity(router), "attachHost") => {
-                let host = self.entity_argument(call, 0)?;
-                let Some(Access::Link(link)) = self.grid.entities[host].access else {
-                    return self.abort(
-                        call.at,
-                        "this attaches an entity that was made without a link",
-                    );
-                };
-                self.attach(call, link, [host, router])?;
-            }
-            (&Value::Entity(router), "attachRouter") => {
-                let other = self.entity_argument(call, 0)?;
-                let link = self.argument(call, 1, "a link", |_, value| match *value {
-                    Value::Link(link) => Some(link),
-                    _ => None,
-                })?;
-                self.attach(call, link, [router, other])?;
-            }
-            (&Value::Link(link), "attach") => {
-                let ends = [
-                    self.entity_argument(call, 0)?,
-                    self.entity_argument(call, 1)?,
-                ];
-                self.attach(call, link, ends)?;
-            }
-            (_, "attachHost" | "attachRouter") => {
-                return self.abort(
-                    call.at,
-                    "this router is not given by literals or constants, in this file",
-                );
-            }
-            (_, "super" | "this") => return self.chain_constructor(call).map(|()| Value::Unknown),
-            (_, "asList" | "of") if matches!(holder, "Arrays" | "List") => {
-                return Ok(match &call.values()[..] {
-                    [array @ Value::List(_)] => array.clone(),
-                    items => self.grid.list(items.to_vec()),
-                });
-            }
-            (_, "pow") if holder == "Math" => {
-                if let Some(&[base, exponent]) = numbers.as_deref() {
-                    return Ok(Value::Real(base.powf(exponent)));
-                }
-            }
-            // Only the grid matters, so a method of some other object is followed if it builds one.
-            _ if holder == "this"
-                || holder.starts_with(char::is_uppercase)
-                || self.outline.builders.contains(call.name) =>
-            {
-                return Ok(self
-                    .call(call.name, call.values())?
-                    .unwrap_or(Value::Unknown));
-            }
-            _ => {}
-        }
-        Ok(Value::Unknown)
-    }
-
-    /// `super(...)` or `this(...)` in a constructor.
-    fn chain_constructor(&mut self, call: &Call<'t>) -> Step<()> {
-        let class = self.constructing.as_ref().map(|(class, _)| *class);
-        let target = if call.name == "this" {
-            class
-        } else {
-            class.and_then(|class| self.outline.parents.get(class).copied())
-        };
-        if let Some((class, name)) = class.zip(target) {
-            let made = self.construct(&Call {
-                name,
-                at: call.at,
-                arguments: call.arguments.clone(),
-            })?;
-            self.constructing = Some((class, made));
-        }
-        Ok(())
-    }
-
-    fn attach(&mut self, call: &Call<'_>, link: usize, ends: [usize; 2]) -> Step<()> {
-        match self.grid.cables[link].ends.replace(ends) {
-            Some(earlier) if earlier != ends && earlier != [ends[1], ends[0]] => self.abort(
-                call.at,
-                format!(
-                    "the link `{}` already joins two other entities",
-                    self.grid.cables[link].name
-                ),
-            ),
-            _ => Ok(()),
-        }
-    }
-
-    fn list_method(&mut self, list: usize, call: &Call<'_>) -> Value {
-        let list = &mut self.grid.lists[list];
-        match (list.as_mut(), call.name, &call.values()[..]) {
-            (Some(items), "add" | "addLast" | "addElement", [item]) => items.push(item.clone()),
-            (Some(items), "size", []) => return Value::Int(items.len() as i64),
-            (Some(items), "get" | "elementAt", &[Value::Int(index @ 0..)]) => {
-                return items.get(index as usize).cloned().unwrap_or(Value::Unknown);
-            }
-            (_, "get" | "isEmpty" | "toString", _) => {}
-            _ => *list = None,
-        }
-        Value::Unknown
     }
 }

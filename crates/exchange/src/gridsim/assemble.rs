@@ -8,7 +8,7 @@ use gridloom_model::syntax::Draft;
 use gridloom_model::syntax::lower::{INSTANT, Names};
 use gridloom_model::{Cluster, Duplex, Field, Host, Internet, Link, Master, Subject};
 
-use super::api::{Access, Entity, Grid, Role};
+use super::grid::{Access, Entity, Grid, Role};
 
 struct Assembly<'a, 'd> {
     draft: &'a mut Draft<'d>,

@@ -6,7 +6,7 @@ use std::ops::Range;
 use gridloom_core::Diagnostic;
 use gridloom_model::syntax::Draft;
 
-use super::api::Grid;
+use super::grid::Grid;
 use super::lexer::{Token, inside, skip_generics, split};
 use super::outline::{Outline, calls};
 use super::value::Value;

@@ -8,7 +8,7 @@ use crate::{Arrivals, DEFAULT_OWNER, Load, Model, Receivers, Tasks};
 
 mod network;
 
-pub use network::{INSTANT, listed_routes, one_way_links};
+pub use network::{INSTANT, one_way_links};
 
 /// What a conversion dropped or changed.
 #[derive(Debug, Default)]

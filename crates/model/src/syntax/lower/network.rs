@@ -62,12 +62,11 @@ pub fn one_way_links(model: &Model, losses: &mut Losses) -> Model {
     plain
 }
 
-/// Each machine master's name, with each name in its list of slaves and the routes to that.
-/// The routes to a headless cluster include its switch, which the flag says.
-pub fn listed_routes<'m>(
-    model: &'m Model,
-    platform: &Platform,
-) -> Vec<(&'m str, Vec<(&'m str, Slave, bool)>)> {
+/// A name in a list of slaves, its routes, and whether those include a headless cluster's switch.
+type Listed<'m> = (&'m str, Slave, bool);
+
+/// Each machine master's name, with its list of slaves.
+fn listed_routes<'m>(model: &'m Model, platform: &Platform) -> Vec<(&'m str, Vec<Listed<'m>>)> {
     let headless = model.clusters.iter().filter(|cluster| !cluster.head);
     let nodes: HashMap<_, _> = headless
         .map(|cluster| (&cluster.name, cluster.nodes as usize))
