@@ -3,22 +3,29 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-/// Runs of free nodes, from first to one past the last. Neighbouring runs are joined.
+use gridloom_policy::batch::Ticket;
+
 #[derive(Debug)]
 pub(crate) struct NodeIds {
+    /// Runs of free nodes, from first to one past the last. Neighbouring runs are joined.
     free: BTreeMap<u32, u32>,
+    /// By ticket index.
+    held: Vec<Vec<RangeInclusive<u32>>>,
 }
 
 impl NodeIds {
     pub(crate) fn new(nodes: u32) -> Self {
         Self {
             free: BTreeMap::from([(0, nodes)]),
+            held: Vec::new(),
         }
     }
 
-    /// Takes the `count` lowest free nodes.
-    pub(crate) fn take(&mut self, mut count: u32) -> Vec<RangeInclusive<u32>> {
-        let mut taken = Vec::new();
+    /// Gives a job the `count` lowest free nodes.
+    pub(crate) fn take(&mut self, job: Ticket, mut count: u32) {
+        self.held
+            .resize_with(self.held.len().max(job.index() + 1), Vec::new);
+        let taken = &mut self.held[job.index()];
         while count > 0
             && let Some((first, end)) = self.free.pop_first()
         {
@@ -29,11 +36,11 @@ impl NodeIds {
             taken.push(first..=cut - 1);
             count -= cut - first;
         }
-        taken
     }
 
-    pub(crate) fn give_back(&mut self, nodes: &[RangeInclusive<u32>]) {
-        for range in nodes {
+    pub(crate) fn give_back(&mut self, job: Ticket) -> Vec<RangeInclusive<u32>> {
+        let nodes = std::mem::take(&mut self.held[job.index()]);
+        for range in &nodes {
             let (first, end) = (*range.start(), range.end() + 1);
             let end = self.free.remove(&end).unwrap_or(end);
             match self.free.range_mut(..first).next_back() {
@@ -41,5 +48,6 @@ impl NodeIds {
                 _ => drop(self.free.insert(first, end)),
             }
         }
+        nodes
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use gridloom_core::{JobOutcome, Label};
+use gridloom_core::{Job, JobOutcome, Label};
 use gridloom_policy::batch::Ticket;
 use gridloom_stats::{Digest, Snapshot};
 
@@ -171,7 +171,7 @@ impl Collector {
 
 impl Monitor for Collector {
     #[inline]
-    fn queued(&mut self, ticket: Ticket, job: &JobOutcome) -> Result<(), Error> {
+    fn queued(&mut self, ticket: Ticket, job: &Job) -> Result<(), Error> {
         let index = job
             .class
             .as_ref()

@@ -2,7 +2,7 @@
 
 use std::borrow::Borrow;
 
-use gridloom_core::{Execution, Fate, Job, JobOutcome, Observer};
+use gridloom_core::{Execution, Fate, Job, JobOutcome, Label, Observer};
 use gridloom_engine::Engine;
 use gridloom_policy::batch::{Decisions, Policy, Pool, Request, Ticket};
 
@@ -14,7 +14,7 @@ use crate::{Error, Simulator, Summary};
 /// Hears of changes to the queue, in time order, which outcomes alone cannot give.
 pub(crate) trait Monitor {
     #[inline]
-    fn queued(&mut self, _: Ticket, _: &JobOutcome) -> Result<(), Error> {
+    fn queued(&mut self, _: Ticket, _: &Job) -> Result<(), Error> {
         Ok(())
     }
 
@@ -27,10 +27,21 @@ pub(crate) trait Monitor {
 
 impl Monitor for () {}
 
-/// A queued or running job.
-struct InFlight {
-    outcome: JobOutcome,
+/// What is kept from the policy of a queued or running job. It is small, since a long queue is
+/// visited in no order: NaN stands for an unknown time.
+#[derive(Default)]
+struct Hidden {
+    id: Label,
+    line: Option<u64>,
     run_time: f64,
+    wanted: f64,
+    requested_time: f64,
+    measured_wait: f64,
+}
+
+#[inline]
+fn known(time: f64) -> Option<f64> {
+    (!time.is_nan()).then_some(time)
 }
 
 pub(crate) struct Run<'a, P, O, M> {
@@ -41,10 +52,10 @@ pub(crate) struct Run<'a, P, O, M> {
     pool: Pool,
     decisions: Decisions,
     /// By ticket index.
-    jobs: Vec<InFlight>,
+    jobs: Vec<Hidden>,
     releases: Engine<Ticket>,
-    /// When the policy asked to run next; infinite if it did not.
-    wake: f64,
+    /// The time of the first of `releases`; infinite if there is none.
+    next_release: f64,
     node_ids: Option<NodeIds>,
     totals: Totals,
 }
@@ -62,7 +73,7 @@ impl<'a, P: Policy, O: Observer<JobOutcome>, M: Monitor> Run<'a, P, O, M> {
             decisions: Decisions::new(),
             jobs: Vec::new(),
             releases: Engine::starting_at(-Simulator::MAX_TIME).expect("the limit is finite"),
-            wake: f64::INFINITY,
+            next_release: f64::INFINITY,
             node_ids: settings.node_ids.then(|| NodeIds::new(settings.nodes)),
             totals: Totals::new(settings.bounds()),
         }
@@ -103,7 +114,6 @@ impl<'a, P: Policy, O: Observer<JobOutcome>, M: Monitor> Run<'a, P, O, M> {
         }
 
         let limit = time_limit(job);
-        let run_time = rules.run_time(wanted, limit);
         self.totals.admit(
             job.submit,
             limit.is_none(),
@@ -112,31 +122,15 @@ impl<'a, P: Policy, O: Observer<JobOutcome>, M: Monitor> Run<'a, P, O, M> {
         let mut request = Request::new(width, rules.hold(limit.unwrap_or(wanted)));
         (request.user, request.class) = (job.user.clone(), job.class.clone());
         let ticket = self.pool.submit(request, &mut self.policy);
-
         if ticket.index() >= self.jobs.len() {
-            self.grow(ticket.index() + 1);
+            self.jobs.resize_with(ticket.index() + 1, Hidden::default);
         }
-        let entry = &mut self.jobs[ticket.index()];
-        entry.run_time = run_time;
-        entry.outcome = JobOutcome::new(
-            job,
-            if run_time < wanted {
-                Fate::Killed
-            } else {
-                Fate::Completed
-            },
-        );
-        entry.outcome.width = Some(width);
-        self.monitor.queued(ticket, &entry.outcome)
-    }
-
-    #[cold]
-    fn grow(&mut self, len: usize) {
-        let blank = || InFlight {
-            outcome: JobOutcome::new(&Job::default(), Fate::Completed),
-            run_time: 0.0,
-        };
-        self.jobs.resize_with(len, blank);
+        let hidden = &mut self.jobs[ticket.index()];
+        (hidden.id, hidden.line) = (job.id.clone(), job.line);
+        (hidden.run_time, hidden.wanted) = (rules.run_time(wanted, limit), wanted);
+        hidden.requested_time = job.requested_time.unwrap_or(f64::NAN);
+        hidden.measured_wait = job.wait.unwrap_or(f64::NAN);
+        self.monitor.queued(ticket, job)
     }
 
     #[cold]
@@ -157,18 +151,21 @@ impl<'a, P: Policy, O: Observer<JobOutcome>, M: Monitor> Run<'a, P, O, M> {
     #[inline]
     fn advance(&mut self, until: f64) -> Result<(), Error> {
         loop {
-            self.wake = f64::INFINITY;
+            let mut next = until;
             if self.pool.queue().len() > 0 {
                 self.pass()?;
+                if let Some(wake) = self.decisions.wake().filter(|&wake| wake > self.pool.now()) {
+                    next = next.min(wake);
+                }
             }
-            let mut next = if self.wake < until { self.wake } else { until };
-            if let Some((time, _)) = self.releases.peek()
-                && time < next
-            {
-                next = time;
+            if self.next_release < next {
+                next = self.next_release;
             }
             self.pool.set_time(next);
-            while let Some((_, ticket)) = self.releases.step_until(next) {
+            while self.next_release <= next
+                && let Some((_, ticket)) = self.releases.step()
+            {
+                self.next_release = self.releases.peek().map_or(f64::INFINITY, |(time, _)| time);
                 self.release(ticket);
             }
             if next >= until {
@@ -180,23 +177,20 @@ impl<'a, P: Policy, O: Observer<JobOutcome>, M: Monitor> Run<'a, P, O, M> {
     #[inline]
     fn pass(&mut self) -> Result<(), Error> {
         self.pool.schedule(&mut self.policy, &mut self.decisions)?;
-        let (now, rules) = (self.pool.now(), &self.settings.rules);
-        if let Some(wake) = self.decisions.wake().filter(|&wake| wake > now) {
-            self.wake = wake;
-        }
+        let now = self.pool.now();
         for &ticket in self.decisions.starts() {
-            let InFlight { outcome, run_time } = &mut self.jobs[ticket.index()];
-            let delay = rules.allocation_delay_s;
-            let mut execution = Execution::new(now + delay, now + (delay + *run_time));
-            execution.allocated = now;
-            execution.released = now + rules.hold(*run_time);
-            if let Some(ids) = &mut self.node_ids {
-                execution.nodes = ids.take(outcome.width.unwrap_or(0));
-            }
+            let released = now + self.settings.rules.hold(self.jobs[ticket.index()].run_time);
             self.releases
-                .schedule_at(execution.released, ticket)
+                .schedule_at(released, ticket)
                 .map_err(|error| Error::Invalid(error.to_string()))?;
-            outcome.execution = Some(execution);
+            self.next_release = if released < self.next_release {
+                released
+            } else {
+                self.next_release
+            };
+            if let Some(ids) = &mut self.node_ids {
+                ids.take(ticket, self.pool.job(ticket).map_or(0, |job| job.width));
+            }
             self.monitor.started(ticket, now);
         }
         Ok(())
@@ -204,14 +198,39 @@ impl<'a, P: Policy, O: Observer<JobOutcome>, M: Monitor> Run<'a, P, O, M> {
 
     #[inline]
     fn release(&mut self, ticket: Ticket) {
-        self.pool.release(ticket, &mut self.policy);
-        let outcome = &self.jobs[ticket.index()].outcome;
-        if let (Some(ids), Some(execution)) = (&mut self.node_ids, &outcome.execution) {
-            ids.give_back(&execution.nodes);
+        let Some(Request {
+            submit,
+            width,
+            start: Some(allocated),
+            user,
+            class,
+            ..
+        }) = self.pool.release(ticket, &mut self.policy)
+        else {
+            unreachable!("only running jobs are due for release");
+        };
+        let hidden = &mut self.jobs[ticket.index()];
+        let delay = self.settings.rules.allocation_delay_s;
+        let mut execution =
+            Execution::new(allocated + delay, allocated + (delay + hidden.run_time));
+        (execution.allocated, execution.released) = (allocated, self.pool.now());
+        if let Some(ids) = &mut self.node_ids {
+            execution.nodes = ids.give_back(ticket);
         }
-        self.totals.finish(outcome);
-        self.monitor.released(ticket, outcome);
-        self.observer.observe(outcome);
+        let fate = if hidden.run_time < hidden.wanted {
+            Fate::Killed
+        } else {
+            Fate::Completed
+        };
+        let mut outcome = JobOutcome::ran(std::mem::take(&mut hidden.id), submit, width, execution);
+        (outcome.fate, outcome.line, outcome.user, outcome.class) =
+            (fate, hidden.line, user, class);
+        outcome.requested_time = known(hidden.requested_time);
+        (outcome.measured_wait, outcome.measured_run_time) =
+            (known(hidden.measured_wait), Some(hidden.wanted));
+        self.totals.finish(&outcome);
+        self.monitor.released(ticket, &outcome);
+        self.observer.observe(&outcome);
     }
 }
 

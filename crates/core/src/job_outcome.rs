@@ -94,10 +94,9 @@ impl Execution {
 /// What became of one job. Times are in seconds.
 ///
 /// ```
-/// use gridloom_core::{Execution, Fate, Job, JobOutcome};
+/// use gridloom_core::{Execution, JobOutcome};
 ///
-/// let mut outcome = JobOutcome::new(&Job::new(1, 10.0), Fate::Completed);
-/// outcome.execution = Some(Execution::new(40.0, 60.0));
+/// let outcome = JobOutcome::ran(1.into(), 10.0, 4, Execution::new(40.0, 60.0));
 /// assert_eq!((outcome.wait(), outcome.bounded_slowdown()), (Some(30.0), Some(2.5)));
 /// ```
 #[derive(Debug, Clone, PartialEq)]
@@ -151,6 +150,24 @@ impl JobOutcome {
             measured_wait: job.wait,
             measured_run_time: job.run_time,
             execution: None,
+        }
+    }
+
+    /// The outcome of a job that completed, of which nothing more is known.
+    #[inline]
+    pub fn ran(id: Label, submit: f64, width: u32, execution: Execution) -> Self {
+        Self {
+            id,
+            line: None,
+            user: None,
+            class: None,
+            fate: Fate::Completed,
+            submit,
+            width: Some(width),
+            requested_time: None,
+            measured_wait: None,
+            measured_run_time: None,
+            execution: Some(execution),
         }
     }
 

@@ -1,260 +1,247 @@
 //! The index behind a long queue: one tree per width, in queue order, that knows the shortest
-//! estimate below each node. A search costs the number of widths that fit times a tree's depth.
+//! estimate below each node. A search costs at most the number of widths that fit times a tree's
+//! depth.
 
 use super::queue::{Entry, Hole};
 
-const NIL: u32 = u32::MAX;
+/// The most entries in a leaf, and the most children of a branch.
+const FAN_OUT: usize = 16;
 
-/// A node of a treap.
+/// A B-tree that is never empty. Nodes are dropped when they empty, and never merged.
 #[derive(Debug, Clone)]
-struct Node {
-    entry: Entry,
-    /// The shortest estimate in this subtree.
-    shortest: f64,
-    priority: u32,
-    left: u32,
-    right: u32,
-}
-
-/// The jobs of one width. The copies spare a search the visit to the tree.
-#[derive(Debug, Clone)]
-struct Shelf {
+struct Tree {
     first: Entry,
     shortest: f64,
-    root: u32,
+    body: Body,
+}
+
+#[derive(Debug, Clone)]
+enum Body {
+    Leaf(Vec<Entry>),
+    Branch(Vec<Tree>),
+}
+
+/// Inserts `item`, and returns the later part of `items` if they were full.
+fn insert_or_split<T>(items: &mut Vec<T>, place: usize, item: T) -> Option<Vec<T>> {
+    if items.len() < FAN_OUT {
+        items.insert(place, item);
+        return None;
+    }
+    // A queue in arrival order grows only at its end, and is best packed full.
+    let cut = if place == FAN_OUT {
+        FAN_OUT
+    } else {
+        FAN_OUT / 2
+    };
+    let mut later = Vec::with_capacity(FAN_OUT);
+    later.extend(items.drain(cut..));
+    match place.checked_sub(cut) {
+        Some(place) => later.insert(place, item),
+        None => items.insert(place, item),
+    }
+    Some(later)
+}
+
+impl Body {
+    fn first(&self) -> Option<Entry> {
+        match self {
+            Self::Leaf(entries) => entries.first().copied(),
+            Self::Branch(children) => children.first().map(|child| child.first),
+        }
+    }
+
+    fn shortest(&self) -> f64 {
+        let shorter = |a: f64, b: f64| if b < a { b } else { a };
+        match self {
+            Self::Leaf(entries) => entries
+                .iter()
+                .map(|entry| entry.estimate)
+                .fold(f64::INFINITY, shorter),
+            Self::Branch(children) => children
+                .iter()
+                .map(|child| child.shortest)
+                .fold(f64::INFINITY, shorter),
+        }
+    }
+}
+
+impl Tree {
+    fn new(body: Body) -> Option<Self> {
+        Some(Self {
+            first: body.first()?,
+            shortest: body.shortest(),
+            body,
+        })
+    }
+
+    /// Adds `entry`, and returns the new sibling if this node had to split.
+    fn insert(&mut self, entry: Entry) -> Option<Self> {
+        let later = match &mut self.body {
+            Body::Leaf(entries) => {
+                let place = entries
+                    .iter()
+                    .rposition(|other| other.precedes(&entry))
+                    .map_or(0, |at| at + 1);
+                insert_or_split(entries, place, entry).map(Body::Leaf)
+            }
+            Body::Branch(children) => {
+                let place = children
+                    .iter()
+                    .rposition(|child| child.first.precedes(&entry))
+                    .unwrap_or(0);
+                let sibling = children[place].insert(entry);
+                sibling
+                    .and_then(|sibling| insert_or_split(children, place + 1, sibling))
+                    .map(Body::Branch)
+            }
+        };
+        if entry.precedes(&self.first) {
+            self.first = entry;
+        }
+        self.shortest = if later.is_some() {
+            self.body.shortest()
+        } else {
+            self.shortest.min(entry.estimate)
+        };
+        Self::new(later?)
+    }
+
+    /// The first entry that ends in time, unless `rival` precedes it.
+    fn first_in_time(&self, hole: &Hole, rival: Option<&Entry>) -> Option<&Entry> {
+        let beaten = |entry: &Entry| rival.is_some_and(|rival| rival.precedes(entry));
+        match &self.body {
+            Body::Leaf(entries) => entries
+                .iter()
+                .find(|entry| hole.ends_in_time(entry.estimate))
+                .filter(|entry| !beaten(entry)),
+            Body::Branch(children) => {
+                let child = children
+                    .iter()
+                    .find(|child| hole.ends_in_time(child.shortest))?;
+                if beaten(&child.first) {
+                    None
+                } else {
+                    child.first_in_time(hole, rival)
+                }
+            }
+        }
+    }
+
+    /// Removes the first entry that `hole` admits, and says whether any entry is left.
+    fn remove(&mut self, hole: &Hole) -> Option<(Entry, bool)> {
+        let admits = |estimate| hole.admits(self.first.width, estimate);
+        let entry = match &mut self.body {
+            Body::Leaf(entries) => {
+                entries.remove(entries.iter().position(|entry| admits(entry.estimate))?)
+            }
+            Body::Branch(children) => {
+                let place = children.iter().position(|child| admits(child.shortest))?;
+                let (entry, is_left) = children[place].remove(hole)?;
+                if !is_left {
+                    children.remove(place);
+                }
+                entry
+            }
+        };
+        if entry.estimate <= self.shortest {
+            self.shortest = self.body.shortest();
+        }
+        let first = self.body.first();
+        self.first = first.unwrap_or(entry);
+        Some((entry, first.is_some()))
+    }
 }
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Backlog {
-    /// By width; none is empty.
-    shelves: Vec<Shelf>,
-    nodes: Vec<Node>,
-    vacant: Vec<u32>,
-    lottery: u64,
+    /// By width.
+    trees: Vec<Tree>,
+    len: usize,
 }
 
 impl Backlog {
     #[inline]
     pub(super) fn is_empty(&self) -> bool {
-        self.shelves.is_empty()
+        self.len == 0
     }
 
     pub(super) fn len(&self) -> usize {
-        self.nodes.len() - self.vacant.len()
+        self.len
     }
 
     #[inline]
     pub(super) fn any_fits(&self, free: u32) -> bool {
-        self.shelves
+        self.trees
             .first()
-            .is_some_and(|shelf| shelf.first.width <= free)
+            .is_some_and(|tree| tree.first.width <= free)
     }
 
     pub(super) fn insert(&mut self, entry: Entry) {
-        let node = self.allocate(entry);
-        match self.shelf_of(entry.width) {
+        self.len += 1;
+        match self
+            .trees
+            .binary_search_by_key(&entry.width, |tree| tree.first.width)
+        {
             Ok(place) => {
-                let root = self.attach(self.shelves[place].root, node);
-                let shelf = &mut self.shelves[place];
-                shelf.root = root;
-                shelf.shortest = shelf.shortest.min(entry.estimate);
-                if entry.precedes(&shelf.first) {
-                    shelf.first = entry;
+                let root = &mut self.trees[place];
+                if let Some(sibling) = root.insert(entry) {
+                    let body = std::mem::replace(&mut root.body, Body::Leaf(Vec::new()));
+                    root.body = Body::Branch(vec![Tree { body, ..*root }, sibling]);
+                    root.shortest = root.body.shortest();
                 }
             }
-            Err(place) => {
-                self.shelves.insert(
-                    place,
-                    Shelf {
-                        first: entry,
-                        shortest: entry.estimate,
-                        root: node,
-                    },
-                );
-            }
+            Err(place) => self.trees.insert(
+                place,
+                Tree {
+                    first: entry,
+                    shortest: entry.estimate,
+                    body: Body::Leaf(vec![entry]),
+                },
+            ),
         }
     }
 
     /// The first job that `hole` admits.
     pub(super) fn find(&self, hole: &Hole) -> Option<Entry> {
-        let mut best: Option<&Entry> = None;
-        for shelf in self
-            .shelves
-            .iter()
-            .take_while(|shelf| shelf.first.width <= hole.free)
-        {
-            let first = &shelf.first;
-            if !hole.admits(first.width, shelf.shortest)
-                || best.is_some_and(|best| best.precedes(first))
-            {
-                continue;
-            }
-            if hole.admits(first.width, first.estimate) {
-                best = Some(first);
-            } else if let Some(found) = self.first_in_time(shelf.root, hole)
-                && best.is_none_or(|best| found.precedes(best))
-            {
-                best = Some(found);
-            }
-        }
-        best.copied()
+        self.locate(hole).map(|(_, entry)| *entry)
     }
 
     /// Removes the first job that `hole` admits.
     pub(super) fn take(&mut self, hole: &Hole) -> Option<Entry> {
-        let entry = self.find(hole)?;
-        let place = self.shelf_of(entry.width).ok()?;
-        let root = self.detach(self.shelves[place].root, &entry);
-        if root == NIL {
-            self.shelves.remove(place);
-        } else {
-            let mut first = self.node(root);
-            while first.left != NIL {
-                first = self.node(first.left);
-            }
-            self.shelves[place] = Shelf {
-                first: first.entry,
-                shortest: self.shortest(root),
-                root,
-            };
+        let (place, _) = self.locate(hole)?;
+        let root = &mut self.trees[place];
+        let (entry, is_left) = root.remove(hole)?;
+        self.len -= 1;
+        if !is_left {
+            self.trees.remove(place);
+        } else if let Body::Branch(children) = &mut root.body
+            && children.len() == 1
+        {
+            *root = children.remove(0);
         }
         Some(entry)
     }
 
-    fn shelf_of(&self, width: u32) -> Result<usize, usize> {
-        self.shelves
-            .binary_search_by_key(&width, |shelf| shelf.first.width)
-    }
-
-    fn first_in_time(&self, mut tree: u32, hole: &Hole) -> Option<&Entry> {
-        while tree != NIL {
-            let node = self.node(tree);
-            if node.left != NIL && hole.ends_in_time(self.shortest(node.left)) {
-                tree = node.left;
-            } else if hole.ends_in_time(node.entry.estimate) {
-                return Some(&node.entry);
-            } else {
-                tree = node.right;
+    fn locate(&self, hole: &Hole) -> Option<(usize, &Entry)> {
+        let fitting = self
+            .trees
+            .partition_point(|tree| tree.first.width <= hole.free);
+        let mut best: Option<(usize, &Entry)> = None;
+        // Narrow jobs find more holes, so the oldest that are left are wide. Starting with those
+        // cuts the other searches short.
+        for (place, tree) in self.trees[..fitting].iter().enumerate().rev() {
+            let (first, rival) = (&tree.first, best.map(|(_, entry)| entry));
+            if !hole.admits(first.width, tree.shortest)
+                || rival.is_some_and(|rival| rival.precedes(first))
+            {
+                continue;
+            }
+            if hole.admits(first.width, first.estimate) {
+                best = Some((place, first));
+            } else if let Some(found) = tree.first_in_time(hole, rival) {
+                best = Some((place, found));
             }
         }
-        None
-    }
-
-    fn allocate(&mut self, entry: Entry) -> u32 {
-        // Priorities only balance the trees; no result depends on them.
-        self.lottery = self
-            .lottery
-            .wrapping_mul(6_364_136_223_846_793_005)
-            .wrapping_add(1);
-        let priority = (self.lottery >> 32) as u32;
-        let node = Node {
-            entry,
-            shortest: entry.estimate,
-            priority,
-            left: NIL,
-            right: NIL,
-        };
-        if let Some(index) = self.vacant.pop() {
-            *self.node_mut(index) = node;
-            return index;
-        }
-        self.nodes.push(node);
-        (self.nodes.len() - 1) as u32
-    }
-
-    #[inline]
-    fn node(&self, index: u32) -> &Node {
-        &self.nodes[index as usize]
-    }
-
-    #[inline]
-    fn node_mut(&mut self, index: u32) -> &mut Node {
-        &mut self.nodes[index as usize]
-    }
-
-    #[inline]
-    fn shortest(&self, tree: u32) -> f64 {
-        self.nodes
-            .get(tree as usize)
-            .map_or(f64::INFINITY, |node| node.shortest)
-    }
-
-    /// Gives `tree` these children, and returns it.
-    fn join(&mut self, tree: u32, left: u32, right: u32) -> u32 {
-        let below = self.shortest(left).min(self.shortest(right));
-        let node = self.node_mut(tree);
-        (node.left, node.right, node.shortest) = (left, right, below.min(node.entry.estimate));
-        tree
-    }
-
-    /// Adds the lone node `new` to `tree`, and returns the root.
-    fn attach(&mut self, tree: u32, new: u32) -> u32 {
-        let Node {
-            entry, priority, ..
-        } = *self.node(new);
-        let (mut parent, mut went_left, mut at) = (NIL, false, tree);
-        while at != NIL && self.node(at).priority >= priority {
-            let node = self.node_mut(at);
-            node.shortest = node.shortest.min(entry.estimate);
-            (parent, went_left) = (at, entry.precedes(&node.entry));
-            at = if went_left { node.left } else { node.right };
-        }
-        let (left, right) = self.split(at, &entry);
-        self.join(new, left, right);
-        match (parent, went_left) {
-            (NIL, _) => return new,
-            (_, true) => self.node_mut(parent).left = new,
-            (_, false) => self.node_mut(parent).right = new,
-        }
-        tree
-    }
-
-    /// The parts of `tree` before and after `entry`.
-    fn split(&mut self, tree: u32, entry: &Entry) -> (u32, u32) {
-        if tree == NIL {
-            return (NIL, NIL);
-        }
-        let Node { left, right, .. } = *self.node(tree);
-        if self.node(tree).entry.precedes(entry) {
-            let (before, after) = self.split(right, entry);
-            (self.join(tree, left, before), after)
-        } else {
-            let (before, after) = self.split(left, entry);
-            (before, self.join(tree, after, right))
-        }
-    }
-
-    /// Removes `entry`, which `tree` holds, and returns the root.
-    fn detach(&mut self, tree: u32, entry: &Entry) -> u32 {
-        let node = self.node(tree);
-        let (mut left, mut right, shortest) = (node.left, node.right, node.shortest);
-        if node.entry.ticket == entry.ticket {
-            self.vacant.push(tree);
-            return self.merge(left, right);
-        } else if entry.precedes(&node.entry) {
-            left = self.detach(left, entry);
-        } else {
-            right = self.detach(right, entry);
-        }
-        if entry.estimate > shortest {
-            // The minimum stands, so the other child need not be fetched.
-            let node = self.node_mut(tree);
-            (node.left, node.right) = (left, right);
-            return tree;
-        }
-        self.join(tree, left, right)
-    }
-
-    fn merge(&mut self, before: u32, after: u32) -> u32 {
-        if before == NIL || after == NIL {
-            return before.min(after);
-        }
-        if self.node(before).priority >= self.node(after).priority {
-            let right = self.merge(self.node(before).right, after);
-            self.join(before, self.node(before).left, right)
-        } else {
-            let left = self.merge(before, self.node(after).left);
-            self.join(after, left, self.node(after).right)
-        }
+        best
     }
 }

@@ -1,7 +1,7 @@
 //! EASY backfilling.
 
 use super::lanes::Lanes;
-use super::queue::{Entry, Hole, Line, Queue};
+use super::queue::{Entry, Line, Queue};
 use super::releases::Releases;
 use super::{Arrival, Decisions, Order, Policy, Pool, Request, Varies};
 
@@ -56,8 +56,17 @@ impl<O: Order> Policy for Easy<O> {
             releases,
         } = self;
         match order.varies() {
-            Varies::Never => return backfill(queue, releases, now, decisions),
-            Varies::ByAccount if lanes.any_fits(free) => {
+            Varies::Never => {
+                // Without a release, only a job that overruns can make the hole grow.
+                if releases.any_overdue(now) {
+                    queue.reopen();
+                }
+                return backfill(queue, releases, now, decisions);
+            }
+            Varies::ByAccount => {
+                if !lanes.any_fits(free) {
+                    return;
+                }
                 lanes.rank(|ticket| pool.job(ticket).map_or(0.0, |job| order.rank(job, now)));
                 backfill(lanes, releases, now, decisions);
             }
@@ -99,6 +108,7 @@ impl<O: Order> Policy for Easy<O> {
 
     #[inline]
     fn released(&mut self, pool: &Pool, job: &Request) {
+        self.queue.reopen();
         if let Some(end) = job.expected_end() {
             self.releases.remove(end, job.width);
         }
@@ -115,7 +125,7 @@ fn backfill(line: &mut impl Line, releases: &mut Releases, now: f64, decisions: 
         if head.width > decisions.free() {
             break head;
         }
-        line.take(&Hole::endless(head.width), &mut 0);
+        line.pop_head();
         decisions.start(head.ticket, head.width);
         releases.add(now + head.estimate, head.width);
     };
@@ -123,8 +133,8 @@ fn backfill(line: &mut impl Line, releases: &mut Releases, now: f64, decisions: 
         return;
     }
     let mut hole = releases.hole_before(head.width, now, decisions.free());
-    let mut cursor = 0;
-    while let Some(job) = line.take(&hole, &mut cursor) {
+
+    while let Some(job) = line.take(&hole) {
         decisions.start(job.ticket, job.width);
         releases.add(now + job.estimate, job.width);
         hole.free -= job.width;

@@ -73,19 +73,26 @@ impl Line for Lanes {
         self.first(Queue::head).map(|(_, entry)| entry)
     }
 
-    fn take(&mut self, hole: &Hole, _: &mut usize) -> Option<Entry> {
+    fn pop_head(&mut self) {
+        self.take(&Hole::endless(u32::MAX));
+    }
+
+    fn take(&mut self, hole: &Hole) -> Option<Entry> {
         let (place, _) = self.first(|jobs| jobs.find(hole))?;
         let jobs = &mut self.lanes[self.busy[place]].jobs;
-        let entry = jobs.take(hole, &mut 0);
+        jobs.reopen();
+        let entry = jobs.take(hole);
         if jobs.head().is_none() {
             self.busy.swap_remove(place);
         }
         entry
     }
 
-    fn any_fits(&self, free: u32) -> bool {
-        self.busy
-            .iter()
-            .any(|&index| self.lanes[index].jobs.any_fits(free))
+    fn any_fits(&mut self, free: u32) -> bool {
+        self.busy.iter().any(|&index| {
+            let jobs = &mut self.lanes[index].jobs;
+            jobs.reopen();
+            jobs.any_fits(free)
+        })
     }
 }

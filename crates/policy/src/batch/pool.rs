@@ -194,12 +194,25 @@ impl Pool {
             slot,
         };
         self.submitted += 1;
-        self.slots[slot as usize].job = Request {
-            ticket,
-            submit: self.now,
-            start: None,
-            ..job
-        };
+        // Field by field: a copy of the whole value would stall on the stores that just built it.
+        let stored = &mut self.slots[slot as usize].job;
+        let Request {
+            width,
+            estimate,
+            user,
+            class,
+            ticket: _,
+            submit: _,
+            start: _,
+        } = job;
+        (stored.ticket, stored.submit, stored.start) = (ticket, self.now, None);
+        (stored.width, stored.estimate) = (width, estimate);
+        if user.is_some() {
+            stored.user = user;
+        }
+        if class.is_some() {
+            stored.class = class;
+        }
         self.append(QUEUED, slot);
         self.queued += 1;
         policy.submitted(self, &self.slots[slot as usize].job);

@@ -73,16 +73,21 @@ impl Hole {
 }
 
 /// Jobs in order, as backfilling walks through them.
+///
+/// A line may remember which jobs it has refused, so holes must only shrink until its owner
+/// says otherwise.
 pub(super) trait Line {
     /// The first job.
     fn head(&self) -> Option<Entry>;
 
-    /// Removes the first job that `hole` admits. `cursor` starts a pass at 0 and lets later calls
-    /// skip what earlier ones refused, so the hole may only shrink between them.
-    fn take(&mut self, hole: &Hole, cursor: &mut usize) -> Option<Entry>;
+    /// Removes the first job.
+    fn pop_head(&mut self);
 
-    /// Whether any job is at most `free` wide.
-    fn any_fits(&self, free: u32) -> bool;
+    /// Removes the first job that `hole` admits.
+    fn take(&mut self, hole: &Hole) -> Option<Entry>;
+
+    /// Whether any job that has not been refused is at most `free` wide.
+    fn any_fits(&mut self, free: u32) -> bool;
 }
 
 /// Up to this many jobs, a scan beats the index.
@@ -94,6 +99,8 @@ pub(super) struct Queue {
     /// Empty only if the backlog is.
     front: Vec<Entry>,
     backlog: Backlog,
+    /// How many jobs at the start of the front have been refused.
+    refused: usize,
 }
 
 impl Queue {
@@ -111,6 +118,7 @@ impl Queue {
     fn push_ahead(&mut self, entry: Entry) {
         let place = self.front.partition_point(|other| other.precedes(&entry));
         self.front.insert(place, entry);
+        self.reopen();
         if self.front.len() > FRONT
             && let Some(last) = self.front.pop()
         {
@@ -122,6 +130,7 @@ impl Queue {
     pub(super) fn refill(&mut self, entries: impl Iterator<Item = Entry>) {
         debug_assert!(self.backlog.is_empty());
         self.front.clear();
+        self.reopen();
         self.front.extend(entries);
         self.front.sort_unstable_by(Entry::order);
     }
@@ -135,10 +144,18 @@ impl Queue {
         admitted.copied().or_else(|| self.backlog.find(hole))
     }
 
-    /// Removes the first job if it is at most `free` wide.
+    /// Forgets the refusals, because the next hole may be larger.
     #[inline]
-    pub(super) fn take_head(&mut self, free: u32) -> Option<Entry> {
-        (self.front.first()?.width <= free).then(|| self.remove_from_front(0))
+    pub(super) fn reopen(&mut self) {
+        self.refused = 0;
+    }
+
+    /// Refuses the jobs of the front up to the first that is `wanted`, and says if there is one.
+    #[inline]
+    fn skip_until(&mut self, wanted: impl Fn(&Entry) -> bool) -> bool {
+        let found = self.front[self.refused..].iter().position(wanted);
+        self.refused = found.map_or(self.front.len(), |skipped| self.refused + skipped);
+        found.is_some()
     }
 
     #[inline]
@@ -176,14 +193,16 @@ impl Line for Queue {
     }
 
     #[inline]
-    fn take(&mut self, hole: &Hole, cursor: &mut usize) -> Option<Entry> {
-        while let Some(entry) = self.front.get(*cursor) {
-            if hole.admits(entry.width, entry.estimate) {
-                return Some(self.remove_from_front(*cursor));
-            }
-            *cursor += 1;
-        }
-        if self.backlog.is_empty() {
+    fn pop_head(&mut self) {
+        self.reopen();
+        self.remove_from_front(0);
+    }
+
+    #[inline]
+    fn take(&mut self, hole: &Hole) -> Option<Entry> {
+        if self.skip_until(|entry| hole.admits(entry.width, entry.estimate)) {
+            Some(self.remove_from_front(self.refused))
+        } else if self.backlog.is_empty() {
             None
         } else {
             self.backlog.take(hole)
@@ -191,7 +210,7 @@ impl Line for Queue {
     }
 
     #[inline]
-    fn any_fits(&self, free: u32) -> bool {
-        self.front.iter().any(|entry| entry.width <= free) || self.backlog.any_fits(free)
+    fn any_fits(&mut self, free: u32) -> bool {
+        self.skip_until(|entry| entry.width <= free) || self.backlog.any_fits(free)
     }
 }

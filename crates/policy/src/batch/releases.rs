@@ -13,7 +13,7 @@ struct Release {
 
 #[derive(Debug, Clone, Default)]
 struct Block {
-    /// By time.
+    /// Latest first, since most jobs are short and the end of a list is the cheapest to change.
     releases: Vec<Release>,
     nodes: u32,
 }
@@ -21,7 +21,9 @@ struct Block {
 impl Block {
     #[inline]
     fn ends_before(&self, time: f64) -> bool {
-        self.releases.last().is_some_and(|last| last.time < time)
+        self.releases
+            .first()
+            .is_some_and(|latest| latest.time < time)
     }
 }
 
@@ -41,27 +43,34 @@ impl Default for Releases {
 }
 
 impl Releases {
-    /// The block that holds `time` or should, and the place in it.
+    /// The block that holds `time`, or should.
     #[inline]
-    fn locate(&self, time: f64) -> (usize, usize) {
-        let earlier = &self.blocks[..self.blocks.len() - 1];
-        let index = earlier.partition_point(|block| block.ends_before(time));
-        let releases = &self.blocks[index].releases;
-        (
-            index,
-            releases.partition_point(|release| release.time < time),
-        )
+    fn block_of(&self, time: f64) -> usize {
+        self.blocks[..self.blocks.len() - 1].partition_point(|block| block.ends_before(time))
     }
 
     #[inline]
     pub(super) fn add(&mut self, time: f64, nodes: u32) {
-        let (index, place) = self.locate(time);
+        let index = self.block_of(time);
         let block = &mut self.blocks[index];
         block.nodes += nodes;
-        match block.releases.get_mut(place) {
-            Some(release) if release.time == time => release.nodes += nodes,
-            _ => block.releases.insert(place, Release { time, nodes }),
+        let later = block
+            .releases
+            .iter()
+            .rposition(|release| release.time >= time);
+        if let Some(release) = later
+            .map(|place| &mut block.releases[place])
+            .filter(|release| release.time == time)
+        {
+            release.nodes += nodes;
+            return;
         }
+        // Most moves are of a few entries, for which a loop beats a call to `memmove`.
+        let mut carried = Release { time, nodes };
+        for release in &mut block.releases[later.map_or(0, |place| place + 1)..] {
+            carried = std::mem::replace(release, carried);
+        }
+        block.releases.push(carried);
         if block.releases.len() > BLOCK {
             self.split(index);
         }
@@ -73,25 +82,41 @@ impl Releases {
         let releases = block.releases.split_off(BLOCK / 2);
         let nodes = releases.iter().map(|release| release.nodes).sum();
         block.nodes -= nodes;
-        self.blocks.insert(index + 1, Block { releases, nodes });
+        self.blocks.insert(index, Block { releases, nodes });
     }
 
     #[inline]
     pub(super) fn remove(&mut self, time: f64, nodes: u32) {
-        let (index, place) = self.locate(time);
+        let index = self.block_of(time);
         let block = &mut self.blocks[index];
-        let Some(release) = block.releases.get_mut(place) else {
+        let Some(place) = block
+            .releases
+            .iter()
+            .rposition(|release| release.time == time)
+        else {
             return;
         };
-        let nodes = nodes.min(release.nodes);
         block.nodes -= nodes;
-        release.nodes -= nodes;
-        if release.nodes == 0 {
-            block.releases.remove(place);
+        block.releases[place].nodes -= nodes;
+        if block.releases[place].nodes == 0
+            && let Some(mut carried) = block.releases.pop()
+        {
+            for release in block.releases[place..].iter_mut().rev() {
+                carried = std::mem::replace(release, carried);
+            }
             if block.releases.is_empty() && self.blocks.len() > 1 {
                 self.blocks.remove(index);
             }
         }
+    }
+
+    /// Whether a job should have ended by `now`.
+    #[inline]
+    pub(super) fn any_overdue(&self, now: f64) -> bool {
+        self.blocks[0]
+            .releases
+            .last()
+            .is_some_and(|soonest| soonest.time <= now)
     }
 
     /// The room that a reservation for a job of `width` nodes leaves, when `free` are free now.
@@ -104,7 +129,7 @@ impl Releases {
                 available += block.nodes;
                 continue;
             }
-            for release in &block.releases {
+            for release in block.releases.iter().rev() {
                 if release.time > shadow {
                     break 'blocks;
                 }

@@ -43,11 +43,7 @@ impl FillIn {
 impl Policy for FillIn {
     #[inline]
     fn schedule(&mut self, _: &Pool, decisions: &mut Decisions) {
-        let mut cursor = 0;
-        while let Some(job) = self
-            .queue
-            .take(&Hole::endless(decisions.free()), &mut cursor)
-        {
+        while let Some(job) = self.queue.take(&Hole::endless(decisions.free())) {
             decisions.start(job.ticket, job.width);
         }
     }
@@ -55,6 +51,11 @@ impl Policy for FillIn {
     #[inline]
     fn submitted(&mut self, _: &Pool, job: &Request) {
         self.queue.push(Entry::new(job, 0.0));
+    }
+
+    #[inline]
+    fn released(&mut self, _: &Pool, _: &Request) {
+        self.queue.reopen();
     }
 }
 
@@ -73,7 +74,12 @@ impl ShortestFirst {
 
 impl Policy for ShortestFirst {
     fn schedule(&mut self, _: &Pool, decisions: &mut Decisions) {
-        while let Some(job) = self.queue.take_head(decisions.free()) {
+        while let Some(job) = self
+            .queue
+            .head()
+            .filter(|job| job.width <= decisions.free())
+        {
+            self.queue.pop_head();
             decisions.start(job.ticket, job.width);
         }
     }
