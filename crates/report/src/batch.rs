@@ -93,8 +93,9 @@ pub fn page(run: &Run, schedule: &Schedule) -> Page {
     let horizon = run.horizon.map(|horizon| format!(", {}", horizon.describe())).unwrap_or_default();
     let load = run.offered_load_nodes.map(|load| format!("offered load {} {}", number(load), summary.unit));
     let [killed, rejected, skipped] = [summary.killed, summary.rejected, summary.skipped].map(format_count);
+    let pool = match summary.nodes { 1 => format!("1 {}", summary.unit.to_string().trim_end_matches('s')), nodes => format!("{} {}", format_count(nodes.into()), summary.unit) };
     let mut page = Page::new("Batch simulation")
-        .with_subtitle(format!("{} on {} {}{horizon}", run.policy, format_count(summary.nodes.into()), summary.unit))
+        .with_subtitle(format!("{} on {pool}{horizon}", run.policy))
         .with_answer(answer(run))
         .with_key_figure("Mean wait", cell(summary.mean_wait_s, format_duration))
         .with_key_figure("Mean bounded slowdown", cell(summary.mean_bounded_slowdown, number))
@@ -109,7 +110,10 @@ pub fn page(run: &Run, schedule: &Schedule) -> Page {
         .with_section("The pool over time")
         .with_chart(gantt(run, schedule))
         .with_charts([queue_length(run), free_nodes(run), running_jobs(run), wait_distribution(schedule)]);
-    if let Some(comparison) = &results.comparison {
+    if results.timeline.measured.iter().flat_map(|levels| &levels.free_nodes).any(|&free| free < -0.5) {
+ page = page.with_note("A measured value below 0 means that the recorded jobs held more than this pool has.");
+ }
+ if let Some(comparison) = &results.comparison {
         page = page.with_section("Simulated against measured").with_table(comparison_table(comparison)).with_text(format!(
             "Over the {} jobs with a recorded wait, the two waits of a job differ by {} on average (correlation {}). The curves of running jobs differ by {} (correlation {}).",
             format_count(comparison.measured_wait_s.count),

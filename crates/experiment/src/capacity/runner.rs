@@ -161,12 +161,13 @@ impl Runner {
         let simulator = self.scenario.simulator(nodes);
         let mut replication = Replication::new(self.names.len());
         let middle = draws.period.start.midpoint(draws.period.end);
+        // Fresh copies, so that threads share no reference count.
+            let labels: Vec<Label> = self.names.iter().flatten().map(|name| name.to_string().into()).collect();
         let mut simulated = 0;
         for run in 0..runs_per_replication(draws) {
             let mut stream = draws.workload.jobs(Seed::new(self.scenario.seed).child(index as u64).child(run));
             let drawn = std::iter::from_fn(|| stream.draw()).take_while(|draw| draw.submit < draws.end);
-            // The job's name carries its class's index. Its label is a copy of this thread's own.
-            let labels: Vec<Label> = self.names.iter().flatten().map(|name| name.to_string().into()).collect();
+            // The job's name carries its class's index.
             let jobs = drawn.map(|draw| {
                 Job::new(draw.class as u64, draw.submit).with_run_time(draw.run_time).with_processors(draw.width).with_class(&labels[draw.class])
             });

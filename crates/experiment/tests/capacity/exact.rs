@@ -40,13 +40,15 @@ fn exact_waits_are_met_within_four_standard_errors() {
             println!("{} {name}: {:.2} errors off, error {:.2}%", row["parameters"], (found - exact) / error, 100.0 * error / exact);
             assert!((found - exact).abs() < 4.0 * error && error < 0.02 * exact, "{name} {found} ± {error}: {row:?}");
         };
-        let scenario = model(&row["parameters"], 40_000.0);
+        // Waits on the large pool stay correlated over more jobs.
+        let jobs = if row["parameters"].starts_with("nodes=20") { 120_000.0 } else { 50_000.0 };
+        let scenario = model(&row["parameters"], jobs);
         let mut planner = Planner::new(&scenario).unwrap().with_precision(0.0).with_max_replications(RUNS);
         let waits = planner.check(scenario.nodes.unwrap(), None).unwrap().pool.classes.remove(class);
         check("mean_wait", waits.mean.value_s / HOUR, waits.mean.half_width() / t / HOUR);
         check("p95_wait", waits.percentile.value_s / HOUR, waits.percentile.half_width() / t / HOUR);
 
-        let waited = |seed| model(&row["parameters"], 10_000.0).with_seed(seed).run().unwrap().results.classes[class].waited_pct.unwrap();
+        let waited = |seed| model(&row["parameters"], jobs / 4.0).with_seed(seed).run().unwrap().results.classes[class].waited_pct.unwrap();
         let shares: Moments = (0..20).map(|seed| waited(seed) / 100.0).collect();
         check("p_wait", shares.mean().unwrap(), shares.std_error().unwrap());
     }

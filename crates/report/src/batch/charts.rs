@@ -33,9 +33,8 @@ pub fn gantt(run: &Run, schedule: &Schedule) -> Svg {
             colour_of[class as usize] = colour;
         }
     }
-    // The widest job of each band: one node, a sixteenth of the pool, a quarter, and all of it.
-    let mut bands = vec![1, nodes.div_ceil(16), nodes.div_ceil(4), nodes];
-    bands.dedup();
+    // The widest job of each band. The last band takes whatever is left.
+    let bands: Vec<u32> = [1, 4, 16, 64, 256, 1024, 4096].into_iter().filter(|&high| high < nodes).chain([nodes]).collect();
     if heaviest.is_empty() {
         let name = |(low, &high): (u32, &u32)| if low == high { format!("width {low}") } else { format!("width {low}–{high}") };
         groups = std::iter::once(1).chain(bands.iter().map(|high| high.saturating_add(1))).zip(&bands).map(name).collect();
@@ -60,8 +59,10 @@ fn over_time(run: &Run, title: &str, axis: Axis, level: fn(&Levels) -> &[f64]) -
     let joined = level(&timeline.simulated).len().div_ceil(256).next_power_of_two();
     let step = timeline.step_s * joined as f64;
     let series = |name: &str, levels: &Levels| {
-        let means: Vec<_> = level(levels).chunks(joined).map(|values| values.iter().sum::<f64>() / values.len() as f64).collect();
-        let end = means.last().map(|&last| (level(levels).len() as f64 * timeline.step_s, last));
+        // The last step reaches past the end of the run, and would show a false dip.
+        let whole = &level(levels)[..level(levels).len().saturating_sub(1)];
+        let means: Vec<_> = whole.chunks(joined).map(|values| values.iter().sum::<f64>() / values.len() as f64).collect();
+        let end = means.last().map(|&last| (whole.len() as f64 * timeline.step_s, last));
         Series::steps(name, means.into_iter().enumerate().map(|(index, mean)| (index as f64 * step, mean)).chain(end))
     };
     let simulated = series(if timeline.measured.is_some() { "simulated" } else { "" }, &timeline.simulated);
