@@ -131,7 +131,17 @@ fn recognise(line: &str, mark: Option<u8>, hints: Hints) -> Option<Format> {
     {
         return Some(Format::Sacct);
     }
-    let columns = names(line, &[',', ';', '\t']);
+    // Column names above an SWF or GWF file are only its title.
+    let is_archive =
+        mark == Some(b';') || matches!(hints.extension, Some(Format::Swf | Format::Gwf));
+    let columns = names(
+        line,
+        if is_archive {
+            &[',']
+        } else {
+            &[',', ';', '\t']
+        },
+    );
     if has(&columns, &["submissiontime"]) && has(&columns, &["jobid"]) {
         return Some(Format::BatsimOutput);
     }

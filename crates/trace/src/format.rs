@@ -7,6 +7,7 @@ use std::str::FromStr;
 use gridloom_core::text::fold_name;
 
 use crate::Error;
+use crate::record::{Field, FieldSet};
 
 /// A trace format.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -58,6 +59,24 @@ impl Format {
     /// Whether a [`Writer`](crate::Writer) can write it.
     pub fn is_writable(self) -> bool {
         !matches!(self, Self::Sacct | Self::BatsimOutput)
+    }
+
+    /// The fields that its records can have.
+    pub(crate) fn fields(self) -> FieldSet {
+        use Field::{
+            Data, Nodes, Processors, RequestedTime, RunTime, Status, Submit, User, Wait, Work,
+        };
+        match self {
+            Self::Swf => FieldSet::ARCHIVE,
+            Self::Gwf => FieldSet::ARCHIVE.with(Data, true),
+            Self::Sacct => FieldSet::ARCHIVE.with(Nodes, true),
+            Self::Wms => FieldSet::of(&[Submit, RunTime, Status, User, Work, Data]),
+            Self::Batsim => FieldSet::of(&[Submit, RunTime, Processors, RequestedTime]),
+            Self::BatsimOutput => {
+                FieldSet::of(&[Submit, Wait, RunTime, Processors, RequestedTime, Status])
+            }
+            Self::Csv => FieldSet::of(Field::ALL),
+        }
     }
 
     /// The format that a file's extension names, before any `.gz`.

@@ -81,7 +81,7 @@ pub struct Summary {
     pub data_mbit: Option<Snapshot>,
     /// How many jobs ended in each way: `completed`, `failed`, `cancelled`, `unknown`.
     pub statuses: BTreeMap<&'static str, u64>,
-    /// For each field, the share of the jobs that lack it.
+    /// For each field that the format has, the share of the jobs that lack it.
     pub missing_pct: BTreeMap<&'static str, f64>,
     /// The ten users with the most processor time, or else the most jobs.
     pub top_users: Vec<Usage>,

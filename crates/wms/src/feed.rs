@@ -23,6 +23,14 @@ pub(crate) struct Feed<R> {
     event_bytes: usize,
 }
 
+#[inline]
+fn count_characters(utf8: &[u8]) -> u64 {
+    match utf8.is_ascii() {
+        true => utf8.len() as u64,
+        false => utf8.iter().filter(|&&byte| byte & 0xc0 != 0x80).count() as u64,
+    }
+}
+
 impl<R: BufRead> Feed<R> {
     pub(crate) fn new(inner: R) -> Self {
         Self {
@@ -40,13 +48,35 @@ impl<R: BufRead> Feed<R> {
     /// Notes that an event starts, and says where.
     #[inline]
     pub(crate) fn start_event(&mut self) -> Position {
-        // The line break between two tasks is not worth an event.
-        while let Some(b' ' | b'\t' | b'\r' | b'\n') = self.text.get(self.served) {
-            self.served += 1;
-        }
         self.event_bytes = 0;
         self.count();
+        // The line break between two tasks is not worth an event.
+        while let Some(&byte @ (b' ' | b'\t' | b'\r' | b'\n')) = self.text.get(self.served) {
+            let Position { line, column } = self.position;
+            self.position = match byte {
+                b'\n' if self.after_return => self.position,
+                b'\n' | b'\r' => Position::new(line + 1, 1),
+                _ => Position::new(line, column + 1),
+            };
+            self.after_return = byte == b'\r';
+            self.served += 1;
+        }
+        self.counted = self.served;
         self.position
+    }
+
+    /// The text that can be had without reading more.
+    #[inline]
+    pub(crate) fn ready(&self) -> &[u8] {
+        &self.text[self.served..]
+    }
+
+    /// Passes the first `length` bytes of an event, which hold no line break.
+    #[inline]
+    pub(crate) fn pass_within_line(&mut self, length: usize) {
+        self.position.column += count_characters(&self.ready()[..length]);
+        self.served += length;
+        (self.counted, self.after_return) = (self.served, false);
     }
 
     #[inline]
@@ -62,11 +92,7 @@ impl<R: BufRead> Feed<R> {
             self.position.column = 1;
             line_start = at + 1;
         }
-        let rest = &text[line_start..];
-        self.position.column += match rest.is_ascii() {
-            true => rest.len(),
-            false => rest.iter().filter(|&&byte| byte & 0xc0 != 0x80).count(),
-        } as u64;
+        self.position.column += count_characters(&text[line_start..]);
         self.after_return = last == b'\r';
         self.counted = self.served;
     }

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod feed;
+mod plain;
 mod reader;
 mod record;
 mod task;

@@ -8,7 +8,7 @@ use quick_xml::events::Event;
 
 use crate::feed::Feed;
 use crate::task::Tag;
-use crate::{Error, Header, Kind, Malformed, Record};
+use crate::{Error, Header, Kind, Label, Malformed, Record, plain};
 
 /// The deepest nesting of elements that is read. A WMS file needs three levels.
 pub const MAX_DEPTH: usize = 32;
@@ -24,6 +24,8 @@ pub struct Reader<R> {
     /// What was read in looking for the end of the header.
     held: Option<Result<Record, Error>>,
     finished: bool,
+    /// Whether the parser stands just after a task's tag, having looked no further.
+    after_task: bool,
 }
 
 /// What is known of the document so far.
@@ -31,6 +33,7 @@ pub struct Reader<R> {
 struct Document {
     header: Header,
     names: Interner,
+    user: Label,
     depth: usize,
     has_root: bool,
     has_trace: bool,
@@ -51,6 +54,7 @@ impl<R: BufRead> Reader<R> {
             document: Document::default(),
             held: None,
             finished: false,
+            after_task: false,
         };
         match reader.next() {
             Some(Err(error)) if !(error.is_malformed() && reader.document.has_kind) => {
@@ -83,9 +87,24 @@ impl<R: BufRead> Reader<R> {
     }
 
     #[inline]
+    fn plain_task(&mut self, line: u64) -> Option<Record> {
+        let (feed, document) = (self.xml.get_mut(), &mut self.document);
+        let (task, length) = plain::task(feed.ready(), &mut document.names, &mut document.user)?;
+        feed.pass_within_line(length);
+        document.line = line;
+        Some(task)
+    }
+
+    #[inline]
     fn next_task(&mut self) -> Result<Option<Record>, Error> {
         loop {
             let position = self.xml.get_mut().start_event();
+            if self.after_task
+                && let Some(task) = self.plain_task(position.line)
+            {
+                return Ok(Some(task));
+            }
+            self.after_task = false;
             self.buffer.clear();
             let event = self.xml.read_event_into(&mut self.buffer);
             let event = event.map_err(|error| explain(error, position.line))?;
@@ -99,6 +118,7 @@ impl<R: BufRead> Reader<R> {
                 }
             };
             if let Some(task) = self.document.element(&Tag { element, position }, opens)? {
+                self.after_task = true;
                 return Ok(Some(task));
             }
         }

@@ -13,7 +13,7 @@ const MOST_FIELDS: usize = 31;
 /// The fields that are numbers in every layout.
 const LEADING_NUMBERS: usize = 11;
 
-/// Where the fields of a line start and end, in turn.
+/// Where the fields of a line start and end, in turn. An absent field is empty.
 #[derive(Debug)]
 pub(super) struct Edges {
     at: [u32; 2 * MOST_FIELDS + 2 + BLOCK],
@@ -23,7 +23,11 @@ pub(super) struct Edges {
 /// A bit for each byte of `block` that is neither a space nor a control character.
 #[inline(always)]
 fn ink(block: &[u8; BLOCK]) -> u64 {
-    let flags = block.map(|byte| u8::from(byte > b' '));
+    // The comparison is vectorised, and a product gathers eight of its results in one byte.
+    let mut flags = [0; BLOCK];
+    for (flag, &byte) in flags.iter_mut().zip(block) {
+        *flag = u8::from(byte > b' ');
+    }
     let mut mask = 0;
     for (index, word) in flags.as_chunks::<8>().0.iter().enumerate() {
         let bits = u64::from_le_bytes(*word).wrapping_mul(0x0102_0408_1020_4080) >> 56;
@@ -63,6 +67,9 @@ impl Edges {
             }
         }
         self.fields = count.div_ceil(2).min(wanted + 1);
+        if self.fields < wanted {
+            self.at[count..2 * wanted].fill(0);
+        }
     }
 
     /// Splits at tabs instead, if the line is a row of tab-separated cells. Only then can a
@@ -100,11 +107,7 @@ impl Edges {
 
     #[inline(always)]
     pub(super) fn span(&self, index: usize) -> (usize, usize) {
-        if index < self.fields {
-            (self.at[2 * index] as usize, self.at[2 * index + 1] as usize)
-        } else {
-            (0, 0)
-        }
+        (self.at[2 * index] as usize, self.at[2 * index + 1] as usize)
     }
 }
 

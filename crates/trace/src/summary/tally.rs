@@ -210,10 +210,8 @@ impl Tally {
         let span_s = range.map(|(first, last)| last - first);
         let load = span_s.map(|span| self.processor_time / span);
         let load = load.filter(|load| load.is_finite() && *load > 0.0);
-        let fields = Field::ALL
-            .iter()
-            .zip(self.known)
-            .filter(|_| self.records > 0);
+        let fields = header.format.fields().iter().filter(|_| self.records > 0);
+        let fields = fields.map(|field| (field, self.known[field as usize]));
         let share = |known: u64| 100.0 * (self.records - known) as f64 / self.records as f64;
         let decade = |index: f64| 10_f64.powf(index / BINS_PER_DECADE);
         Summary {

@@ -31,6 +31,12 @@ fn a_long_header_does_not_hide_the_format() {
 }
 
 #[test]
+fn column_names_above_swf_records_are_a_title() {
+    let text = "; MaxProcs: 4\nid submit wait runtime\n".to_owned() + &swf(&[[1, 0, 9, 2, 1, 1]]);
+    assert_eq!(records(text.replace(' ', "\t"))[0].job.processors, Some(2));
+}
+
+#[test]
 fn what_is_no_trace_is_named() {
     for (bytes, cause) in [
         (&b""[..], "empty"),

@@ -58,6 +58,24 @@ fn a_title_is_passed_over_or_named() {
 }
 
 #[test]
+fn rows_that_people_add_to_a_sheet_are_not_jobs() {
+    for (row, cause) in [
+        ("Total,30,12", "a row of totals"),
+        ("see above,,", "no values"),
+        ("1,2,3,4", "3 cells"),
+    ] {
+        let text = format!("id,submit_s,run_time_s\n1,10,5\n2,20,7\n{row}\n");
+        assert!(read(&text).unwrap_err().contains(cause), "{row}");
+        assert_eq!(
+            records_with(&Options::new().with_lenient(true), text)
+                .unwrap()
+                .len(),
+            2
+        );
+    }
+}
+
+#[test]
 fn letter_case_changes_no_figure() {
     for text in samples() {
         let figures = |text: &str| {

@@ -45,6 +45,16 @@ fn a_malformed_task_names_its_place_and_the_next_is_read() {
 }
 
 #[test]
+fn places_stay_true_after_tasks_in_the_usual_layout() {
+    let task = r#"<task id="1" arr="0" sts="1" cpsz="2" cmsz="-1" usr="é" />"#;
+    let text = document(&format!(
+        "{task}\r\n{task}\r{task}\n\n{task} <task arr='x'/>"
+    ));
+    let error = read(text).unwrap_err().to_string();
+    assert!(error.starts_with("line 8, column 66: arr"), "{error}");
+}
+
+#[test]
 fn a_broken_document_is_refused_with_its_cause() {
     let entities = format!("<!DOCTYPE system [<!ENTITY a \"aa\">]>{}", document(""));
     for (text, cause) in [

@@ -82,10 +82,12 @@ proptest! {
         [task.arrival, task.computing_size, task.communication_size] = numbers;
         task.status = status;
         let mut writer = Writer::new(Vec::new(), &Header::new(Kind::Ispd)).unwrap();
-        writer.write_record(&task).unwrap();
+        // The reader has a short cut for tasks after the first.
+        let tasks = vec![task; 2];
+        tasks.iter().for_each(|task| writer.write_record(task).unwrap());
         let text = String::from_utf8(writer.finish().unwrap()).unwrap();
-        prop_assert_eq!(read_with_roxmltree(&text), [task.clone()]);
-        prop_assert_eq!(read(&text).unwrap(), [task]);
+        prop_assert_eq!(read_with_roxmltree(&text), tasks.clone());
+        prop_assert_eq!(read(&text).unwrap(), tasks);
     }
 }
 

@@ -1,5 +1,7 @@
 //! Reads a table of jobs.
 
+use std::borrow::Cow;
+
 use gridloom_core::records::support::to_whole;
 use gridloom_core::records::{Error, MAX_NUMBER, Malformed};
 use gridloom_core::text::fold_name;
@@ -8,6 +10,7 @@ use gridloom_core::{Interner, Job, Label, Position, Status, table};
 use super::{Column, NAMES, STATUSES, WRITTEN};
 use crate::formats::{Opening, Source};
 use crate::input::Bytes;
+use crate::record::FieldSet;
 use crate::{ErrorKind, Format, Header, Options, Record};
 
 pub(in crate::formats) fn open<'a>(
@@ -140,6 +143,17 @@ fn count_resources(ranges: &str) -> Option<u32> {
     })
 }
 
+/// What a row is, if it is one that people add to a sheet.
+fn not_a_job(record: &Record, id: Option<Cow<'_, str>>) -> Option<&'static str> {
+    let id = fold_name(&id.unwrap_or_default());
+    let is_total = ["total", "totals", "sum", "mean", "average"].contains(&id.as_str());
+    if is_total && record.job.user.is_none() && record.job.status == Status::Unknown {
+        return Some("a row of totals");
+    }
+    let is_bare = record.known() == FieldSet::default();
+    (is_bare && !id.starts_with(|c: char| c.is_ascii_digit())).then_some("a row with no values")
+}
+
 fn row_error(error: &table::Error) -> Error {
     let (line, text) = (error.line().unwrap_or(1), error.to_string());
     let cause = text
@@ -206,6 +220,12 @@ impl Source for Reader<'_> {
             partition: cells.label(Column::Partition, names),
             ..Record::from(job)
         };
+        if let Some(found) = not_a_job(
+            record,
+            cells.indices[Column::Id as usize].map(|at| row.text(at)),
+        ) {
+            return Err(Malformed::new(Position::new(row.line(), 1), "a job", found).into());
+        }
         for (index, name) in &self.others {
             let text = row.text(*index);
             if !text.is_empty() {
