@@ -1,0 +1,13 @@
+//! Slurm dumps, in a zone whose clocks change.
+#![no_main]
+
+mod traces;
+
+use gridloom::trace::{Format, Options};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| traces::check(
+    Options::new()
+        .with_format(Format::Sacct)
+        .with_time_zone("Europe/Oslo"),
+    bytes
+));

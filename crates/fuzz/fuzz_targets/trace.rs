@@ -1,0 +1,8 @@
+//! Any bytes, through format detection and gzip.
+#![no_main]
+
+mod traces;
+
+use gridloom::trace::Options;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| traces::check(Options::new(), bytes));
