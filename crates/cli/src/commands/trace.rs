@@ -40,5 +40,5 @@ fn explain(error: Error) -> anyhow::Error {
         _ if text.contains("give its columns") => "--columns takes them, as sacct's --format did",
         _ => return error.into(),
     };
-    anyhow::anyhow!("{text}\nhelp: {hint}")
+    anyhow::anyhow!("{text} ({hint})")
 }

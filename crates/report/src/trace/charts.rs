@@ -5,13 +5,18 @@ use gridloom_trace::{Bin, Summary};
 
 use crate::chart::{Axis, Bars, Plot, Series, Svg};
 
+/// With fewer bins than this the axis is lengthened, so that a lone bar does not fill the chart.
+const FEWEST_BINS: usize = 12;
+
 /// A plot of one value per arrival bin, against the time since the first submission.
 fn over_time(summary: &Summary, title: &str, y: Axis, value: impl Fn(&Bin) -> f64) -> Plot {
-    let first = summary.first_submit_s.unwrap_or(0.0);
-    let bins = summary.arrivals.iter();
-    let bins = bins.map(|bin| ((bin.low - first).max(0.0), bin.high - first, value(bin)));
-    Plot::new(title, Axis::duration("Time since the first submission"), y)
-        .with_series(Series::bins("", bins))
+    let (bins, first) = (&summary.arrivals, summary.first_submit_s.unwrap_or(0.0));
+    let mut x = Axis::duration("Time since the first submission");
+    if let Some(bin) = bins.first().filter(|_| bins.len() < FEWEST_BINS) {
+        x = x.with_range(0.0, (bin.high - bin.low) * FEWEST_BINS as f64);
+    }
+    let bins = (bins.iter()).map(|bin| ((bin.low - first).max(0.0), bin.high - first, value(bin)));
+    Plot::new(title, x, y).with_series(Series::bins("", bins))
 }
 
 /// Jobs submitted over time.
@@ -49,28 +54,45 @@ pub fn offered_load(summary: &Summary) -> Svg {
 
 /// The share of the jobs and of the processor time at each width.
 pub fn widths(summary: &Summary) -> Svg {
+    /// More ranges than this do not fit under upright bars.
+    const MOST_BARS: usize = 8;
     let bins = &summary.widths;
+    let shares = |name, value: fn(&Bin) -> f64| {
+        let total: f64 = bins.iter().map(value).sum();
+        let shares: Vec<f64> = bins.iter().map(|bin| 100.0 * value(bin) / total).collect();
+        (total > 0.0).then_some((name, shares))
+    };
+    let jobs = shares("jobs", |bin| bin.jobs as f64);
+    let series = jobs
+        .into_iter()
+        .chain(shares("processor time", |bin| bin.processor_time_s));
+    let y = Axis::percent("Share");
+    if bins.len() > MOST_BARS {
+        let x = Axis::count("Processors, rounded up to a power of two").with_log2_scale();
+        let line = |(name, shares): (&str, Vec<f64>)| {
+            Series::line(name, bins.iter().map(|bin| bin.high).zip(shares)).with_markers()
+        };
+        return Plot::new("Widths", x, y)
+            .with_all_series(series.map(line))
+            .render();
+    }
     let name = |bin: &Bin| match (bin.low as u64 + 1, bin.high as u64) {
         (low, high) if low == high => format_count(high),
         (low, high) => format!("{}–{}", format_count(low), format_count(high)),
     };
-    let shares = |value: fn(&Bin) -> f64| {
-        let total: f64 = bins.iter().map(value).sum();
-        (bins.iter()).map(move |bin| (total > 0.0).then(|| 100.0 * value(bin) / total))
-    };
-    let mut bars = Bars::new(
-        "Widths, in processors",
-        Axis::percent("Share"),
-        bins.iter().map(name),
-    )
-    .with_series("jobs", shares(|bin| bin.jobs as f64));
-    if summary.processor_time_s > 0.0 {
-        bars = bars.with_series("processor time", shares(|bin| bin.processor_time_s));
-    }
-    bars.with_empty_message("The trace has no widths").render()
+    let bars = Bars::new("Widths, in processors", y, bins.iter().map(name));
+    series
+        .fold(bars, |bars, (name, shares)| bars.with_series(name, shares))
+        .with_empty_message("The trace has no widths")
+        .render()
 }
 
-fn histogram(title: &str, x: Axis, bins: &[Bin], known: u64) -> Plot {
+fn histogram(title: &str, mut x: Axis, bins: &[Bin], known: u64) -> Plot {
+    if let Some((first, last)) = bins.first().zip(bins.last())
+        && bins.len() < FEWEST_BINS
+    {
+        x = x.with_range(first.low / 10.0, last.high * 10.0);
+    }
     let zeros = known - bins.iter().map(|bin| bin.jobs).sum::<u64>();
     let bins = bins.iter().map(|bin| (bin.low, bin.high, bin.jobs as f64));
     let plot = Plot::new(title, x.with_log_scale(), Axis::count("Jobs").with_zero())

@@ -93,6 +93,7 @@ fn overview(summary: &Summary) -> Vec<(&'static str, String)> {
         format_number(summary.run_time_sum_s, 6),
         format_count(summary.unknown_run_times)
     );
+    let has_run_times = summary.run_time_s.is_some() || summary.work_mflop.is_none();
     let facts = [
         ("Format", Some(size)),
         ("Records", Some(format_count(summary.records))),
@@ -100,7 +101,7 @@ fn overview(summary: &Summary) -> Vec<(&'static str, String)> {
         ("Users", Some(format_count(summary.users))),
         ("First job", summary.first_submit_date()),
         ("Span", summary.span_s.map(format_duration)),
-        ("Run time", Some(run_time)),
+        ("Run time", Some(run_time).filter(|_| has_run_times)),
         (
             "Machine",
             summary.processors.map(|size| processors(size.into())),
