@@ -53,7 +53,7 @@ pub trait TraceExt: Iterator<Item: Item> + Sized {
                 }
                 all.push(item);
             }
-            all.sort_by_cached_key(|item| order(item));
+            all.sort_by_cached_key(order);
             all
         })
     }
