@@ -176,15 +176,27 @@ fn resamples(text: &str) -> anyhow::Result<usize> {
     Ok(count)
 }
 
-/// Most faults of a CSV can be settled by a flag.
+/// Names the flag that settles a fault of a CSV, if one does.
 fn with_hint(error: Error) -> anyhow::Error {
-    match error {
-        Error::Probes(gridloom::latency::Error::Input(cause)) => {
-            anyhow!(
-                "{cause}\nhelp: `gridloom latency --help` lists flags for columns, statuses, dates and numbers"
-            )
-        }
-        other => other.into(),
+    let cause = error.to_string();
+    let hints = [
+        (
+            "expected a column `latency`",
+            "name the column with --latency-column",
+        ),
+        (
+            "expected completed, failed",
+            "give other statuses with --completed, --failed or --cancelled",
+        ),
+        ("is ambiguous: the day", "or give --date-order"),
+        (
+            "is ambiguous: it may be",
+            "or give --decimal point or --decimal comma",
+        ),
+    ];
+    match hints.iter().find(|(fault, _)| cause.contains(fault)) {
+        Some((_, hint)) => anyhow!("{cause}; {hint}"),
+        None => error.into(),
     }
 }
 

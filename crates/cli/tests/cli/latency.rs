@@ -130,6 +130,27 @@ fn faults_name_the_file_and_leave_no_report() {
     }
 }
 
+#[test]
+fn an_ambiguity_names_the_flag_that_settles_it() {
+    let scratch = Scratch::new();
+    for (csv, flag, value) in [
+        ("latency;site\n1.234;a\n", "--decimal", "comma"),
+        ("date,latency\n01/02/2024,5\n", "--date-order", "day-first"),
+        ("latency,status\n5,200\n", "--completed", "200"),
+        ("a,b\n1,2\n", "--latency-column", "b"),
+    ] {
+        scratch.write("log.csv", csv);
+        assert!(
+            scratch
+                .run(&["latency", "log.csv"])
+                .failure(1)
+                .contains(flag),
+            "{flag}"
+        );
+        scratch.run(&["latency", "log.csv", flag, value]).success();
+    }
+}
+
 mod shared {
     use crate::support::{Scratch, shared};
 

@@ -66,6 +66,9 @@ fn faults_name_their_line_and_cause() {
             "latency\n1\nNaN\n",
             "line 3, column `latency`: expected a finite number",
         ),
+        ("NaN\n1\n", "at the top, found `NaN`"),
+        ("#DIV/0!\n1\n", "at the top, found `#DIV/0!`"),
+        ("about 5\n1\n", "at the top, found `about 5`"),
         ("1\ninf\n", "line 2: expected a finite number"),
         (
             "latency\n1e300\n",
