@@ -2,8 +2,8 @@
 
 mod empirical;
 mod parametric;
+mod steps;
 
-use std::borrow::Cow;
 use std::fmt::Debug;
 
 use crate::numeric::{first_where, smooth_nodes, sort_times};
@@ -11,6 +11,7 @@ use crate::numeric::{first_where, smooth_nodes, sort_times};
 pub(crate) use empirical::Sample;
 pub use empirical::{Empirical, Outcome};
 pub use parametric::Parametric;
+pub use steps::Steps;
 
 /// The law of the time, in seconds, that one attempt takes to start.
 ///
@@ -72,8 +73,8 @@ pub trait LatencyLaw: Debug + Sync {
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub enum Outline<'a> {
-    /// The law jumps at these rising times to these values of its `cdf`, and is level between.
-    Steps(Cow<'a, [f64]>, Cow<'a, [f64]>),
+    /// The law moves only by these jumps.
+    Steps(Steps<'a>),
     /// The law is smooth, and changes gently, between these rising times.
     Smooth(Vec<f64>),
 }
@@ -81,7 +82,7 @@ pub enum Outline<'a> {
 impl Outline<'_> {
     pub(crate) fn knots(&self) -> &[f64] {
         match self {
-            Self::Steps(times, _) => times,
+            Self::Steps(steps) => &steps.times,
             Self::Smooth(knots) => knots,
         }
     }

@@ -15,7 +15,7 @@ pub use error::Error;
 pub use gridloom_core::dates::{DateOrder, TimeZone};
 pub use gridloom_core::table::DecimalMark;
 pub use joint::JointOptimum;
-pub use law::{Empirical, LatencyLaw, Outcome, Outline, Parametric};
+pub use law::{Empirical, LatencyLaw, Outcome, Outline, Parametric, Steps};
 pub use log::{Factor, Filter, ProbeLog, ReadOptions};
 pub use online::OnlineEstimator;
 pub use timeout::{Evaluation, Optimum, OptimumKind, Retry, TimeoutModel};

@@ -2,7 +2,8 @@
 
 use gridloom_random::Stream;
 
-use super::{LatencyLaw, Outline};
+use super::steps::Shares;
+use super::{LatencyLaw, Outline, Steps};
 use crate::error::{Error, MAX_SECONDS, seconds};
 use crate::numeric::sort_times;
 
@@ -147,13 +148,13 @@ impl Sample {
         let (weights, cut_off) = self.weights();
         let law = |times| Empirical::from_sorted(times, &weights, probes, cut_off);
         let failures = Some(law(self.failed))
-            .filter(|law| !law.times.is_empty())
+            .filter(|law| !law.steps.times.is_empty())
             .map(Box::new);
         Some(Empirical {
             failures,
             ..law(self.completed)
         })
-        .filter(|law| !law.times.is_empty())
+        .filter(|law| !law.steps.times.is_empty())
         .ok_or(Error::NoneCompleted)
     }
 }
@@ -177,8 +178,7 @@ impl Sample {
 /// ```
 #[derive(Debug, Clone, PartialEq)]
 pub struct Empirical {
-    times: Vec<f64>,
-    cdf: Vec<f64>,
+    steps: Steps<'static>,
     probes: usize,
     cut_off: Option<f64>,
     failures: Option<Box<Self>>,
@@ -224,29 +224,19 @@ impl Empirical {
     ) -> Self {
         let end = cut_off.unwrap_or(f64::INFINITY);
         times.truncate(times.partition_point(|&time| time <= end));
-        let mut cdf = Vec::with_capacity(times.len());
-        let mut weights = weights.iter().peekable();
-        let (mut mass, mut weight) = (0.0, 1.0);
-        for index in 0..times.len() {
-            let time = times[index];
-            while let Some(&(_, next)) = weights.next_if(|&&(since, _)| since < time) {
-                weight = next;
-            }
-            mass += weight;
-            if times.get(index + 1) != Some(&time) {
-                times[cdf.len()] = time;
-                cdf.push(mass / probes as f64);
-            }
-        }
-        times.truncate(cdf.len());
-        cdf.shrink_to_fit();
-        // Weights that should add up to all the probes do so only to within rounding.
-        if let Some(last) = cdf.last_mut().filter(|_| mass > probes as f64 - 0.5) {
-            *last = 1.0;
-        }
+        let gaps = (1..times.len()).step_by(times.len() / 64 + 1);
+        let mostly_distinct =
+            2 * gaps.clone().filter(|&at| times[at - 1] < times[at]).count() > gaps.len();
+        let shares = if weights.is_empty() && mostly_distinct {
+            Shares::Even(probes as f64)
+        } else {
+            Shares::Listed(merge_ties(&mut times, weights, probes as f64).into())
+        };
         Self {
-            times,
-            cdf,
+            steps: Steps {
+                times: times.into(),
+                shares,
+            },
             probes,
             cut_off,
             failures: None,
@@ -264,15 +254,53 @@ impl Empirical {
     }
 
     /// Each distinct latency, rising, with the share of attempts that has started by then.
-    pub fn steps(&self) -> impl ExactSizeIterator<Item = (f64, f64)> {
-        self.times.iter().copied().zip(self.cdf.iter().copied())
+    pub fn steps(&self) -> impl Iterator<Item = (f64, f64)> {
+        self.steps
+            .times
+            .chunk_by(|a, b| a == b)
+            .scan(0, |passed, ties| {
+                *passed += ties.len();
+                Some((ties[0], self.steps.share(*passed)))
+            })
     }
+}
+
+/// Leaves one of each of the sorted `times`, and returns the cdf there.
+fn merge_ties(times: &mut Vec<f64>, weights: &[(f64, f64)], probes: f64) -> Vec<f64> {
+    let mut weights = weights.iter().peekable();
+    let (mut cdf, mut mass, mut weight, mut next) = (Vec::new(), 0.0, 1.0, 0);
+    while let Some(&time) = times.get(next) {
+        while let Some(&(_, later)) = weights.next_if(|&&(since, _)| since < time) {
+            weight = later;
+        }
+        let ties = leading(&times[next..], |other| other == time);
+        mass += weight * ties as f64;
+        next += ties;
+        times[cdf.len()] = time;
+        // Weights that should add up to all the probes do so only to within rounding.
+        cdf.push(if mass > probes - 0.5 {
+            1.0
+        } else {
+            mass / probes
+        });
+    }
+    times.truncate(cdf.len());
+    cdf
+}
+
+/// How many of the first `times` pass `test`, in time logarithmic in that count.
+fn leading(times: &[f64], test: impl Fn(f64) -> bool) -> usize {
+    let mut reach = 1;
+    while reach < times.len() && test(times[reach]) {
+        reach *= 2;
+    }
+    reach / 2 + times[reach / 2..reach.min(times.len())].partition_point(|&time| test(time))
 }
 
 impl LatencyLaw for Empirical {
     fn cdf(&self, time: f64) -> f64 {
-        let passed = self.times.partition_point(|&step| step <= time);
-        passed.checked_sub(1).map_or(0.0, |step| self.cdf[step])
+        self.steps
+            .share(self.steps.times.partition_point(|&step| step <= time))
     }
 
     fn cut_off(&self) -> Option<f64> {
@@ -284,13 +312,15 @@ impl LatencyLaw for Empirical {
     }
 
     fn outline(&self) -> Outline<'_> {
-        Outline::Steps((&self.times).into(), (&self.cdf).into())
+        Outline::Steps(self.steps.borrowed())
     }
 
     fn quantile(&self, p: f64) -> Option<f64> {
         let reached = p * (1.0 - 4.0 * f64::EPSILON);
-        self.times
-            .get(self.cdf.partition_point(|&share| share < reached))
-            .copied()
+        let step = match &self.steps.shares {
+            Shares::Listed(cdf) => cdf.partition_point(|&share| share < reached),
+            Shares::Even(probes) => ((reached * probes).ceil() as usize).saturating_sub(1),
+        };
+        self.steps.times.get(step).copied()
     }
 }

@@ -76,8 +76,7 @@ impl LatencyLaw for Race<'_> {
         match self.one.outline {
             Outline::Smooth(_) => Outline::Smooth(knots),
             Outline::Steps(..) => {
-                let cdf = knots.iter().map(|&time| self.cdf(time)).collect();
-                Outline::Steps(knots.into(), cdf)
+                Outline::Steps(knots.iter().map(|&time| (time, self.cdf(time))).collect())
             }
         }
     }

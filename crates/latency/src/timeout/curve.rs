@@ -5,7 +5,7 @@ use crate::{LatencyLaw, Outline};
 
 /// A step law keeps its moments at every so many steps: they are quick to add up, and may be
 /// millions.
-const STRIDE: usize = 32;
+const STRIDE: usize = 64;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Curve<'a> {
@@ -16,21 +16,8 @@ pub(crate) struct Curve<'a> {
     table: Vec<(f64, f64)>,
 }
 
-/// Adds the steps in `range` to the partial moments `sums`.
-fn add_steps(
-    sums: (f64, f64),
-    times: &[f64],
-    cdf: &[f64],
-    range: std::ops::Range<usize>,
-) -> (f64, f64) {
-    let mut below = range.start.checked_sub(1).map_or(0.0, |step| cdf[step]);
-    let (mut first, mut second) = (0.0, 0.0);
-    for (&time, &share) in times[range.clone()].iter().zip(&cdf[range]) {
-        first += (share - below) * time;
-        second += (share - below) * time * time;
-        below = share;
-    }
-    (sums.0 + first, sums.1 + second)
+fn add(a: (f64, f64), b: (f64, f64)) -> (f64, f64) {
+    (a.0 + b.0, a.1 + b.1)
 }
 
 impl<'a> Curve<'a> {
@@ -38,10 +25,10 @@ impl<'a> Curve<'a> {
         let outline = law.outline();
         let mut table = vec![(0.0, 0.0)];
         match &outline {
-            Outline::Steps(times, cdf) => {
-                for stride in 0..times.len() / STRIDE {
+            Outline::Steps(steps) => {
+                for stride in 0..steps.times.len() / STRIDE {
                     let range = stride * STRIDE..(stride + 1) * STRIDE;
-                    table.push(add_steps(table[stride], times, cdf, range));
+                    table.push(add(table[stride], steps.moments(range)));
                 }
             }
             Outline::Smooth(knots) => {
@@ -82,13 +69,11 @@ impl<'a> Curve<'a> {
 
     /// The means of the latency and of its square, with latencies past `time` counted as 0.
     pub(crate) fn partial_moments(&self, time: f64) -> (f64, f64) {
-        if let Outline::Steps(times, cdf) = &self.outline {
+        if let Outline::Steps(steps) = &self.outline {
             let passed = self.passed(time);
-            return add_steps(
+            return add(
                 self.table[passed / STRIDE],
-                times,
-                cdf,
-                passed - passed % STRIDE..passed,
+                steps.moments(passed - passed % STRIDE..passed),
             );
         }
         let (started, waiting) = (self.law.cdf(time), self.law.survival(time));

@@ -15,13 +15,14 @@ impl TimeoutModel<'_> {
     /// The outermost timeouts in the valley of `best` that come near its latency, `least`.
     pub(super) fn near(&self, best: f64, least: f64) -> (f64, f64) {
         let limit = NEAR * least;
-        let Outline::Steps(times, cdf) = &self.starts.outline else {
+        let Outline::Steps(steps) = &self.starts.outline else {
             return self.unbroken(best, limit);
         };
+        let times = &steps.times;
         let (from, to) = self.unbroken(best, RIDGE * least);
         let valley =
             times.partition_point(|&time| time < from)..times.partition_point(|&time| time <= to);
-        let too_high = |first, last| self.floor(times, cdf, first, last) > limit;
+        let too_high = |first, last| self.floor(steps, first, last) > limit;
         let outermost = |backwards| {
             first_unclear(valley.clone(), backwards, &too_high).map_or(best, |step| times[step])
         };

@@ -1,8 +1,8 @@
 //! The best timeout.
 
 use super::TimeoutModel;
-use crate::Outline;
 use crate::numeric::minimise;
+use crate::{Outline, Steps};
 
 /// Expected latencies this close, in proportion, are equal but for rounding.
 const TIE: f64 = 1e-11;
@@ -63,7 +63,7 @@ impl TimeoutModel<'_> {
     /// minimum among the knots is refined.
     pub fn optimum(&self) -> Optimum {
         let (kind, timeout) = match &self.starts.outline {
-            Outline::Steps(times, cdf) => self.best_step(times, cdf),
+            Outline::Steps(steps) => self.best_step(steps),
             Outline::Smooth(knots) => self.best_smooth(knots),
         };
         let at = self.evaluate(timeout).ok();
@@ -110,14 +110,16 @@ impl TimeoutModel<'_> {
     /// A lower bound on the expected latency at the steps from `first` to `last`; exact if
     /// they are one. The time in an attempt and the chance of a start both rise with the
     /// timeout, and the cost of resubmissions falls.
-    pub(super) fn floor(&self, times: &[f64], cdf: &[f64], first: usize, last: usize) -> f64 {
-        (self.attempt_time(times[first]) - self.cost * (cdf[last] - cdf[first])) / cdf[last]
+    pub(super) fn floor(&self, steps: &Steps<'_>, first: usize, last: usize) -> f64 {
+        let (from, to) = (steps.share(first + 1), steps.share(last + 1));
+        (self.attempt_time(steps.times[first]) - self.cost * (to - from)) / to
     }
 
     /// Between steps the expected latency only rises, so the steps are the candidates.
-    fn best_step(&self, times: &[f64], cdf: &[f64]) -> (OptimumKind, f64) {
+    fn best_step(&self, steps: &Steps<'_>) -> (OptimumKind, f64) {
+        let times = &steps.times;
         let count = times.partition_point(|&time| time <= self.end());
-        let bound = |first, last| self.floor(times, cdf, first, last);
+        let bound = |first, last| self.floor(steps, first, last);
         let mut best = (f64::INFINITY, 0);
         let mut blocks = Vec::from_iter(count.checked_sub(1).map(|last| (0, last, 0.0)));
         while let Some((first, last, floor)) = blocks.pop() {
@@ -141,8 +143,8 @@ impl TimeoutModel<'_> {
             });
         }
         let timeout = times.get(best.1).copied().unwrap_or(0.0);
-        let kind = match best.1 + 1 == count {
-            true if timeout > 0.0 || cdf[best.1] == 1.0 => self.kind_at_range_end(timeout),
+        let kind = match count > 0 && timeout == times[count - 1] {
+            true if timeout > 0.0 || steps.share(count) == 1.0 => self.kind_at_range_end(timeout),
             _ if timeout == 0.0 => OptimumKind::Zero,
             _ => OptimumKind::Interior,
         };

@@ -73,7 +73,7 @@ fn spaced(low: f64, high: f64) -> impl Iterator<Item = f64> {
 fn cdf(name: &str, summary: &Summary, low: f64, high: f64) -> Series {
     let end = summary.cut_off_s.unwrap_or(high);
     let mut times: Vec<f64> = spaced(low, end.max(low)).collect();
-    if summary.law.steps().len() <= POINTS as usize {
+    if summary.law.steps().nth(POINTS as usize).is_none() {
         let steps = summary
             .law
             .steps()
