@@ -161,3 +161,13 @@ fn masters_can_be_nested_deeply() {
         .unwrap();
     assert_near([summary.simulated_time_s], &[10_001.0]);
 }
+
+#[test]
+fn idle_cores_take_no_memory() {
+    let cluster = Cluster::new("c", 20_000, 1.0, WIDE, 0.0)
+        .with_cores(65_536)
+        .with_head("workqueue-per-core");
+    let platform = Platform::new(&Model::new().with_cluster(cluster)).unwrap();
+    let (summary, _) = run(&Simulation::new(&platform), tasks(&[(0.0, 5.0, 0.0); 3]));
+    assert_near([summary.simulated_time_s], &[5.0]);
+}

@@ -10,8 +10,8 @@ use super::{Decisions, Policy, Release, Task, TaskId, View};
 pub struct Workqueue {
     per_core: bool,
     waiting: VecDeque<TaskId>,
-    /// A slave for each free place, the next to be used last.
-    free: Vec<usize>,
+    /// Slaves with a count of free places, the next to be used last.
+    free: Vec<(usize, usize)>,
     /// The free places of each failed slave.
     withheld: Vec<usize>,
 }
@@ -29,17 +29,27 @@ impl Workqueue {
         self
     }
 
-    #[inline(never)]
+    /// Takes the next free place on a slave that is up.
+    #[inline]
+    fn take_place(&mut self, view: &View) -> Option<usize> {
+        loop {
+            let (slave, places) = self.free.pop()?;
+            if view.slaves()[slave].up {
+                if places > 1 {
+                    self.free.push((slave, places - 1));
+                }
+                return Some(slave);
+            }
+            self.withheld[slave] += places;
+        }
+    }
+
     fn fill(&mut self, view: &View, decisions: &mut Decisions) {
         while let Some(&task) = self.waiting.front()
-            && let Some(slave) = self.free.pop()
+            && let Some(slave) = self.take_place(view)
         {
-            if view.slaves()[slave].up {
-                self.waiting.pop_front();
-                decisions.send(task, slave);
-            } else {
-                self.withheld[slave] += 1;
-            }
+            self.waiting.pop_front();
+            decisions.send(task, slave);
         }
     }
 }
@@ -49,22 +59,15 @@ impl Policy for Workqueue {
         self.withheld = vec![0; view.slaves().len()];
         for (index, slave) in view.slaves().iter().enumerate().rev() {
             let places = if self.per_core { slave.cores.max(1) } else { 1 };
-            self.free.extend(std::iter::repeat_n(index, places));
+            self.free.push((index, places));
         }
     }
 
     fn on_arrival(&mut self, task: &Task, view: &View, decisions: &mut Decisions) {
         // Whenever tasks wait, no place is free.
-        match self.free.last() {
+        match self.take_place(view) {
+            Some(slave) => decisions.send(task.id, slave),
             None => self.waiting.push_back(task.id),
-            Some(&slave) if view.slaves()[slave].up => {
-                self.free.pop();
-                decisions.send(task.id, slave);
-            }
-            Some(_) => {
-                self.waiting.push_back(task.id);
-                self.fill(view, decisions);
-            }
         }
     }
 
@@ -77,7 +80,7 @@ impl Policy for Workqueue {
         decisions: &mut Decisions,
     ) {
         if self.waiting.is_empty() {
-            self.free.push(slave);
+            self.free.push((slave, 1));
         } else if !view.slaves()[slave].up {
             self.withheld[slave] += 1;
         } else if let Some(task) = self.waiting.pop_front() {
@@ -88,7 +91,7 @@ impl Policy for Workqueue {
     fn on_availability(&mut self, slave: usize, view: &View, decisions: &mut Decisions) {
         if view.slaves()[slave].up {
             let places = std::mem::take(&mut self.withheld[slave]);
-            self.free.extend(std::iter::repeat_n(slave, places));
+            self.free.extend((places > 0).then_some((slave, places)));
             self.fill(view, decisions);
         }
     }
