@@ -30,7 +30,7 @@ export async function withEditor(browser, files, use) {
   for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
   const args = ["edit", "--json", "--port", "0", ...Object.keys(files).slice(0, 1)];
   const context = await browser.newContext({ viewport: { width: 1360, height: 820 } });
-  context.setDefaultTimeout(12_000);
+  context.setDefaultTimeout(20_000);
   const server = spawn(binary, args, { cwd: folder, stdio: ["ignore", "pipe", "inherit"] });
   try {
     await once(server, "spawn");

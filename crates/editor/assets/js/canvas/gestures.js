@@ -7,7 +7,7 @@ import { iconsOf, itemsOf } from "../model.js";
 import { commit, on, select, selected, set, state } from "../store.js";
 import { showTab } from "../tabs.js";
 import { isDragging, track } from "./drag.js";
-import { elementOf, follow } from "./scene.js";
+import { elementOf, follow, lift, putDown } from "./scene.js";
 import { HALF } from "./shapes.js";
 import { panBy, placeOf, pointOf, snapped, zoom } from "./view.js";
 
@@ -103,12 +103,20 @@ function moving(start, item) {
     });
     follow(icons);
   };
+  let lifted = false;
   return {
     move: (event) => {
       const { x, y } = pointOf(event);
-      showHandle(undefined);
+      if (!lifted) {
+        lifted = true;
+        showHandle(undefined);
+        lift(icons);
+        // This also spares the browser a search for what is under the pointer.
+        byId("canvas").setPointerCapture(event.pointerId);
+      }
       shift(snapped({ x: anchor.x + x - grip.x, y: anchor.y + y - grip.y }));
     },
+    end: putDown,
     drop: () => commit(),
     cancel: () => shift(origin),
     click,

@@ -140,6 +140,24 @@ export function follow(icons) {
 }
 
 /**
+ * Takes these icons and their links to layers of their own, so that moving them does not have the
+ * browser paint all the others again.
+ * @param {Icon[]} icons
+ * @returns {void}
+ */
+export function lift(icons) {
+  const lifted = new Set(icons);
+  const links = wires.filter(({ from, to }) => lifted.has(from) || lifted.has(to)).map(({ link }) => link);
+  byId("lifted-icons").append(...icons.flatMap(({ id }) => elementOf(id) ?? []));
+  byId("lifted-links").append(...links.flatMap(({ id }) => elementOf(id) ?? []));
+}
+
+/** @returns {void} */
+export function putDown() {
+  for (const layer of ["icons", "links"]) byId(layer).append(...byId(`lifted-${layer}`).children);
+}
+
+/**
  * Puts an icon's name above it if links would cross the name below, and none would above.
  * @param {Icon[]} icons
  * @returns {void}

@@ -45,10 +45,10 @@ export function snapped({ x, y }) {
 /** @returns {void} */
 function apply() {
   const transform = `translate(${view.x} ${view.y}) scale(${view.zoom})`;
-  byId("world").setAttribute("transform", transform);
+  for (const world of document.getElementsByClassName("world")) world.setAttribute("transform", transform);
   byId("dots").setAttribute("patternTransform", transform);
-  byId("canvas").classList.toggle("far", view.zoom < 0.4);
-  byId("canvas").classList.toggle("distant", view.zoom < 0.7);
+  byId("stage").classList.toggle("far", view.zoom < 0.4);
+  byId("stage").classList.toggle("distant", view.zoom < 0.7);
   byId("zoom").textContent = `${Math.round(view.zoom * 100)}%`;
 }
 
