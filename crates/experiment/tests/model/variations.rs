@@ -70,10 +70,10 @@ fn no_variation_changes_a_result_in_any_format() {
     let plain = model::parse(&text.replace("desktop", "estação"))
         .unwrap()
         .model;
-    let mut extended = model::open(fixture("models/everything.iconic"))
+    let extended = model::open(fixture("models/everything.iconic"))
         .unwrap()
         .model;
-    extended = model::parse(
+    let extended = model::parse(
         &model::print(&extended, Format::Iconic)
             .unwrap()
             .text
@@ -82,7 +82,6 @@ fn no_variation_changes_a_result_in_any_format() {
     )
     .unwrap()
     .model;
-    extended.outages.truncate(1);
     let mut texts = vec![(
         Format::Iconic,
         model::print(&extended, Format::Iconic).unwrap().text,
