@@ -19,8 +19,11 @@ const KTH_JOBS: u64 = 28_481;
 const KTH_NODES: u32 = 100;
 
 fn main() -> Result<()> {
-    let part = std::env::args().nth(1);
-    let wanted = |name| part.as_deref().is_none_or(|part| part == name);
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
+    if let [_flood, policy, count] = &arguments[..] {
+        return one_flood(policy.parse()?, count.parse()?);
+    }
+    let wanted = |name: &str| arguments.first().is_none_or(|part| part == name);
     if wanted("loop") { in_the_loop()?; }
     if wanted("accasim") { beside_accasim()?; }
     if wanted("overload") { overloaded()?; }
@@ -83,13 +86,21 @@ fn flood(count: u64) -> impl Iterator<Item = Job> {
     })
 }
 
+/// Prints the processor time of one flood.
+fn one_flood(policy: Builtin, count: u64) -> Result<()> {
+    let (seconds, summary) = cpu_seconds(|| Simulator::new(128).run(flood(count), policy.build(), ()));
+    let summary = summary?;
+    ensure!(summary.completed == count && summary.mean_wait_s > Some(20.0 * count as f64));
+    println!("{seconds}");
+    Ok(())
+}
+
 fn overloaded() -> Result<()> {
     for policy in [Builtin::Fcfs, Builtin::FillIn, Builtin::Easy] {
+        // A process for each run, or only the small ones would find their memory already mapped.
         let time = |count: u64| {
-            let (seconds, summary) = cpu_seconds(|| Simulator::new(128).run(flood(count), policy.build(), ()));
-            let summary = summary?;
-            ensure!(summary.completed == count && summary.mean_wait_s > Some(20.0 * count as f64));
-            Ok(seconds)
+            let usage = run(Command::new(std::env::current_exe()?).args(["flood", policy.name(), &count.to_string()]))?;
+            Ok(usage.stdout.trim().parse()?)
         };
         let [small, medium, large] = side_by_side(5, [&mut || time(10_000), &mut || time(100_000), &mut || time(1_000_000)])?;
         report(&format!("{policy}, 100,000 jobs queued"), 0.1 / medium, "million jobs/s");

@@ -3,6 +3,7 @@
 mod exact;
 mod search;
 mod shared;
+mod spellings;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
