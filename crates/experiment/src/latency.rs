@@ -17,9 +17,9 @@ use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::Path;
 
 use gridloom_core::units::format_count;
-use gridloom_core::{Job, Label, Status};
+use gridloom_core::{Label, Status};
 use gridloom_latency::{Outcome, ProbeLog, ReadOptions, TimeZone};
-use gridloom_trace::{ErrorKind, Format, Options, Reader};
+use gridloom_trace::{ErrorKind, Format, Options, Reader, Record};
 
 /// So much of a file tells a trace from a probe log.
 const SAMPLE_BYTES: u64 = 1 << 20;
@@ -192,7 +192,7 @@ pub fn waits(reader: Reader<'_>) -> Result<Loaded, Error> {
     let (none, mut unknown) = (Label::from(""), 0);
     for record in reader.records() {
         let record = record.map_err(Error::Trace)?;
-        let Some(outcome) = outcome(&record.job) else {
+        let Some(outcome) = outcome(&record) else {
             unknown += 1;
             continue;
         };
@@ -254,9 +254,10 @@ pub fn waits(reader: Reader<'_>) -> Result<Loaded, Error> {
     })
 }
 
-fn outcome(job: &Job) -> Option<Outcome> {
+fn outcome(record: &Record) -> Option<Outcome> {
+    let job = &record.job;
     let never_ran = job.status == Status::Cancelled && job.run_time.is_none_or(|time| time == 0.0);
-    job.wait.map(if never_ran {
+    job.wait.map(if never_ran || record.never_ran {
         Outcome::Cancelled
     } else {
         Outcome::Completed
