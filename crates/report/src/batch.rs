@@ -21,7 +21,9 @@ use gridloom_core::units::{format_count, format_duration, format_number};
 use gridloom_experiment::batch::Run;
 use gridloom_stats::Snapshot;
 
-pub use charts::{free_nodes, gantt, queue_length, running_jobs, wait_distribution, waits_by_class};
+pub use charts::{
+    free_nodes, gantt, queue_length, running_jobs, wait_distribution, waits_by_class,
+};
 pub use schedule::Schedule;
 
 use crate::{Page, Table};
@@ -39,12 +41,18 @@ fn percent(value: f64) -> String {
 }
 
 fn class_name(group: &Group) -> String {
-    group.class.as_ref().map_or_else(|| "(none)".to_owned(), ToString::to_string)
+    group
+        .class
+        .as_ref()
+        .map_or_else(|| "(none)".to_owned(), ToString::to_string)
 }
 
 fn row(name: String, group: &Group) -> Vec<String> {
     let both = |figures: Option<Snapshot>, format: fn(f64) -> String| {
-        [cell(figures.map(|figures| figures.mean), format), cell(figures.map(|figures| figures.p95), format)]
+        [
+            cell(figures.map(|figures| figures.mean), format),
+            cell(figures.map(|figures| figures.p95), format),
+        ]
     };
     let queue = group.queue_length;
     [name, format_count(group.jobs)]
@@ -52,21 +60,43 @@ fn row(name: String, group: &Group) -> Vec<String> {
         .chain(both(group.wait_s, format_duration))
         .chain(both(group.response_s, format_duration))
         .chain(both(group.bounded_slowdown, number))
-        .chain([cell(queue.map(|queue| queue.mean), number), cell(queue.map(|queue| queue.p95 as f64), number)])
+        .chain([
+            cell(queue.map(|queue| queue.mean), number),
+            cell(queue.map(|queue| queue.p95 as f64), number),
+        ])
         .chain([cell(group.utilisation_pct, percent)])
         .collect()
 }
 
 fn class_table(run: &Run) -> Table {
-    let header = ["Class", "Jobs", "Mean wait", "p95", "Mean response", "p95", "Mean slowdown", "p95", "Mean queue", "p95", "Pool used"];
+    let header = [
+        "Class",
+        "Jobs",
+        "Mean wait",
+        "p95",
+        "Mean response",
+        "p95",
+        "Mean slowdown",
+        "p95",
+        "Mean queue",
+        "p95",
+        "Pool used",
+    ];
     Table::new(header)
         .with_highlighted_row(row("all".to_owned(), &run.results.overall))
-        .with_rows(run.results.classes.iter().map(|group| row(class_name(group), group)))
+        .with_rows(
+            run.results
+                .classes
+                .iter()
+                .map(|group| row(class_name(group), group)),
+        )
 }
 
 fn comparison_table(comparison: &Comparison) -> Table {
     let row = |name: &str, waits: &Snapshot| {
-        let figures = [waits.mean, waits.p50, waits.p90, waits.p95, waits.p99, waits.max];
+        let figures = [
+            waits.mean, waits.p50, waits.p90, waits.p95, waits.p99, waits.max,
+        ];
         std::iter::once(name.to_owned()).chain(figures.map(format_duration))
     };
     Table::new(["Waits", "Mean", "Median", "p90", "p95", "p99", "Longest"])
@@ -80,28 +110,54 @@ fn answer(run: &Run) -> String {
         return "No job ran.".to_owned();
     };
     let (mean, p95) = (format_duration(wait.mean), format_duration(wait.p95));
-    let used = summary.utilisation_pct.map(|used| format!(" The pool was {} used.", percent(used))).unwrap_or_default();
+    let used = summary
+        .utilisation_pct
+        .map(|used| format!(" The pool was {} used.", percent(used)))
+        .unwrap_or_default();
     match overall.jobs {
         1 => format!("The one job waited {mean}.{used}"),
-        jobs => format!("{} jobs waited {mean} on average, and 95% of them at most {p95}.{used}", format_count(jobs)),
+        jobs => format!(
+            "{} jobs waited {mean} on average, and 95% of them at most {p95}.{used}",
+            format_count(jobs)
+        ),
     }
 }
 
 /// The page: the waits, the pool over time, the classes, and simulated against measured.
 pub fn page(run: &Run, schedule: &Schedule) -> Page {
     let (results, summary) = (&run.results, &run.results.summary);
-    let horizon = run.horizon.map(|horizon| format!(", {}", horizon.describe())).unwrap_or_default();
-    let load = run.offered_load_nodes.map(|load| format!("offered load {} {}", number(load), summary.unit));
-    let [killed, rejected, skipped] = [summary.killed, summary.rejected, summary.skipped].map(format_count);
-    let pool = match summary.nodes { 1 => format!("1 {}", summary.unit.to_string().trim_end_matches('s')), nodes => format!("{} {}", format_count(nodes.into()), summary.unit) };
+    let horizon = run
+        .horizon
+        .map(|horizon| format!(", {}", horizon.describe()))
+        .unwrap_or_default();
+    let load = run
+        .offered_load_nodes
+        .map(|load| format!("offered load {} {}", number(load), summary.unit));
+    let [killed, rejected, skipped] =
+        [summary.killed, summary.rejected, summary.skipped].map(format_count);
+    let pool = match summary.nodes {
+        1 => format!("1 {}", summary.unit.to_string().trim_end_matches('s')),
+        nodes => format!("{} {}", format_count(nodes.into()), summary.unit),
+    };
     let mut page = Page::new("Batch simulation")
         .with_subtitle(format!("{} on {pool}{horizon}", run.policy))
         .with_answer(answer(run))
         .with_key_figure("Mean wait", cell(summary.mean_wait_s, format_duration))
-        .with_key_figure("Mean bounded slowdown", cell(summary.mean_bounded_slowdown, number))
-        .with_detailed_key_figure("Pool used", cell(summary.utilisation_pct, percent), load.unwrap_or_default())
+        .with_key_figure(
+            "Mean bounded slowdown",
+            cell(summary.mean_bounded_slowdown, number),
+        )
+        .with_detailed_key_figure(
+            "Pool used",
+            cell(summary.utilisation_pct, percent),
+            load.unwrap_or_default(),
+        )
         .with_key_figure("Makespan", cell(summary.makespan_s, format_duration))
-        .with_detailed_key_figure("Completed", format_count(summary.completed), format!("{killed} killed, {rejected} rejected, {skipped} skipped"));
+        .with_detailed_key_figure(
+            "Completed",
+            format_count(summary.completed),
+            format!("{killed} killed, {rejected} rejected, {skipped} skipped"),
+        );
     page = run.warnings.iter().fold(page, Page::with_warning);
     if summary.completed + summary.killed == 0 {
         return page;
@@ -109,11 +165,24 @@ pub fn page(run: &Run, schedule: &Schedule) -> Page {
     page = page
         .with_section("The pool over time")
         .with_chart(gantt(run, schedule))
-        .with_charts([queue_length(run), free_nodes(run), running_jobs(run), wait_distribution(schedule)]);
-    if results.timeline.measured.iter().flat_map(|levels| &levels.free_nodes).any(|&free| free < -0.5) {
- page = page.with_note("A measured value below 0 means that the recorded jobs held more than this pool has.");
- }
- if let Some(comparison) = &results.comparison {
+        .with_charts([
+            queue_length(run),
+            free_nodes(run),
+            running_jobs(run),
+            wait_distribution(schedule),
+        ]);
+    if results
+        .timeline
+        .measured
+        .iter()
+        .flat_map(|levels| &levels.free_nodes)
+        .any(|&free| free < -0.5)
+    {
+        page = page.with_note(
+            "A measured value below 0 means that the recorded jobs held more than this pool has.",
+        );
+    }
+    if let Some(comparison) = &results.comparison {
         page = page.with_section("Simulated against measured").with_table(comparison_table(comparison)).with_text(format!(
             "Over the {} jobs with a recorded wait, the two waits of a job differ by {} on average (correlation {}). The curves of running jobs differ by {} (correlation {}).",
             format_count(comparison.measured_wait_s.count),
@@ -123,7 +192,9 @@ pub fn page(run: &Run, schedule: &Schedule) -> Page {
             cell(comparison.running_correlation, |value| format!("{value:.2}")),
         ));
     }
-    page = page.with_section("Waits, responses and queues").with_table(class_table(run));
+    page = page
+        .with_section("Waits, responses and queues")
+        .with_table(class_table(run));
     if results.classes.len() > 1 {
         page = page.with_chart(waits_by_class(run));
     }

@@ -23,24 +23,49 @@ pub use charts::{against_class, against_intensity, against_pool, waits_by_class}
 use crate::{Page, Table};
 
 fn class_name(waits: &Waits) -> String {
-    waits.class.as_ref().map_or_else(|| "(none)".to_owned(), ToString::to_string)
+    waits
+        .class
+        .as_ref()
+        .map_or_else(|| "(none)".to_owned(), ToString::to_string)
 }
 
 fn cells(estimate: &Estimate) -> [String; 2] {
-    [format_duration(estimate.value_s), estimate.describe_interval().unwrap_or_else(|| "–".to_owned())]
+    [
+        format_duration(estimate.value_s),
+        estimate
+            .describe_interval()
+            .unwrap_or_else(|| "–".to_owned()),
+    ]
 }
 
 fn class_table(answer: &Answer, overall: &Waits) -> Table {
     let interval = format!("{}% interval", format_number(answer.confidence_pct, 4));
     let percentile = format!("{} wait", Metric::Percentile(answer.percentile));
     let row = |name: String, waits: &Waits| {
-        let counts = [name, format_count(waits.jobs), format!("{}%", format_number(waits.waited_pct, 3))];
-        counts.into_iter().chain(cells(&waits.mean)).chain(cells(&waits.percentile))
+        let counts = [
+            name,
+            format_count(waits.jobs),
+            format!("{}%", format_number(waits.waited_pct, 3)),
+        ];
+        counts
+            .into_iter()
+            .chain(cells(&waits.mean))
+            .chain(cells(&waits.percentile))
     };
-    let table = Table::new(["Class", "Jobs simulated", "Had to wait", "Mean wait", &interval, &percentile, &interval]);
-    let table = answer.pool.classes.iter().fold(table, |table, waits| match waits.class == answer.limiting_class {
-        true => table.with_highlighted_row(row(class_name(waits), waits)),
-        false => table.with_row(row(class_name(waits), waits)),
+    let table = Table::new([
+        "Class",
+        "Jobs simulated",
+        "Had to wait",
+        "Mean wait",
+        &interval,
+        &percentile,
+        &interval,
+    ]);
+    let table = answer.pool.classes.iter().fold(table, |table, waits| {
+        match waits.class == answer.limiting_class {
+            true => table.with_highlighted_row(row(class_name(waits), waits)),
+            false => table.with_row(row(class_name(waits), waits)),
+        }
     });
     table.with_row(row("all".to_owned(), overall))
 }
@@ -48,31 +73,82 @@ fn class_table(answer: &Answer, overall: &Waits) -> Table {
 fn tried_table(answer: &Answer) -> Option<Table> {
     let sla = answer.sla.filter(|_| answer.tried.len() > 1)?;
     let row = |pool: &Evaluation| {
-        let verdict = if pool.meets_sla == Some(true) { "kept" } else { "missed" };
+        let verdict = if pool.meets_sla == Some(true) {
+            "kept"
+        } else {
+            "missed"
+        };
         let worst = pool.worst(&sla);
-        let class = worst.and_then(|waits| waits.class.as_ref()).map_or_else(|| "all".to_owned(), ToString::to_string);
-        let [wait, interval] = worst.map_or_else(|| [pool.status.to_string(), "–".to_owned()], |waits| cells(waits.of(sla.metric)));
-        [answer.size(pool.nodes), verdict.to_owned(), class, wait, interval]
+        let class = worst
+            .and_then(|waits| waits.class.as_ref())
+            .map_or_else(|| "all".to_owned(), ToString::to_string);
+        let [wait, interval] = worst.map_or_else(
+            || [pool.status.to_string(), "–".to_owned()],
+            |waits| cells(waits.of(sla.metric)),
+        );
+        [
+            answer.size(pool.nodes),
+            verdict.to_owned(),
+            class,
+            wait,
+            interval,
+        ]
     };
-    let table = Table::new(["Pool", "Limit", "Worst class", &format!("Its {} wait", sla.metric), "Interval"]).with_title("The pools tried");
-    Some(answer.tried.iter().fold(table, |table, pool| match pool.nodes == answer.pool.nodes {
-        true => table.with_highlighted_row(row(pool)),
-        false => table.with_row(row(pool)),
-    }))
+    let table = Table::new([
+        "Pool",
+        "Limit",
+        "Worst class",
+        &format!("Its {} wait", sla.metric),
+        "Interval",
+    ])
+    .with_title("The pools tried");
+    Some(
+        answer
+            .tried
+            .iter()
+            .fold(table, |table, pool| match pool.nodes == answer.pool.nodes {
+                true => table.with_highlighted_row(row(pool)),
+                false => table.with_row(row(pool)),
+            }),
+    )
 }
 
 /// The page: the size and how sure it is, the waits there, and the what-ifs.
 pub fn page(answer: &Answer, what_ifs: &WhatIfs) -> Page {
     let pool = &answer.pool;
-    let horizon = answer.horizon.map_or_else(|| "a replay of the trace".to_owned(), |horizon| horizon.describe());
-    let plausible = answer.plausible_nodes.map(|(low, high)| format!("plausible: {} to {}", format_count(low.into()), format_count(high.into())));
+    let horizon = answer.horizon.map_or_else(
+        || "a replay of the trace".to_owned(),
+        |horizon| horizon.describe(),
+    );
+    let plausible = answer.plausible_nodes.map(|(low, high)| {
+        format!(
+            "plausible: {} to {}",
+            format_count(low.into()),
+            format_count(high.into())
+        )
+    });
     let mut page = Page::new("Capacity plan")
-        .with_subtitle(format!("{}, {horizon}, intensity {}", answer.policy, format_number(pool.intensity, 4)))
+        .with_subtitle(format!(
+            "{}, {horizon}, intensity {}",
+            answer.policy,
+            format_number(pool.intensity, 4)
+        ))
         .with_answer(answer.describe())
-        .with_detailed_key_figure("Pool", answer.size(pool.nodes), plausible.unwrap_or_else(|| "as given".to_owned()));
+        .with_detailed_key_figure(
+            "Pool",
+            answer.size(pool.nodes),
+            plausible.unwrap_or_else(|| "as given".to_owned()),
+        );
     if let Some(load) = pool.offered_load_nodes {
-        let share = format!("{}% of the pool", format_number(100.0 * load / f64::from(pool.nodes.max(1)), 3));
-        page = page.with_detailed_key_figure("Offered load", format!("{} {}", format_number(load, 3), answer.unit), share);
+        let share = format!(
+            "{}% of the pool",
+            format_number(100.0 * load / f64::from(pool.nodes.max(1)), 3)
+        );
+        page = page.with_detailed_key_figure(
+            "Offered load",
+            format!("{} {}", format_number(load, 3), answer.unit),
+            share,
+        );
     }
     if let Some((sla, worst)) = answer.sla.and_then(|sla| Some((sla, pool.worst(&sla)?))) {
         let [wait, interval] = cells(worst.of(sla.metric));
@@ -85,16 +161,23 @@ pub fn page(answer: &Answer, what_ifs: &WhatIfs) -> Page {
 
     let curves = [
         (!what_ifs.against_pool.is_empty()).then(|| against_pool(answer, &what_ifs.against_pool)),
-        (!what_ifs.against_intensity.is_empty()).then(|| against_intensity(answer, &what_ifs.against_intensity)),
+        (!what_ifs.against_intensity.is_empty())
+            .then(|| against_intensity(answer, &what_ifs.against_intensity)),
     ];
     if curves.iter().any(Option::is_some) {
-        page = page.with_section("What if the pool or the load changed?").with_charts(curves.into_iter().flatten());
+        page = page
+            .with_section("What if the pool or the load changed?")
+            .with_charts(curves.into_iter().flatten());
     }
     if let Some(overall) = &pool.overall {
         page = page
             .with_section(format!("Waits on {}", answer.size(pool.nodes)))
             .with_table(class_table(answer, overall))
-            .with_note(format!("From {}; seed {}.", answer.describe_replications(), answer.seed));
+            .with_note(format!(
+                "From {}; seed {}.",
+                answer.describe_replications(),
+                answer.seed
+            ));
     }
     if let Some(table) = tried_table(answer) {
         page = page.with_table(table);
@@ -103,7 +186,12 @@ pub fn page(answer: &Answer, what_ifs: &WhatIfs) -> Page {
         page = page
             .with_section("What if one class grew?")
             .with_chart(waits_by_class(answer))
-            .with_charts(what_ifs.against_class.iter().map(|curve| against_class(answer, curve)));
+            .with_charts(
+                what_ifs
+                    .against_class
+                    .iter()
+                    .map(|curve| against_class(answer, curve)),
+            );
     }
     page
 }

@@ -29,7 +29,12 @@ pub(crate) struct Args {
     timeline: Option<PathBuf>,
 
     /// The most steps in the timeline
-    #[arg(long, value_name = "N", default_value_t = 1024, help_heading = "Output")]
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 1024,
+        help_heading = "Output"
+    )]
     timeline_steps: usize,
 
     /// Write a page of charts
@@ -42,7 +47,12 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, ui: &Ui) -> anyhow::Result<()> {
     let observed = args.outcomes.is_some() || args.report.is_some();
-    let scenario = args.scenario.scenario(ui)?.with_nodes(args.nodes).with_timeline_steps(args.timeline_steps).with_node_ids(observed);
+    let scenario = args
+        .scenario
+        .scenario(ui)?
+        .with_nodes(args.nodes)
+        .with_timeline_steps(args.timeline_steps)
+        .with_node_ids(observed);
     let create = |path: &Path| OutputFile::create(path).and_then(OutcomeWriter::new);
     let mut outcomes = args.outcomes.as_deref().map(create).transpose()?;
     let mut schedule = args.report.is_some().then(Schedule::new);

@@ -53,8 +53,16 @@ pub(crate) struct Args {
 /// `5%`, `5` and `0.05` are the same.
 fn share(text: &str) -> Result<f64, &'static str> {
     let number = text.trim_end_matches('%').parse::<f64>().ok();
-    let share = number.map(|number| if text.ends_with('%') || number >= 1.0 { number / 100.0 } else { number });
-    share.filter(|share| (0.0..1.0).contains(share)).ok_or("expected a percentage below 100, such as 5%")
+    let share = number.map(|number| {
+        if text.ends_with('%') || number >= 1.0 {
+            number / 100.0
+        } else {
+            number
+        }
+    });
+    share
+        .filter(|share| (0.0..1.0).contains(share))
+        .ok_or("expected a percentage below 100, such as 5%")
 }
 
 #[derive(Serialize)]
@@ -69,7 +77,9 @@ pub(crate) fn run(args: Args, ui: &Ui) -> anyhow::Result<()> {
     let mut planner = Planner::new(&args.scenario.scenario(ui)?)?
         .with_precision(args.precision)
         .with_confidence(args.confidence)
-        .with_progress(move |jobs| progress.set(done.fetch_add(jobs, Ordering::Relaxed) + jobs, None));
+        .with_progress(move |jobs| {
+            progress.set(done.fetch_add(jobs, Ordering::Relaxed) + jobs, None)
+        });
     if let Some(cap) = args.max_replications {
         planner = planner.with_max_replications(cap as usize);
     }
@@ -77,7 +87,9 @@ pub(crate) fn run(args: Args, ui: &Ui) -> anyhow::Result<()> {
         (None, Some(sla)) => planner.search(sla)?,
         (nodes, sla) => planner.check(nodes.unwrap_or_default(), sla.as_ref())?,
     };
-    let what_ifs = (args.what_if || args.report.is_some()).then(|| planner.what_ifs(&answer)).transpose()?;
+    let what_ifs = (args.what_if || args.report.is_some())
+        .then(|| planner.what_ifs(&answer))
+        .transpose()?;
     // The progress bar goes with the planner.
     drop(planner);
 
@@ -86,5 +98,11 @@ pub(crate) fn run(args: Args, ui: &Ui) -> anyhow::Result<()> {
     }
     answer.warnings.iter().for_each(|warning| ui.warn(warning));
     let what_ifs = what_ifs.as_ref().filter(|_| args.what_if);
-    ui.result(&Output { answer: &answer, what_ifs }, || text::describe(&answer, what_ifs))
+    ui.result(
+        &Output {
+            answer: &answer,
+            what_ifs,
+        },
+        || text::describe(&answer, what_ifs),
+    )
 }

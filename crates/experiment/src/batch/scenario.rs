@@ -191,7 +191,11 @@ impl Scenario {
             .with_node_ids(self.node_ids)
     }
 
-    fn stream(&self, file: &TraceFile, observer: &mut dyn Observer<JobOutcome>) -> Result<Run, Error> {
+    fn stream(
+        &self,
+        file: &TraceFile,
+        observer: &mut dyn Observer<JobOutcome>,
+    ) -> Result<Run, Error> {
         self.validate()?;
         let reader = file.options.open(&file.path)?;
         let (mut facts, log) = (Facts::of(&reader), reader.log());

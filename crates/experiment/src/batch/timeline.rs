@@ -11,12 +11,23 @@ use gridloom_core::table::Writer;
 /// # Errors
 /// If writing fails.
 pub fn write_timeline<W: Write>(timeline: &Timeline, inner: W) -> io::Result<W> {
-    let columns = ["time_s", "queued", "running", "free_nodes", "measured_queued", "measured_running", "measured_free_nodes"];
+    let columns = [
+        "time_s",
+        "queued",
+        "running",
+        "free_nodes",
+        "measured_queued",
+        "measured_running",
+        "measured_free_nodes",
+    ];
     let mut table = Writer::new(inner, &columns)?;
     for (step, time) in timeline.times().enumerate() {
         table.number(time)?;
         for levels in [Some(&timeline.simulated), timeline.measured.as_ref()] {
-            let values = levels.map(|levels| [&levels.queued, &levels.running, &levels.free_nodes].map(|level| level.get(step).copied()));
+            let values = levels.map(|levels| {
+                [&levels.queued, &levels.running, &levels.free_nodes]
+                    .map(|level| level.get(step).copied())
+            });
             for value in values.unwrap_or_default() {
                 // Digits past the sixth decimal are rounding noise.
                 table.number(value.map(|value| (value * 1e6).round() / 1e6))?;

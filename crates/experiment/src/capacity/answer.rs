@@ -35,7 +35,8 @@ impl Estimate {
 
     /// The interval in words, such as `8.4 min to 9.9 min`.
     pub fn describe_interval(&self) -> Option<String> {
-        self.interval_s.map(|(low, high)| format!("{} to {}", format_duration(low), format_duration(high)))
+        self.interval_s
+            .map(|(low, high)| format!("{} to {}", format_duration(low), format_duration(high)))
     }
 }
 
@@ -127,7 +128,13 @@ impl Evaluation {
     /// The group that comes nearest to the limit, or passes it furthest.
     pub fn worst(&self, sla: &Sla) -> Option<&Waits> {
         let key = |waits: &Waits| (waits.of(sla.metric).value_s, waits.waited_pct);
-        self.judged(sla).iter().reduce(|worst, waits| if key(waits) > key(worst) { waits } else { worst })
+        self.judged(sla).iter().reduce(|worst, waits| {
+            if key(waits) > key(worst) {
+                waits
+            } else {
+                worst
+            }
+        })
     }
 
     /// Whether the limit holds when each estimate is read at `end`.
@@ -180,11 +187,20 @@ pub struct Answer {
 impl Answer {
     /// The answer in a sentence.
     pub fn describe(&self) -> String {
-        let Evaluation { nodes, status, meets_sla, .. } = self.pool;
+        let Evaluation {
+            nodes,
+            status,
+            meets_sla,
+            ..
+        } = self.pool;
         let pool = format!("A pool of {}", self.size(nodes));
         let load = format_number(self.pool.offered_load_nodes.unwrap_or(0.0), 4);
-        let horizon = self.horizon.map_or_else(|| "the whole trace".to_owned(), |horizon| horizon.describe());
-        let setting = format!("under {}, over {horizon}", self.policy).replace("over steady", "in steady");
+        let horizon = self.horizon.map_or_else(
+            || "the whole trace".to_owned(),
+            |horizon| horizon.describe(),
+        );
+        let setting =
+            format!("under {}, over {horizon}", self.policy).replace("over steady", "in steady");
         match (status, self.sla.filter(|_| self.pool.overall.is_some())) {
             (_, Some(sla)) => {
                 let verb = match (self.plausible_nodes, meets_sla) {
@@ -193,16 +209,33 @@ impl Answer {
                     _ => "does not keep",
                 };
                 let every = sla.scope == Scope::EveryClass && !self.pool.classes.is_empty();
-                format!("{pool} {verb} {} {}, {setting}.", sla.describe(), if every { "in every class" } else { "overall" })
+                format!(
+                    "{pool} {verb} {} {}, {setting}.",
+                    sla.describe(),
+                    if every { "in every class" } else { "overall" }
+                )
             }
             (Status::Overloaded, _) if self.pool.overall.is_none() => {
-                format!("{pool} is overloaded: the offered load is {load} {}, so the queue grows without end and there is no steady state.", self.unit)
+                format!(
+                    "{pool} is overloaded: the offered load is {load} {}, so the queue grows without end and there is no steady state.",
+                    self.unit
+                )
             }
-            (Status::Growing, _) => format!("{pool} reaches no steady state under {}: the waits were still growing when the runs ended.", self.policy),
+            (Status::Growing, _) => format!(
+                "{pool} reaches no steady state under {}: the waits were still growing when the runs ended.",
+                self.policy
+            ),
             (Status::TooNarrow, _) => format!("{pool} is narrower than the widest job."),
             _ => {
-                let mean = self.pool.overall.as_ref().map_or(0.0, |waits| waits.mean.value_s);
-                format!("{pool} has a mean wait of {}, {setting}.", format_duration(mean))
+                let mean = self
+                    .pool
+                    .overall
+                    .as_ref()
+                    .map_or(0.0, |waits| waits.mean.value_s);
+                format!(
+                    "{pool} has a mean wait of {}, {setting}.",
+                    format_duration(mean)
+                )
             }
         }
     }
@@ -210,15 +243,29 @@ impl Answer {
     /// A pool size with its unit, such as `1,024 processors`.
     pub fn size(&self, nodes: u32) -> String {
         let unit = self.unit.to_string();
-        format!("{} {}", format_count(nodes.into()), if nodes == 1 { unit.trim_end_matches('s') } else { &unit })
+        format!(
+            "{} {}",
+            format_count(nodes.into()),
+            if nodes == 1 {
+                unit.trim_end_matches('s')
+            } else {
+                &unit
+            }
+        )
     }
 
     /// What one replication was, in words.
     pub fn describe_replications(&self) -> String {
         let count = format_count(self.pool.replications as u64);
         match (self.length_s, self.warm_up_s) {
-            (Some(length), Some(warm_up)) => format!("{count} runs of {}, each after a warm-up of {}", format_duration(length), format_duration(warm_up)),
-            (Some(length), None) => format!("{count} batches of {} windows", format_duration(length)),
+            (Some(length), Some(warm_up)) => format!(
+                "{count} runs of {}, each after a warm-up of {}",
+                format_duration(length),
+                format_duration(warm_up)
+            ),
+            (Some(length), None) => {
+                format!("{count} batches of {} windows", format_duration(length))
+            }
             _ => format!("one replay, cut into {count} stretches"),
         }
     }

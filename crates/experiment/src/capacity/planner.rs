@@ -41,9 +41,17 @@ impl Planner {
     /// If the trace cannot be read, the workload has no jobs, or a setting is out of range.
     pub fn new(scenario: &Scenario) -> Result<Self, Error> {
         let runner = Runner::new(scenario, Progress::default())?;
-        let jobs = runner.draws().map_or(1.0, |draws| draws.expected_jobs * runs_per_replication(draws) as f64);
+        let jobs = runner.draws().map_or(1.0, |draws| {
+            draws.expected_jobs * runs_per_replication(draws) as f64
+        });
         let max_replications = ((4e7 / jobs) as usize).clamp(FIRST_REPLICATIONS, 200);
-        Ok(Self { runner, confidence: 0.95, precision: 0.1, max_replications, replications: 0 })
+        Ok(Self {
+            runner,
+            confidence: 0.95,
+            precision: 0.1,
+            max_replications,
+            replications: 0,
+        })
     }
 
     /// Sets the level of the intervals, such as 0.99.
@@ -85,11 +93,19 @@ impl Planner {
         let delay = self.runner.scenario.rules.allocation_delay_s;
         if delay > sla.limit {
             let delay = format_duration(delay);
-            return Err(Error::Invalid(format!("no pool keeps {}: the allocation delay alone is {delay}", sla.describe())));
+            return Err(Error::Invalid(format!(
+                "no pool keeps {}: the allocation delay alone is {delay}",
+                sla.describe()
+            )));
         }
         let load = self.runner.offered_load.unwrap_or(0.0);
-        let mut nodes = self.runner.recorded_nodes().unwrap_or((1.5 * load) as u32).max(self.runner.widest);
-        let (mut replications, mut step) = (FIRST_REPLICATIONS.min(self.max_replications), nodes / 8);
+        let mut nodes = self
+            .runner
+            .recorded_nodes()
+            .unwrap_or((1.5 * load) as u32)
+            .max(self.runner.widest);
+        let (mut replications, mut step) =
+            (FIRST_REPLICATIONS.min(self.max_replications), nodes / 8);
         loop {
             nodes = self.smallest(nodes, step, replications, sla, |estimate| estimate.value_s)?;
             let pool = self.evaluate(nodes, replications, Some(sla))?;
@@ -152,14 +168,32 @@ impl Planner {
         Err(Error::Invalid(fault.into()))
     }
 
-    fn evaluate(&mut self, nodes: u32, replications: usize, sla: Option<&Sla>) -> Result<Evaluation, Error> {
-        self.runner.evaluate(nodes, replications, sla, self.confidence)
+    fn evaluate(
+        &mut self,
+        nodes: u32,
+        replications: usize,
+        sla: Option<&Sla>,
+    ) -> Result<Evaluation, Error> {
+        self.runner
+            .evaluate(nodes, replications, sla, self.confidence)
     }
 
     /// The smallest pool whose estimates, read at `end`, keep the limit: by steps that double from
     /// `guess`, then by bisection.
-    fn smallest(&mut self, guess: u32, step: u32, replications: usize, sla: &Sla, end: fn(&Estimate) -> f64) -> Result<u32, Error> {
-        let mut keeps = |nodes| Ok::<_, Error>(self.evaluate(nodes, replications, Some(sla))?.keeps(sla, end));
+    fn smallest(
+        &mut self,
+        guess: u32,
+        step: u32,
+        replications: usize,
+        sla: &Sla,
+        end: fn(&Estimate) -> f64,
+    ) -> Result<u32, Error> {
+        let mut keeps = |nodes| {
+            Ok::<_, Error>(
+                self.evaluate(nodes, replications, Some(sla))?
+                    .keeps(sla, end),
+            )
+        };
         let (mut low, mut high, mut step) = (guess, guess, step.max(1));
         if keeps(guess)? {
             // A pool of 0 is narrower than any job, so this ends.
@@ -169,7 +203,11 @@ impl Planner {
         } else {
             while !keeps(high)? {
                 if high == u32::MAX {
-                    return Err(Error::Invalid(format!("no pool of up to {} keeps {}", format_count(high.into()), sla.describe())));
+                    return Err(Error::Invalid(format!(
+                        "no pool of up to {} keeps {}",
+                        format_count(high.into()),
+                        sla.describe()
+                    )));
                 }
                 (low, high, step) = (high, high.saturating_add(step), step.saturating_mul(2));
             }
@@ -182,7 +220,12 @@ impl Planner {
     }
 
     /// How many replications to try next, if `pool` is not yet known well enough.
-    fn more_replications(&self, pool: &Evaluation, replications: usize, sla: Option<&Sla>) -> Option<usize> {
+    fn more_replications(
+        &self,
+        pool: &Evaluation,
+        replications: usize,
+        sla: Option<&Sla>,
+    ) -> Option<usize> {
         let reached = precision(pool, sla).filter(|_| self.runner.draws().is_some())?;
         let thin = pool.classes.iter().any(|waits| waits.jobs < FEWEST_JOBS);
         let precise = self.precision > 0.0 && reached <= self.precision && !thin;
@@ -198,9 +241,18 @@ impl Planner {
         Some(wanted.min(self.max_replications)).filter(|&wanted| wanted > replications)
     }
 
-    fn answer(&mut self, pool: Evaluation, replications: usize, sla: Option<&Sla>) -> Result<Answer, Error> {
+    fn answer(
+        &mut self,
+        pool: Evaluation,
+        replications: usize,
+        sla: Option<&Sla>,
+    ) -> Result<Answer, Error> {
         self.replications = self.replications.max(replications);
-        let tried = self.runner.tried(replications).into_iter().map(|nodes| self.evaluate(nodes, replications, sla));
+        let tried = self
+            .runner
+            .tried(replications)
+            .into_iter()
+            .map(|nodes| self.evaluate(nodes, replications, sla));
         let tried = tried.collect::<Result<_, _>>()?;
         let (scenario, draws) = (&self.runner.scenario, self.runner.draws());
         Ok(Answer {
@@ -215,7 +267,9 @@ impl Planner {
             precision_pct: precision(&pool, sla).map(|share| 100.0 * share),
             seed: scenario.seed,
             length_s: draws.map(|draws| draws.period.end - draws.period.start),
-            warm_up_s: draws.filter(|draws| draws.long_run).map(|draws| draws.period.start),
+            warm_up_s: draws
+                .filter(|draws| draws.long_run)
+                .map(|draws| draws.period.start),
             tried,
             warnings: self.warnings(&pool, sla),
             pool,
@@ -224,7 +278,9 @@ impl Planner {
 
     fn warnings(&self, pool: &Evaluation, sla: Option<&Sla>) -> Vec<String> {
         let mut warnings = self.runner.warnings.clone();
-        let Some(reached) = precision(pool, sla) else { return warnings };
+        let Some(reached) = precision(pool, sla) else {
+            return warnings;
+        };
         if pool.status == Status::Overloaded {
             let load = format_number(pool.offered_load_nodes.unwrap_or(0.0), 4);
             warnings.push(format!(
@@ -232,7 +288,9 @@ impl Planner {
                 self.runner.unit
             ));
         }
-        let Some(draws) = self.runner.draws() else { return warnings };
+        let Some(draws) = self.runner.draws() else {
+            return warnings;
+        };
         if self.precision > 0.0 && reached > self.precision {
             warnings.push(format!(
                 "the cap of {} replications came first: the precision is {}%, not {}%",
@@ -241,8 +299,17 @@ impl Planner {
                 format_number(100.0 * self.precision, 3)
             ));
         }
-        for class in draws.workload.table().classes().iter().filter(|class| class.arrival_rate() > 0.0) {
-            let waits = pool.classes.iter().find(|waits| waits.class.as_ref() == Some(&class.name));
+        for class in draws
+            .workload
+            .table()
+            .classes()
+            .iter()
+            .filter(|class| class.arrival_rate() > 0.0)
+        {
+            let waits = pool
+                .classes
+                .iter()
+                .find(|waits| waits.class.as_ref() == Some(&class.name));
             let jobs = waits.map_or(0, |waits| waits.jobs);
             if jobs < FEWEST_JOBS {
                 warnings.push(format!("class {} had only {jobs} jobs in all the replications, so its waits are uncertain", class.name));
@@ -263,24 +330,42 @@ fn precision(pool: &Evaluation, sla: Option<&Sla>) -> Option<f64> {
     let Some(sla) = sla else {
         return Some(relative(&pool.overall.as_ref()?.mean, 0.0));
     };
-    let in_doubt = |waits: &&Waits| (waits.of(sla.metric).low()..waits.of(sla.metric).high()).contains(&sla.limit);
-    let bearing = pool.judged(sla).iter().filter(in_doubt).chain(pool.worst(sla));
-    bearing.map(|waits| relative(waits.of(sla.metric), sla.limit)).reduce(f64::max)
+    let in_doubt = |waits: &&Waits| {
+        (waits.of(sla.metric).low()..waits.of(sla.metric).high()).contains(&sla.limit)
+    };
+    let bearing = pool
+        .judged(sla)
+        .iter()
+        .filter(in_doubt)
+        .chain(pool.worst(sla));
+    bearing
+        .map(|waits| relative(waits.of(sla.metric), sla.limit))
+        .reduce(f64::max)
 }
 
 fn search_warnings(answer: &Answer, one_fewer: &Evaluation) -> Vec<String> {
     let mut warnings = Vec::new();
     match one_fewer.status {
-        Status::TooNarrow => warnings.push("the widest job sets this size, not the limit".to_owned()),
+        Status::TooNarrow => {
+            warnings.push("the widest job sets this size, not the limit".to_owned())
+        }
         status if one_fewer.overall.is_none() => {
-            warnings.push(format!("the load sets this size, not the limit (one fewer: {status})"));
+            warnings.push(format!(
+                "the load sets this size, not the limit (one fewer: {status})"
+            ));
         }
         _ => {}
     }
-    let failing = answer.tried.iter().filter(|pool| pool.nodes > answer.pool.nodes && pool.meets_sla == Some(false));
+    let failing = answer
+        .tried
+        .iter()
+        .filter(|pool| pool.nodes > answer.pool.nodes && pool.meets_sla == Some(false));
     let failing: Vec<_> = failing.map(|pool| pool.nodes.to_string()).collect();
     if !failing.is_empty() {
-        warnings.push(format!("waits do not fall steadily as the pool grows: these larger sizes miss the limit: {}", failing.join(", ")));
+        warnings.push(format!(
+            "waits do not fall steadily as the pool grows: these larger sizes miss the limit: {}",
+            failing.join(", ")
+        ));
     }
     warnings
 }

@@ -51,34 +51,84 @@ pub(super) struct Runner {
 impl Runner {
     pub(super) fn new(scenario: &Scenario, progress: Progress) -> Result<Self, Error> {
         scenario.validate()?;
-        let scenario = Scenario { source: scenario.source.loaded()?, node_ids: false, ..scenario.clone() };
+        let scenario = Scenario {
+            source: scenario.source.loaded()?,
+            node_ids: false,
+            ..scenario.clone()
+        };
         let (mut warnings, rules) = (Vec::new(), &scenario.rules);
         let (load, offered_load, widest, unit, names) = match &scenario.source {
             Source::Classes(load) => {
                 let draws = load.draws(scenario.intensity, rules)?;
-                let names = load.table.classes().iter().map(|class| Some(class.name.clone())).collect();
-                (Load::Classes(draws.clone()), Some(draws.offered_load), draws.widest, draws.unit, names)
+                let names = load
+                    .table
+                    .classes()
+                    .iter()
+                    .map(|class| Some(class.name.clone()))
+                    .collect();
+                (
+                    Load::Classes(draws.clone()),
+                    Some(draws.offered_load),
+                    draws.widest,
+                    draws.unit,
+                    names,
+                )
             }
             Source::Trace(trace) => {
                 let mut demand = Demand::default();
-                quickened(trace.jobs(), scenario.intensity).for_each(|job| demand.add(&job, rules, u32::MAX));
+                quickened(trace.jobs(), scenario.intensity)
+                    .for_each(|job| demand.add(&job, rules, u32::MAX));
                 if demand.widest == 0 {
-                    return Err(Error::Invalid("the trace has no job with both a run time and a width".into()));
+                    return Err(Error::Invalid(
+                        "the trace has no job with both a run time and a width".into(),
+                    ));
                 }
                 let names: BTreeSet<_> = trace.jobs().iter().map(|job| &job.class).collect();
                 if names.len() > gridloom_batch::Simulator::MAX_CLASSES {
-                    return Err(Error::Invalid("the trace has more than 100,000 classes".into()));
+                    return Err(Error::Invalid(
+                        "the trace has more than 100,000 classes".into(),
+                    ));
                 }
                 let mut left_out = LeftOut::default();
-                let unusable = trace.jobs().iter().filter(|job| rules.width_of(job).and(rules.hold_of(job)).is_none());
-                scenario.simulator(1).run(unusable, scenario.policy.build(), |job: &JobOutcome| left_out.note(job))?;
-                warnings.extend(trace.facts.warnings.iter().cloned().chain(left_out.warnings()));
+                let unusable = trace
+                    .jobs()
+                    .iter()
+                    .filter(|job| rules.width_of(job).and(rules.hold_of(job)).is_none());
+                scenario.simulator(1).run(
+                    unusable,
+                    scenario.policy.build(),
+                    |job: &JobOutcome| left_out.note(job),
+                )?;
+                warnings.extend(
+                    trace
+                        .facts
+                        .warnings
+                        .iter()
+                        .cloned()
+                        .chain(left_out.warnings()),
+                );
                 let names = names.into_iter().cloned().collect();
-                (Load::Trace(trace.clone()), demand.offered_load(), demand.widest, trace.facts.unit(rules), names)
+                (
+                    Load::Trace(trace.clone()),
+                    demand.offered_load(),
+                    demand.widest,
+                    trace.facts.unit(rules),
+                    names,
+                )
             }
             Source::File(_) => unreachable!("the source has been loaded"),
         };
-        Ok(Self { scenario, offered_load, widest, unit, warnings, progress, names, load, samples: BTreeMap::new() })
+        Ok(Self {
+            scenario,
+            offered_load,
+            widest,
+            unit,
+            warnings,
+            progress,
+            names,
+            load,
+            samples: BTreeMap::new(),
+        })
     }
 
     pub(super) fn draws(&self) -> Option<&Draws> {
@@ -99,21 +149,40 @@ impl Runner {
     /// The pools that have at least this many replications.
     pub(super) fn tried(&self, replications: usize) -> Vec<u32> {
         let enough = |sample: &Sample| self.draws().is_none() || sample.len() >= replications;
-        self.samples.iter().filter(|(_, sample)| enough(sample)).map(|(&nodes, _)| nodes).collect()
+        self.samples
+            .iter()
+            .filter(|(_, sample)| enough(sample))
+            .map(|(&nodes, _)| nodes)
+            .collect()
     }
 
     /// The waits on `nodes`, from at least this many replications.
-    pub(super) fn evaluate(&mut self, nodes: u32, replications: usize, sla: Option<&Sla>, confidence: f64) -> Result<Evaluation, Error> {
-        let long_run = self.draws().filter(|draws| draws.long_run).map(|draws| draws.mean_run_time);
+    pub(super) fn evaluate(
+        &mut self,
+        nodes: u32,
+        replications: usize,
+        sla: Option<&Sla>,
+        confidence: f64,
+    ) -> Result<Evaluation, Error> {
+        let long_run = self
+            .draws()
+            .filter(|draws| draws.long_run)
+            .map(|draws| draws.mean_run_time);
         let overloaded = match &self.load {
             Load::Classes(draws) => draws.overloads(nodes),
-            Load::Trace(_) => self.offered_load.is_some_and(|load| load > f64::from(nodes)),
+            Load::Trace(_) => self
+                .offered_load
+                .is_some_and(|load| load > f64::from(nodes)),
         };
         let mut found = Evaluation {
             nodes,
             intensity: self.scenario.intensity,
             offered_load_nodes: self.offered_load,
-            status: if overloaded { Status::Overloaded } else { Status::Ok },
+            status: if overloaded {
+                Status::Overloaded
+            } else {
+                Status::Ok
+            },
             meets_sla: None,
             replications: 0,
             overall: None,
@@ -131,7 +200,9 @@ impl Runner {
                 found.status = Status::Growing;
             } else {
                 let percentile = percentile_for(sla);
-                let no_jobs = || Error::Invalid("no job arrived in any replication; set a longer horizon".into());
+                let no_jobs = || {
+                    Error::Invalid("no job arrived in any replication; set a longer horizon".into())
+                };
                 found.overall = Some(sample.overall(percentile, confidence).ok_or_else(no_jobs)?);
                 found.classes = sample.classes(&self.names, percentile, confidence);
             }
@@ -143,13 +214,20 @@ impl Runner {
 
     fn extend(&self, sample: &mut Sample, nodes: u32, replications: usize) -> Result<(), Error> {
         match &self.load {
-            Load::Trace(trace) if sample.len() == 0 => self.replay(trace, nodes)?.iter().for_each(|stretch| sample.add(stretch)),
+            Load::Trace(trace) if sample.len() == 0 => self
+                .replay(trace, nodes)?
+                .iter()
+                .for_each(|stretch| sample.add(stretch)),
             Load::Trace(_) => {}
             Load::Classes(draws) => {
                 // Rounds bound the memory. Adding in order keeps sums the same on any number of threads.
                 while sample.len() < replications {
-                    let round = sample.len()..replications.min(sample.len() + 32 * rayon::current_num_threads());
-                    let runs: Result<Vec<_>, _> = round.into_par_iter().map(|index| self.replicate(draws, nodes, index)).collect();
+                    let round = sample.len()
+                        ..replications.min(sample.len() + 32 * rayon::current_num_threads());
+                    let runs: Result<Vec<_>, _> = round
+                        .into_par_iter()
+                        .map(|index| self.replicate(draws, nodes, index))
+                        .collect();
                     runs?.iter().for_each(|replication| sample.add(replication));
                 }
             }
@@ -162,14 +240,25 @@ impl Runner {
         let mut replication = Replication::new(self.names.len());
         let middle = draws.period.start.midpoint(draws.period.end);
         // Fresh copies, so that threads share no reference count.
-            let labels: Vec<Label> = self.names.iter().flatten().map(|name| name.to_string().into()).collect();
+        let labels: Vec<Label> = self
+            .names
+            .iter()
+            .flatten()
+            .map(|name| name.to_string().into())
+            .collect();
         let mut simulated = 0;
         for run in 0..runs_per_replication(draws) {
-            let mut stream = draws.workload.jobs(Seed::new(self.scenario.seed).child(index as u64).child(run));
-            let drawn = std::iter::from_fn(|| stream.draw()).take_while(|draw| draw.submit < draws.end);
+            let mut stream = draws
+                .workload
+                .jobs(Seed::new(self.scenario.seed).child(index as u64).child(run));
+            let drawn =
+                std::iter::from_fn(|| stream.draw()).take_while(|draw| draw.submit < draws.end);
             // The job's name carries its class's index.
             let jobs = drawn.map(|draw| {
-                Job::new(draw.class as u64, draw.submit).with_run_time(draw.run_time).with_processors(draw.width).with_class(&labels[draw.class])
+                Job::new(draw.class as u64, draw.submit)
+                    .with_run_time(draw.run_time)
+                    .with_processors(draw.width)
+                    .with_class(&labels[draw.class])
             });
             let observer = |job: &JobOutcome| {
                 if let (Some(wait), Some(class)) = (job.wait(), job.id.as_number())
@@ -180,7 +269,9 @@ impl Runner {
                     *half = (half.0 + wait, half.1 + 1.0);
                 }
             };
-            simulated += simulator.run(jobs, self.scenario.policy.build(), observer)?.read;
+            simulated += simulator
+                .run(jobs, self.scenario.policy.build(), observer)?
+                .read;
         }
         self.advance(simulated);
         Ok(replication)
@@ -191,16 +282,28 @@ impl Runner {
         let count = STRETCHES.min(jobs.len());
         let mut stretches = vec![Replication::new(self.names.len()); count];
         // The job's name carries its place in the trace.
-        let numbered = quickened(jobs, self.scenario.intensity).zip(0u64..).map(|(mut job, place)| {
-            job.id = place.into();
-            job
-        });
+        let numbered =
+            quickened(jobs, self.scenario.intensity)
+                .zip(0u64..)
+                .map(|(mut job, place)| {
+                    job.id = place.into();
+                    job
+                });
         let observer = |job: &JobOutcome| {
-            if let (Some(wait), Some(place), Ok(class)) = (job.wait(), job.id.as_number(), self.names.binary_search(&job.class)) {
+            if let (Some(wait), Some(place), Ok(class)) = (
+                job.wait(),
+                job.id.as_number(),
+                self.names.binary_search(&job.class),
+            ) {
                 stretches[place as usize * count / jobs.len()].classes[class].push(wait);
             }
         };
-        self.advance(self.scenario.simulator(nodes).run(numbered, self.scenario.policy.build(), observer)?.read);
+        self.advance(
+            self.scenario
+                .simulator(nodes)
+                .run(numbered, self.scenario.policy.build(), observer)?
+                .read,
+        );
         Ok(stretches)
     }
 
@@ -212,5 +315,9 @@ impl Runner {
 }
 
 pub(super) fn runs_per_replication(draws: &Draws) -> u64 {
-    if draws.long_run { 1 } else { (JOBS_PER_BATCH / draws.expected_jobs).clamp(1.0, 5000.0) as u64 }
+    if draws.long_run {
+        1
+    } else {
+        (JOBS_PER_BATCH / draws.expected_jobs).clamp(1.0, 5000.0) as u64
+    }
 }

@@ -26,14 +26,18 @@ impl Tally {
         self.waits.push(wait);
         if wait > 0.0 {
             self.bins.resize(BINS, 0);
-            self.bins[((wait.to_bits() >> 51).saturating_sub(FIRST_BIN) as usize).min(BINS - 1)] += 1;
+            self.bins[((wait.to_bits() >> 51).saturating_sub(FIRST_BIN) as usize).min(BINS - 1)] +=
+                1;
         }
     }
 
     fn merge(&mut self, other: &Self) {
         self.waits.merge(&other.waits);
         self.bins.resize(self.bins.len().max(other.bins.len()), 0);
-        self.bins.iter_mut().zip(&other.bins).for_each(|(sum, count)| *sum += count);
+        self.bins
+            .iter_mut()
+            .zip(&other.bins)
+            .for_each(|(sum, count)| *sum += count);
     }
 }
 
@@ -47,7 +51,10 @@ pub(super) struct Replication {
 
 impl Replication {
     pub(super) fn new(classes: usize) -> Self {
-        Self { classes: vec![Tally::default(); classes], halves: Default::default() }
+        Self {
+            classes: vec![Tally::default(); classes],
+            halves: Default::default(),
+        }
     }
 }
 
@@ -62,8 +69,13 @@ struct Remnant {
 impl Remnant {
     /// About how many waits exceed `time`.
     fn above(&self, time: f64) -> f64 {
-        let share = |bin: usize| ((bin_edge(bin + 1) - time) / (bin_edge(bin + 1) - bin_edge(bin))).clamp(0.0, 1.0);
-        self.bins.iter().map(|&(bin, count)| f64::from(count) * share(bin.into())).sum()
+        let share = |bin: usize| {
+            ((bin_edge(bin + 1) - time) / (bin_edge(bin + 1) - bin_edge(bin))).clamp(0.0, 1.0)
+        };
+        self.bins
+            .iter()
+            .map(|&(bin, count)| f64::from(count) * share(bin.into()))
+            .sum()
     }
 }
 
@@ -78,15 +90,26 @@ impl Series {
         self.pooled.merge(&tally.waits);
         let used = (0..).zip(&tally.bins).filter(|(_, count)| **count > 0);
         let bins = used.map(|(bin, &count)| (bin, count as f32)).collect();
-        self.replications.push(Remnant { jobs: tally.waits.count() as f64, sum: tally.waits.sum(), bins });
+        self.replications.push(Remnant {
+            jobs: tally.waits.count() as f64,
+            sum: tally.waits.sum(),
+            bins,
+        });
     }
 
     /// The half-width for the ratio of the sum of `amount` to the number of jobs.
     fn half_width(&self, amount: impl Fn(&Remnant) -> f64, confidence: f64) -> Option<f64> {
-        self.replications.iter().filter(|remnant| remnant.jobs > 0.0).nth(1)?;
+        self.replications
+            .iter()
+            .filter(|remnant| remnant.jobs > 0.0)
+            .nth(1)?;
         let (count, jobs) = (self.replications.len() as f64, self.pooled.count() as f64);
         let ratio = self.replications.iter().map(&amount).sum::<f64>() / jobs;
-        let squares: f64 = self.replications.iter().map(|remnant| (amount(remnant) - ratio * remnant.jobs).powi(2)).sum();
+        let squares: f64 = self
+            .replications
+            .iter()
+            .map(|remnant| (amount(remnant) - ratio * remnant.jobs).powi(2))
+            .sum();
         let t = student_t_quantile(0.5 + confidence / 2.0, count - 1.0)?;
         Some(t * (squares * count / (count - 1.0)).sqrt() / jobs)
     }
@@ -94,7 +117,9 @@ impl Series {
     fn waits(&self, class: Option<Label>, percentile: f64, confidence: f64) -> Option<Waits> {
         let (jobs, share) = (self.pooled.count(), percentile / 100.0);
         let (mean, quantile) = (self.pooled.mean()?, self.pooled.quantile(share)?);
-        let mean_interval = self.half_width(|remnant| remnant.sum, confidence).map(|half| ((mean - half).max(0.0), mean + half));
+        let mean_interval = self
+            .half_width(|remnant| remnant.sum, confidence)
+            .map(|half| ((mean - half).max(0.0), mean + half));
         // Woodruff's interval: that of the share of waits above the percentile, read back as waits.
         let at = |share: f64| self.pooled.quantile(share.clamp(0.0, 1.0));
         let half = self.half_width(|remnant| remnant.above(quantile), confidence);
@@ -102,8 +127,14 @@ impl Series {
             class,
             jobs,
             waited_pct: 100.0 * (jobs - self.pooled.zeros()) as f64 / jobs as f64,
-            mean: Estimate { value_s: mean, interval_s: mean_interval },
-            percentile: Estimate { value_s: quantile, interval_s: half.and_then(|half| at(share - half).zip(at(share + half))) },
+            mean: Estimate {
+                value_s: mean,
+                interval_s: mean_interval,
+            },
+            percentile: Estimate {
+                value_s: quantile,
+                interval_s: half.and_then(|half| at(share - half).zip(at(share + half))),
+            },
         })
     }
 }
@@ -122,34 +153,51 @@ impl Sample {
     }
 
     pub(super) fn add(&mut self, replication: &Replication) {
-        self.classes.resize_with(replication.classes.len(), Series::default);
+        self.classes
+            .resize_with(replication.classes.len(), Series::default);
         let mut all = Tally::default();
         for (series, tally) in self.classes.iter_mut().zip(&replication.classes) {
             series.add(tally);
             all.merge(tally);
         }
         self.overall.add(&all);
-        self.halves.push(replication.halves.map(|(sum, jobs)| sum / jobs.max(1.0)));
+        self.halves
+            .push(replication.halves.map(|(sum, jobs)| sum / jobs.max(1.0)));
     }
 
     pub(super) fn overall(&self, percentile: f64, confidence: f64) -> Option<Waits> {
         self.overall.waits(None, percentile, confidence)
     }
 
-    pub(super) fn classes(&self, names: &[Option<Label>], percentile: f64, confidence: f64) -> Vec<Waits> {
+    pub(super) fn classes(
+        &self,
+        names: &[Option<Label>],
+        percentile: f64,
+        confidence: f64,
+    ) -> Vec<Waits> {
         if names == [None] {
             return Vec::new();
         }
-        let waits = |(series, name): (&Series, &Option<Label>)| series.waits(name.clone(), percentile, confidence);
+        let waits = |(series, name): (&Series, &Option<Label>)| {
+            series.waits(name.clone(), percentile, confidence)
+        };
         self.classes.iter().zip(names).filter_map(waits).collect()
     }
 
     /// Whether the runs' second halves waited clearly longer than their first. Waits that are
     /// short beside `mean_run_time` come from rare bursts, and never count.
     pub(super) fn is_growing(&self, mean_run_time: f64) -> bool {
-        let [first, second] = [0, 1].map(|half| self.halves.iter().map(|means| means[half]).collect::<Vec<_>>());
-        let [early, late] = [&first, &second].map(|means| means.iter().sum::<f64>() / means.len() as f64);
+        let [first, second] = [0, 1].map(|half| {
+            self.halves
+                .iter()
+                .map(|means| means[half])
+                .collect::<Vec<_>>()
+        });
+        let [early, late] =
+            [&first, &second].map(|means| means.iter().sum::<f64>() / means.len() as f64);
         let growth = gridloom_stats::Interval::of_paired_difference(&second, &first, 0.99);
-        late > 1.3 * early && late > mean_run_time && growth.is_some_and(|growth| !growth.contains(0.0))
+        late > 1.3 * early
+            && late > mean_run_time
+            && growth.is_some_and(|growth| !growth.contains(0.0))
     }
 }

@@ -61,12 +61,19 @@ pub struct Sla {
 impl Sla {
     /// Every class waits at most `limit` seconds on average.
     pub fn mean(limit: f64) -> Self {
-        Self { metric: Metric::Mean, limit, scope: Scope::default() }
+        Self {
+            metric: Metric::Mean,
+            limit,
+            scope: Scope::default(),
+        }
     }
 
     /// In every class, `percent` of the jobs wait at most `limit` seconds.
     pub fn percentile(percent: f64, limit: f64) -> Self {
-        Self { metric: Metric::Percentile(percent), ..Self::mean(limit) }
+        Self {
+            metric: Metric::Percentile(percent),
+            ..Self::mean(limit)
+        }
     }
 
     /// Sets [`scope`](Self::scope).
@@ -77,17 +84,24 @@ impl Sla {
 
     /// The limit in words, such as `a mean wait of at most 10 min`.
     pub fn describe(&self) -> String {
-        format!("a {} wait of at most {}", self.metric, format_duration(self.limit))
+        format!(
+            "a {} wait of at most {}",
+            self.metric,
+            format_duration(self.limit)
+        )
     }
 
     pub(super) fn validate(&self) -> Result<(), Error> {
         match self.metric {
             Metric::Percentile(percent) if !(percent > 0.0 && percent < 100.0) => {
-                Err(Error::Invalid(format!("a percentile lies between 0 and 100, found {percent}")))
+                Err(Error::Invalid(format!(
+                    "a percentile lies between 0 and 100, found {percent}"
+                )))
             }
-            _ if !(self.limit >= 0.0 && self.limit.is_finite()) => {
-                Err(Error::Invalid(format!("a limit on waits is a time of 0 or more, found {}", self.limit)))
-            }
+            _ if !(self.limit >= 0.0 && self.limit.is_finite()) => Err(Error::Invalid(format!(
+                "a limit on waits is a time of 0 or more, found {}",
+                self.limit
+            ))),
             _ => Ok(()),
         }
     }
@@ -105,28 +119,58 @@ impl FromStr for Sla {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let fault = || Error::Invalid(format!("expected a limit such as `mean:10m`, `p95:10m` or `mean:10m:overall`, found `{text}`"));
+        let fault = || {
+            Error::Invalid(format!(
+                "expected a limit such as `mean:10m`, `p95:10m` or `mean:10m:overall`, found `{text}`"
+            ))
+        };
         let mut parts = text.splitn(3, ':');
-        let metric = match parts.next().unwrap_or_default().trim().to_ascii_lowercase().as_str() {
+        let metric = match parts
+            .next()
+            .unwrap_or_default()
+            .trim()
+            .to_ascii_lowercase()
+            .as_str()
+        {
             "mean" => Metric::Mean,
             "median" => Metric::Percentile(50.0),
-            other => Metric::Percentile(other.strip_prefix('p').and_then(|percent| percent.parse().ok()).ok_or_else(fault)?),
+            other => Metric::Percentile(
+                other
+                    .strip_prefix('p')
+                    .and_then(|percent| percent.parse().ok())
+                    .ok_or_else(fault)?,
+            ),
         };
-        let limit = parts.next().and_then(|limit| parse_duration(limit).ok()).ok_or_else(fault)?;
+        let limit = parts
+            .next()
+            .and_then(|limit| parse_duration(limit).ok())
+            .ok_or_else(fault)?;
         let scope = match parts.next().map(fold_name).as_deref() {
             None | Some("everyclass") => Scope::EveryClass,
             Some("overall") => Scope::Overall,
             Some(_) => return Err(fault()),
         };
-        let sla = Self { metric, limit, scope };
+        let sla = Self {
+            metric,
+            limit,
+            scope,
+        };
         sla.validate().map(|()| sla)
     }
 }
 
 impl fmt::Display for Sla {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let scope = if self.scope == Scope::Overall { ":overall" } else { "" };
-        f.pad(&format!("{}:{}{scope}", self.metric, exact_duration(self.limit)))
+        let scope = if self.scope == Scope::Overall {
+            ":overall"
+        } else {
+            ""
+        };
+        f.pad(&format!(
+            "{}:{}{scope}",
+            self.metric,
+            exact_duration(self.limit)
+        ))
     }
 }
 

@@ -11,11 +11,16 @@ use std::path::{Path, PathBuf};
 use gridloom_experiment::batch::{Scenario, Scheduler, Source, TraceFile};
 
 fn fixture(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures").join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../../fixtures")
+        .join(name)
 }
 
 fn table_1(horizon: &str, policy: &str) -> Scenario {
-    let source = Source::open(TraceFile::new(fixture("classes/lu-2006.csv")), horizon.parse().ok());
+    let source = Source::open(
+        TraceFile::new(fixture("classes/lu-2006.csv")),
+        horizon.parse().ok(),
+    );
     Scenario::new(source.unwrap()).with_policy(policy.parse::<Scheduler>().unwrap())
 }
 
@@ -24,5 +29,7 @@ fn rows(path: impl AsRef<Path>) -> Vec<HashMap<String, String>> {
     let text = std::fs::read_to_string(path).unwrap();
     let mut lines = text.lines().map(|line| line.split('\t').map(str::to_owned));
     let names = lines.next().unwrap();
-    lines.map(|cells| names.clone().zip(cells).collect()).collect()
+    lines
+        .map(|cells| names.clone().zip(cells).collect())
+        .collect()
 }

@@ -23,7 +23,11 @@ pub fn gantt(run: &Run, schedule: &Schedule) -> Svg {
     let (origin, nodes) = (summary.first_submit_s.unwrap_or(0.0), summary.nodes);
     let mut heaviest: Vec<_> = run.results.classes.iter().collect();
     if heaviest.len() > COLOURS {
-        heaviest.sort_by(|a, b| b.utilisation_pct.unwrap_or(0.0).total_cmp(&a.utilisation_pct.unwrap_or(0.0)));
+        heaviest.sort_by(|a, b| {
+            b.utilisation_pct
+                .unwrap_or(0.0)
+                .total_cmp(&a.utilisation_pct.unwrap_or(0.0))
+        });
         heaviest.truncate(COLOURS - 1);
     }
     let mut groups: Vec<_> = heaviest.iter().map(|group| class_name(group)).collect();
@@ -34,79 +38,163 @@ pub fn gantt(run: &Run, schedule: &Schedule) -> Svg {
         }
     }
     // The widest job of each band. The last band takes whatever is left.
-    let bands: Vec<u32> = [1, 4, 16, 64, 256, 1024, 4096].into_iter().filter(|&high| high < nodes).chain([nodes]).collect();
+    let bands: Vec<u32> = [1, 4, 16, 64, 256, 1024, 4096]
+        .into_iter()
+        .filter(|&high| high < nodes)
+        .chain([nodes])
+        .collect();
     if heaviest.is_empty() {
-        let name = |(low, &high): (u32, &u32)| if low == high { format!("width {low}") } else { format!("width {low}–{high}") };
-        groups = std::iter::once(1).chain(bands.iter().map(|high| high.saturating_add(1))).zip(&bands).map(name).collect();
+        let name = |(low, &high): (u32, &u32)| {
+            if low == high {
+                format!("width {low}")
+            } else {
+                format!("width {low}–{high}")
+            }
+        };
+        groups = std::iter::once(1)
+            .chain(bands.iter().map(|high| high.saturating_add(1)))
+            .zip(&bands)
+            .map(name)
+            .collect();
     } else if heaviest.len() < run.results.classes.len() {
         groups.push("others".to_owned());
     }
     let spans = schedule.bars.iter().enumerate().map(|(index, bar)| {
-        let group = if heaviest.is_empty() { bands.partition_point(|&high| high < bar.width) } else { colour_of[bar.class as usize] };
-        let span = Span::on_nodes(bar.nodes.start as usize..bar.nodes.end as usize, bar.start - origin, bar.end - origin).with_group(group);
+        let group = if heaviest.is_empty() {
+            bands.partition_point(|&high| high < bar.width)
+        } else {
+            colour_of[bar.class as usize]
+        };
+        let span = Span::on_nodes(
+            bar.nodes.start as usize..bar.nodes.end as usize,
+            bar.start - origin,
+            bar.end - origin,
+        )
+        .with_group(group);
         match schedule.names.get(index) {
             Some(name) => span.with_label(format!("job {name}")),
             None => span,
         }
     });
     let axis = Axis::count("Place in the pool").with_unit(summary.unit.to_string());
-    Gantt::nodes("Jobs on the pool", time_axis(), axis, nodes as usize).with_groups(groups).with_spans(spans).render()
+    Gantt::nodes("Jobs on the pool", time_axis(), axis, nodes as usize)
+        .with_groups(groups)
+        .with_spans(spans)
+        .render()
 }
 
 fn over_time(run: &Run, title: &str, axis: Axis, level: fn(&Levels) -> &[f64]) -> Svg {
     let timeline = &run.results.timeline;
     // More steps than half the chart's pixels would only blur it.
-    let joined = level(&timeline.simulated).len().div_ceil(256).next_power_of_two();
+    let joined = level(&timeline.simulated)
+        .len()
+        .div_ceil(256)
+        .next_power_of_two();
     let step = timeline.step_s * joined as f64;
     let series = |name: &str, levels: &Levels| {
         // The last step reaches past the end of the run, and would show a false dip.
         let whole = &level(levels)[..level(levels).len().saturating_sub(1)];
-        let means: Vec<_> = whole.chunks(joined).map(|values| values.iter().sum::<f64>() / values.len() as f64).collect();
-        let end = means.last().map(|&last| (whole.len() as f64 * timeline.step_s, last));
-        Series::steps(name, means.into_iter().enumerate().map(|(index, mean)| (index as f64 * step, mean)).chain(end))
+        let means: Vec<_> = whole
+            .chunks(joined)
+            .map(|values| values.iter().sum::<f64>() / values.len() as f64)
+            .collect();
+        let end = means
+            .last()
+            .map(|&last| (whole.len() as f64 * timeline.step_s, last));
+        Series::steps(
+            name,
+            means
+                .into_iter()
+                .enumerate()
+                .map(|(index, mean)| (index as f64 * step, mean))
+                .chain(end),
+        )
     };
-    let simulated = series(if timeline.measured.is_some() { "simulated" } else { "" }, &timeline.simulated);
+    let simulated = series(
+        if timeline.measured.is_some() {
+            "simulated"
+        } else {
+            ""
+        },
+        &timeline.simulated,
+    );
     Plot::new(title, time_axis(), axis.with_zero())
         .with_subtitle(format!("Means over steps of {}", format_duration(step)))
-        .with_all_series(timeline.measured.as_ref().map(|levels| series("measured", levels).with_colour(1)))
+        .with_all_series(
+            timeline
+                .measured
+                .as_ref()
+                .map(|levels| series("measured", levels).with_colour(1)),
+        )
         .with_series(simulated.with_colour(0))
         .render()
 }
 
 /// The jobs waiting over time, beside the recorded machine's if the trace has real waits.
 pub fn queue_length(run: &Run) -> Svg {
-    over_time(run, "Queue length", Axis::count("Jobs waiting"), |levels| &levels.queued)
+    over_time(run, "Queue length", Axis::count("Jobs waiting"), |levels| {
+        &levels.queued
+    })
 }
 
 /// The jobs running over time, beside the recorded machine's, as Lu et al. validate their model.
 pub fn running_jobs(run: &Run) -> Svg {
-    over_time(run, "Running jobs", Axis::count("Jobs running"), |levels| &levels.running)
+    over_time(run, "Running jobs", Axis::count("Jobs running"), |levels| {
+        &levels.running
+    })
 }
 
 /// The free nodes over time, beside the recorded machine's.
 pub fn free_nodes(run: &Run) -> Svg {
     let unit = run.results.summary.unit;
-    over_time(run, &format!("Free {unit}"), Axis::count("Free").with_unit(unit.to_string()), |levels| &levels.free_nodes)
+    over_time(
+        run,
+        &format!("Free {unit}"),
+        Axis::count("Free").with_unit(unit.to_string()),
+        |levels| &levels.free_nodes,
+    )
 }
 
 /// The share of jobs that waited at most each time, simulated and measured.
 pub fn wait_distribution(schedule: &Schedule) -> Svg {
     let (simulated, measured) = (&schedule.simulated_waits, &schedule.measured_waits);
     let series = |name: &str, waits: &Digest| {
-        let point = |step: u32| Some((waits.quantile(f64::from(step) / 400.0)?.max(1.0), f64::from(step) / 4.0));
+        let point = |step: u32| {
+            Some((
+                waits.quantile(f64::from(step) / 400.0)?.max(1.0),
+                f64::from(step) / 4.0,
+            ))
+        };
         // A logarithmic axis has no 0, so the curve opens at 1 s with the jobs that waited less.
         let points: Vec<_> = (0..=400).filter_map(point).collect();
-        let first = points.partition_point(|point| point.0 <= 1.0).saturating_sub(1);
+        let first = points
+            .partition_point(|point| point.0 <= 1.0)
+            .saturating_sub(1);
         Series::steps(name, points[first..].iter().copied())
     };
     let waited = simulated.max() > Some(1.0) || measured.max() > Some(1.0);
-    let plot = Plot::new("Distribution of waits", Axis::duration("Wait").with_log_scale(), Axis::percent("Jobs that waited no longer").with_range(0.0, 100.0))
-        .with_empty_message("No job waited more than a second.");
+    let plot = Plot::new(
+        "Distribution of waits",
+        Axis::duration("Wait").with_log_scale(),
+        Axis::percent("Jobs that waited no longer").with_range(0.0, 100.0),
+    )
+    .with_empty_message("No job waited more than a second.");
     let curves = [
         (measured.count() > 0).then(|| series("measured", measured).with_colour(1)),
-        Some(series(if measured.count() > 0 { "simulated" } else { "" }, simulated).with_colour(0)),
+        Some(
+            series(
+                if measured.count() > 0 {
+                    "simulated"
+                } else {
+                    ""
+                },
+                simulated,
+            )
+            .with_colour(0),
+        ),
     ];
-    plot.with_all_series(curves.into_iter().flatten().filter(|_| waited)).render()
+    plot.with_all_series(curves.into_iter().flatten().filter(|_| waited))
+        .render()
 }
 
 /// The mean and 95th-percentile waits of the twelve classes with the most jobs.
@@ -118,10 +206,19 @@ pub fn waits_by_class(run: &Run) -> Svg {
         classes.sort_by_key(|group| Reverse(group.jobs));
         classes.truncate(MOST);
     }
-    let waits = |figure: fn(Snapshot) -> f64| classes.iter().map(move |group| group.wait_s.map(figure));
-    let title = if cut { "Waits of the classes with the most jobs" } else { "Waits by class" };
-    Bars::new(title, Axis::duration("Wait"), classes.iter().map(|group| class_name(group)))
-        .with_series("mean", waits(|waits| waits.mean))
-        .with_series("95th percentile", waits(|waits| waits.p95))
-        .render()
+    let waits =
+        |figure: fn(Snapshot) -> f64| classes.iter().map(move |group| group.wait_s.map(figure));
+    let title = if cut {
+        "Waits of the classes with the most jobs"
+    } else {
+        "Waits by class"
+    };
+    Bars::new(
+        title,
+        Axis::duration("Wait"),
+        classes.iter().map(|group| class_name(group)),
+    )
+    .with_series("mean", waits(|waits| waits.mean))
+    .with_series("95th percentile", waits(|waits| waits.p95))
+    .render()
 }

@@ -43,12 +43,19 @@ impl Observer<JobOutcome> for &mut Schedule {
     fn observe(&mut self, job: &JobOutcome) {
         let Some(run) = &job.execution else { return };
         self.simulated_waits.push(run.start - job.submit);
-        self.measured_waits.extend(job.measured_wait.filter(|wait| *wait >= 0.0));
+        self.measured_waits
+            .extend(job.measured_wait.filter(|wait| *wait >= 0.0));
         let next = self.classes.len() as u32;
         let class = *self.classes.entry(job.class.clone()).or_insert(next);
         for nodes in &run.nodes {
             let nodes = *nodes.start()..nodes.end().saturating_add(1);
-            self.bars.push(Bar { start: run.start, end: run.end, nodes, class, width: job.width.unwrap_or(0) });
+            self.bars.push(Bar {
+                start: run.start,
+                end: run.end,
+                nodes,
+                class,
+                width: job.width.unwrap_or(0),
+            });
             if self.names.len() < MOST_NAMES {
                 self.names.push(job.id.clone());
             }

@@ -10,14 +10,24 @@ use gridloom_workload::classes::{Class, ClassTable};
 
 fn batch_page(scenario: Scenario) -> Page {
     let mut schedule = Schedule::new();
-    let run = scenario.with_node_ids(true).run_observed(&mut schedule).unwrap();
+    let run = scenario
+        .with_node_ids(true)
+        .run_observed(&mut schedule)
+        .unwrap();
     batch::page(&run, &schedule)
 }
 
 fn capacity_page(nodes: Option<u32>) -> Page {
-    let table = ClassTable::new([Class::new("<script>", 3.0, 1.0, 1.0), Class::new("B", 1.0, 1.0, 2.0)]).unwrap();
+    let table = ClassTable::new([
+        Class::new("<script>", 3.0, 1.0, 1.0),
+        Class::new("B", 1.0, 1.0, 2.0),
+    ])
+    .unwrap();
     let scenario = Scenario::new(ClassLoad::new(table, "steady:100h:10h".parse().unwrap()));
-    let (mut planner, sla) = (Planner::new(&scenario).unwrap().with_max_replications(3), Sla::mean(600.0));
+    let (mut planner, sla) = (
+        Planner::new(&scenario).unwrap().with_max_replications(3),
+        Sla::mean(600.0),
+    );
     let answer = match nodes {
         Some(nodes) => planner.check(nodes, Some(&sla)),
         None => planner.search(&sla),
@@ -28,7 +38,12 @@ fn capacity_page(nodes: Option<u32>) -> Page {
 
 /// The page's text, once every chart has been parsed.
 fn checked(page: &Page, charts: usize) -> String {
-    assert_eq!(page.charts().map(|chart| drop(roxmltree::Document::parse(chart.as_str()).unwrap())).count(), charts);
+    assert_eq!(
+        page.charts()
+            .map(|chart| drop(roxmltree::Document::parse(chart.as_str()).unwrap()))
+            .count(),
+        charts
+    );
     let html = page.render();
     assert!(!html.contains("NaN") && !html.contains("<script>"));
     html
@@ -40,22 +55,49 @@ fn job(id: u64) -> Job {
 
 #[test]
 fn no_job_and_one_job_make_sensible_pages() {
-    assert!(checked(&batch_page(Scenario::new(Trace::new([])).with_nodes(2)), 0).contains("No job ran."));
-    let one = checked(&batch_page(Scenario::new(Trace::new([job(1)])).with_nodes(2)), 5);
-    assert!(one.contains("The one job waited 0 s. The pool was 50% used.") && !one.contains("measured"));
+    assert!(
+        checked(&batch_page(Scenario::new(Trace::new([])).with_nodes(2)), 0)
+            .contains("No job ran.")
+    );
+    let one = checked(
+        &batch_page(Scenario::new(Trace::new([job(1)])).with_nodes(2)),
+        5,
+    );
+    assert!(
+        one.contains("The one job waited 0 s. The pool was 50% used.") && !one.contains("measured")
+    );
 }
 
 #[test]
 fn classes_and_measured_waits_are_shown_as_text() {
-    let jobs = (0..20).map(|id| job(id).with_wait(5.0).with_class(format!("<script>{}", id % 10)));
-    let html = checked(&batch_page(Scenario::new(Trace::new(jobs)).with_nodes(2)), 6);
-    assert!(["&lt;script&gt;9", "Simulated against measured", "others"].iter().all(|text| html.contains(text)));
+    let jobs = (0..20).map(|id| {
+        job(id)
+            .with_wait(5.0)
+            .with_class(format!("<script>{}", id % 10))
+    });
+    let html = checked(
+        &batch_page(Scenario::new(Trace::new(jobs)).with_nodes(2)),
+        6,
+    );
+    assert!(
+        ["&lt;script&gt;9", "Simulated against measured", "others"]
+            .iter()
+            .all(|text| html.contains(text))
+    );
 }
 
 #[test]
 fn a_plan_leads_with_its_answer_and_draws_the_limit() {
     let html = checked(&capacity_page(None), 5);
-    assert!(["is the smallest that keeps", "limit: 10 min", "Wait as class &lt;script&gt; grows"].iter().all(|text| html.contains(text)));
+    assert!(
+        [
+            "is the smallest that keeps",
+            "limit: 10 min",
+            "Wait as class &lt;script&gt; grows"
+        ]
+        .iter()
+        .all(|text| html.contains(text))
+    );
 }
 
 #[test]

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use gridloom::batch::{Overrun, Rules, Width};
 use gridloom::core::units::parse_duration;
-use gridloom::experiment::batch::{Error, GroupBy, Horizon, Scenario, Scheduler, Source, TraceFile};
+use gridloom::experiment::batch::{
+    Error, GroupBy, Horizon, Scenario, Scheduler, Source, TraceFile,
+};
 use gridloom::workload::classes::Rounding;
 
 use crate::commands::trace_input::TraceArgs;
@@ -74,11 +76,16 @@ pub(crate) struct ScenarioArgs {
 }
 
 fn positive(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|factor: &f64| *factor > 0.0 && factor.is_finite()).ok_or("expected a number above 0")
+    text.parse()
+        .ok()
+        .filter(|factor: &f64| *factor > 0.0 && factor.is_finite())
+        .ok_or("expected a number above 0")
 }
 
 fn class_factor(text: &str) -> Result<(String, f64), &'static str> {
-    let parts = text.rsplit_once('=').and_then(|(class, factor)| Some((class.to_owned(), factor.parse().ok()?)));
+    let parts = text
+        .rsplit_once('=')
+        .and_then(|(class, factor)| Some((class.to_owned(), factor.parse().ok()?)));
     parts.ok_or("expected a class and a factor, such as B=1.5")
 }
 
@@ -86,23 +93,34 @@ impl ScenarioArgs {
     pub(crate) fn scenario(&self, ui: &Ui) -> anyhow::Result<Scenario> {
         let options = self.trace.options()?;
         let for_traces = self.by.is_some() || options != Default::default();
-        let file = TraceFile::new(&self.input).with_options(options).with_group_by(self.by.unwrap_or_default());
+        let file = TraceFile::new(&self.input)
+            .with_options(options)
+            .with_group_by(self.by.unwrap_or_default());
         let mut source = Source::open(file, self.horizon).map_err(|error| match error {
             Error::NoHorizon => usage_error(error),
             _ => error.into(),
         })?;
         if let Source::Classes(load) = &mut source {
             if for_traces {
-                return Err(usage_error("this is a class table, so it takes neither --by nor the flags that read or filter a trace"));
+                return Err(usage_error(
+                    "this is a class table, so it takes neither --by nor the flags that read or filter a trace",
+                ));
             }
             load.rounding = self.rounding;
             for (class, factor) in &self.class_intensity {
-                load.table = load.table.class_scaled(class.as_str(), *factor).map_err(usage_error)?;
+                load.table = load
+                    .table
+                    .class_scaled(class.as_str(), *factor)
+                    .map_err(usage_error)?;
             }
         } else if !self.class_intensity.is_empty() {
-            return Err(usage_error("--class-intensity needs a class table, and this is a trace"));
+            return Err(usage_error(
+                "--class-intensity needs a class table, and this is a trace",
+            ));
         } else if self.horizon.is_some() {
-            ui.warn("--horizon is ignored: a trace is replayed whole, and --since and --until cut it");
+            ui.warn(
+                "--horizon is ignored: a trace is replayed whole, and --since and --until cut it",
+            );
         }
         let mut rules = Rules::new()
             .with_width(self.width)
@@ -110,6 +128,10 @@ impl ScenarioArgs {
             .with_allocation_delay(self.allocation_delay)
             .with_release_delay(self.release_delay);
         rules.cores_per_node = self.cores_per_node;
-        Ok(Scenario::new(source).with_policy(self.policy.clone()).with_rules(rules).with_intensity(self.intensity).with_seed(self.seed))
+        Ok(Scenario::new(source)
+            .with_policy(self.policy.clone())
+            .with_rules(rules)
+            .with_intensity(self.intensity)
+            .with_seed(self.seed))
     }
 }

@@ -30,16 +30,40 @@ pub(super) fn describe(run: &Run) -> String {
 
 fn totals(run: &Run) -> String {
     let summary = &run.results.summary;
-    let [read, completed, killed, rejected, skipped] = [summary.read, summary.completed, summary.killed, summary.rejected, summary.skipped].map(format_count);
-    let mut lines = vec![("pool", format!("{} {}", format_count(summary.nodes.into()), summary.unit)), ("policy", run.policy.clone())];
+    let [read, completed, killed, rejected, skipped] = [
+        summary.read,
+        summary.completed,
+        summary.killed,
+        summary.rejected,
+        summary.skipped,
+    ]
+    .map(format_count);
+    let mut lines = vec![
+        (
+            "pool",
+            format!("{} {}", format_count(summary.nodes.into()), summary.unit),
+        ),
+        ("policy", run.policy.clone()),
+    ];
     lines.extend(run.horizon.map(|horizon| ("horizon", horizon.describe())));
     lines.push(("jobs", format!("{read} read: {completed} completed, {killed} killed, {rejected} rejected, {skipped} skipped")));
     if summary.estimate_fallbacks > 0 {
-        lines.push(("estimates", format!("{} taken from the run time, for want of a requested time", format_count(summary.estimate_fallbacks))));
+        lines.push((
+            "estimates",
+            format!(
+                "{} taken from the run time, for want of a requested time",
+                format_count(summary.estimate_fallbacks)
+            ),
+        ));
     }
     lines.extend([
         ("makespan", or_dash(summary.makespan_s, format_duration)),
-        ("offered load", or_dash(run.offered_load_nodes, |load| format!("{} {}", number(load), summary.unit))),
+        (
+            "offered load",
+            or_dash(run.offered_load_nodes, |load| {
+                format!("{} {}", number(load), summary.unit)
+            }),
+        ),
         ("pool used", or_dash(summary.utilisation_pct, percent)),
     ]);
     facts(lines)
@@ -47,26 +71,64 @@ fn totals(run: &Run) -> String {
 
 fn distributions(overall: &Group, comparison: Option<&Comparison>) -> Table {
     let mut table = Table::new(["", "mean", "median", "p90", "p95", "p99", "max"]);
-    let all = |figures: Snapshot| [figures.mean, figures.p50, figures.p90, figures.p95, figures.p99, figures.max];
+    let all = |figures: Snapshot| {
+        [
+            figures.mean,
+            figures.p50,
+            figures.p90,
+            figures.p95,
+            figures.p99,
+            figures.max,
+        ]
+    };
     let mut row = |name: &str, figures: Option<[f64; 6]>, format: fn(f64) -> String| {
         if let Some(figures) = figures {
             table.row(std::iter::once(name.to_owned()).chain(figures.map(format)));
         }
     };
     row("wait", overall.wait_s.map(all), format_duration);
-    row("measured wait", comparison.map(|comparison| all(comparison.measured_wait_s)), format_duration);
+    row(
+        "measured wait",
+        comparison.map(|comparison| all(comparison.measured_wait_s)),
+        format_duration,
+    );
     row("response", overall.response_s.map(all), format_duration);
-    row("bounded slowdown", overall.bounded_slowdown.map(all), number);
-    let queue = overall.queue_length.map(|queue| [queue.mean, queue.p50 as f64, queue.p90 as f64, queue.p95 as f64, queue.p99 as f64, queue.max as f64]);
+    row(
+        "bounded slowdown",
+        overall.bounded_slowdown.map(all),
+        number,
+    );
+    let queue = overall.queue_length.map(|queue| {
+        [
+            queue.mean,
+            queue.p50 as f64,
+            queue.p90 as f64,
+            queue.p95 as f64,
+            queue.p99 as f64,
+            queue.max as f64,
+        ]
+    });
     row("queue length", queue, number);
     table
 }
 
 fn classes(groups: &[Group]) -> Table {
-    let mut table = Table::new(["class", "jobs", "mean wait", "p95 wait", "mean response", "mean slowdown", "mean queue", "pool used"]);
+    let mut table = Table::new([
+        "class",
+        "jobs",
+        "mean wait",
+        "p95 wait",
+        "mean response",
+        "mean slowdown",
+        "mean queue",
+        "pool used",
+    ]);
     for group in groups {
         table.row([
-            group.class.as_ref().map_or_else(|| "(none)".to_owned(), ToString::to_string),
+            group
+                .class
+                .as_ref()
+                .map_or_else(|| "(none)".to_owned(), ToString::to_string),
             format_count(group.jobs),
             or_dash(group.wait_s, |wait| format_duration(wait.mean)),
             or_dash(group.wait_s, |wait| format_duration(wait.p95)),
@@ -80,10 +142,34 @@ fn classes(groups: &[Group]) -> Table {
 }
 
 fn differences(comparison: &Comparison) -> String {
-    let correlation = |value: Option<f64>| value.map(|value| format!(", correlation {value:.2}")).unwrap_or_default();
+    let correlation = |value: Option<f64>| {
+        value
+            .map(|value| format!(", correlation {value:.2}"))
+            .unwrap_or_default()
+    };
     facts([
-        ("against measured", format!("{} jobs with a recorded wait", format_count(comparison.measured_wait_s.count))),
-        ("waits", format!("differ by {} a job{}", format_duration(comparison.mean_absolute_error_s), correlation(comparison.wait_correlation))),
-        ("running jobs", format!("differ by {}{}", or_dash(comparison.running_error_pct, percent), correlation(comparison.running_correlation))),
+        (
+            "against measured",
+            format!(
+                "{} jobs with a recorded wait",
+                format_count(comparison.measured_wait_s.count)
+            ),
+        ),
+        (
+            "waits",
+            format!(
+                "differ by {} a job{}",
+                format_duration(comparison.mean_absolute_error_s),
+                correlation(comparison.wait_correlation)
+            ),
+        ),
+        (
+            "running jobs",
+            format!(
+                "differ by {}{}",
+                or_dash(comparison.running_error_pct, percent),
+                correlation(comparison.running_correlation)
+            ),
+        ),
     ])
 }

@@ -7,19 +7,38 @@ use crate::ui::{Table, facts, or_dash};
 
 pub(super) fn describe(answer: &Answer, what_ifs: Option<&WhatIfs>) -> String {
     let mut parts = vec![answer.describe() + "\n", summary(answer)];
-    parts.extend(answer.pool.overall.as_ref().map(|overall| waits(answer, overall).to_string()));
+    parts.extend(
+        answer
+            .pool
+            .overall
+            .as_ref()
+            .map(|overall| waits(answer, overall).to_string()),
+    );
     let unit = answer.unit.to_string();
     let size = |pool: &Evaluation| format_count(pool.nodes.into());
     let factor = |pool: &Evaluation| format_number(pool.intensity, 4);
     if answer.plausible_nodes.is_some() {
-        let near = answer.tried.iter().filter(|pool| pool.nodes.abs_diff(answer.pool.nodes) <= 2);
+        let near = answer
+            .tried
+            .iter()
+            .filter(|pool| pool.nodes.abs_diff(answer.pool.nodes) <= 2);
         parts.push(curve(answer, &unit, near, size));
     }
     if let Some(what_ifs) = what_ifs {
-        parts.push(format!("Against pool size\n{}", curve(answer, &unit, &what_ifs.against_pool, size)));
-        parts.push(format!("Against intensity\n{}", curve(answer, "factor", &what_ifs.against_intensity, factor)));
+        parts.push(format!(
+            "Against pool size\n{}",
+            curve(answer, &unit, &what_ifs.against_pool, size)
+        ));
+        parts.push(format!(
+            "Against intensity\n{}",
+            curve(answer, "factor", &what_ifs.against_intensity, factor)
+        ));
         for class in &what_ifs.against_class {
-            parts.push(format!("Against the intensity of class {}\n{}", class.class, curve(answer, "factor", &class.points, factor)));
+            parts.push(format!(
+                "Against the intensity of class {}\n{}",
+                class.class,
+                curve(answer, "factor", &class.points, factor)
+            ));
         }
     }
     parts.join("\n")
@@ -28,39 +47,107 @@ pub(super) fn describe(answer: &Answer, what_ifs: Option<&WhatIfs>) -> String {
 fn summary(answer: &Answer) -> String {
     let pool = &answer.pool;
     let percent = |value| format!("{}%", format_number(value, 3));
-    let load = |load: f64| format!("{} {}, {} of the pool", format_number(load, 4), answer.unit, percent(100.0 * load / f64::from(pool.nodes)));
+    let load = |load: f64| {
+        format!(
+            "{} {}, {} of the pool",
+            format_number(load, 4),
+            answer.unit,
+            percent(100.0 * load / f64::from(pool.nodes))
+        )
+    };
     let lines = [
-        ("plausible pools", answer.plausible_nodes.map(|(low, high)| format!("{} to {}", format_count(low.into()), answer.size(high)))),
-        ("limiting class", answer.limiting_class.as_ref().map(ToString::to_string)),
+        (
+            "plausible pools",
+            answer.plausible_nodes.map(|(low, high)| {
+                format!("{} to {}", format_count(low.into()), answer.size(high))
+            }),
+        ),
+        (
+            "limiting class",
+            answer.limiting_class.as_ref().map(ToString::to_string),
+        ),
         ("offered load", pool.offered_load_nodes.map(load)),
-        ("replications", (pool.replications > 0).then(|| answer.describe_replications())),
-        ("precision", answer.precision_pct.map(|precision| format!("{} at {} confidence", percent(precision), percent(answer.confidence_pct)))),
+        (
+            "replications",
+            (pool.replications > 0).then(|| answer.describe_replications()),
+        ),
+        (
+            "precision",
+            answer.precision_pct.map(|precision| {
+                format!(
+                    "{} at {} confidence",
+                    percent(precision),
+                    percent(answer.confidence_pct)
+                )
+            }),
+        ),
     ];
-    facts(lines.into_iter().filter_map(|(name, value)| Some((name, value?))))
+    facts(
+        lines
+            .into_iter()
+            .filter_map(|(name, value)| Some((name, value?))),
+    )
 }
 
 fn cells(estimate: &Estimate) -> [String; 2] {
-    [format_duration(estimate.value_s), or_dash(estimate.describe_interval(), String::from)]
+    [
+        format_duration(estimate.value_s),
+        or_dash(estimate.describe_interval(), String::from),
+    ]
 }
 
 fn waits(answer: &Answer, overall: &Waits) -> Table {
     let percentile = format!("{} wait", Metric::Percentile(answer.percentile));
-    let mut table = Table::new(["class", "jobs", "mean wait", "interval", &percentile, "interval"]);
-    let named = answer.pool.classes.iter().map(|waits| (waits.class.as_ref().map_or_else(|| "(none)".to_owned(), ToString::to_string), waits));
+    let mut table = Table::new([
+        "class",
+        "jobs",
+        "mean wait",
+        "interval",
+        &percentile,
+        "interval",
+    ]);
+    let named = answer.pool.classes.iter().map(|waits| {
+        (
+            waits
+                .class
+                .as_ref()
+                .map_or_else(|| "(none)".to_owned(), ToString::to_string),
+            waits,
+        )
+    });
     for (name, waits) in named.chain([("all".to_owned(), overall)]) {
-        table.row([name, format_count(waits.jobs)].into_iter().chain(cells(&waits.mean)).chain(cells(&waits.percentile)));
+        table.row(
+            [name, format_count(waits.jobs)]
+                .into_iter()
+                .chain(cells(&waits.mean))
+                .chain(cells(&waits.percentile)),
+        );
     }
     table
 }
 
 /// For each point, the wait that the limit applies to, or the overall mean.
-fn curve<'a>(answer: &Answer, name: &str, points: impl IntoIterator<Item = &'a Evaluation>, x: impl Fn(&Evaluation) -> String) -> String {
+fn curve<'a>(
+    answer: &Answer,
+    name: &str,
+    points: impl IntoIterator<Item = &'a Evaluation>,
+    x: impl Fn(&Evaluation) -> String,
+) -> String {
     let metric = answer.sla.map_or(Metric::Mean, |sla| sla.metric);
     let mut table = Table::new([name, "class", &format!("{metric} wait"), "interval", ""]);
     for point in points {
-        let worst = answer.sla.map_or(point.overall.as_ref(), |sla| point.worst(&sla));
-        let class = worst.map(|waits| waits.class.as_ref().map_or_else(|| "all".to_owned(), ToString::to_string));
-        let [wait, interval] = worst.map(|waits| cells(waits.of(metric))).unwrap_or_default();
+        let worst = answer
+            .sla
+            .map_or(point.overall.as_ref(), |sla| point.worst(&sla));
+        let class = worst.map(|waits| {
+            waits
+                .class
+                .as_ref()
+                .map_or_else(|| "all".to_owned(), ToString::to_string)
+        });
+        let [wait, interval] = worst
+            .map(|waits| cells(waits.of(metric)))
+            .unwrap_or_default();
         let verdict = match point.meets_sla {
             _ if worst.is_none() => point.status.to_string(),
             Some(true) => "keeps the limit".to_owned(),
