@@ -133,6 +133,13 @@ impl Class {
         {
             return Err(Error::Invalid("a class needs a name".into()));
         }
+        if self
+            .name
+            .as_text()
+            .is_some_and(|name| name.starts_with("# "))
+        {
+            return fault("in CSV, a name that starts with `# ` would be a comment".into());
+        }
         for (what, law) in [("gap", &self.gap_law), ("service", &self.service_law)] {
             let Some(law) = law else { continue };
             if let Err(error) = law.validate() {

@@ -55,6 +55,13 @@ fn the_first_release_s_table_opens() {
 }
 
 #[test]
+fn a_name_that_would_be_read_back_as_a_comment_is_refused() {
+    assert!(ClassTable::new([Class::new("# 1", 1.0, 1.0, 1.0)]).is_err());
+    let table = ClassTable::new([Class::new("#1", 1.0, 1.0, 1.0)]).unwrap();
+    assert_eq!(read(&written(&table)), Ok(table));
+}
+
+#[test]
 fn a_law_without_a_rate_is_in_seconds() {
     let table =
         read("class,arrival_rate,service_rate,cores,service_law\nA,6,,2,\"uniform(0, 1800)\"")
