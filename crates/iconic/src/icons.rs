@@ -133,6 +133,7 @@ pub(crate) fn cluster<'a>(input: Input<'a>, draft: &mut Draft<'_>) -> Parse<'a, 
         && after
             .token()
             .is_some_and(|(_, next)| !(next.first_on_line || next.is(OPTIONS)))
+        && !rest.is_at_end()
         && !after.is_at_end()
     {
         rest = options.read_owner(rest, draft)?.0;
