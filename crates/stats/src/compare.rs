@@ -187,6 +187,12 @@ pub fn tukey_kramer(groups: &[impl AsRef<[f64]>], confidence: f64) -> Option<Vec
     } = Pooled::new(groups).filter(|_| confidence > 0.0 && confidence < 1.0)?;
     let exceedance = |q| range::studentised_exceedance(q, groups.len(), df);
     let critical = rising_root(|q| 1.0 - confidence - exceedance(q));
+    // The quadrature loses the far tail, where Bonferroni's bound on the pairs' t tests is tight.
+    let comparisons = (groups.len() * (groups.len() - 1) / 2) as f64;
+    let p_value = |q: f64| match f_p_value(q * q / 2.0, 1, df) {
+        Some(alone) if alone * comparisons < 1e-10 => alone * comparisons,
+        _ => exceedance(q),
+    };
     let mut pairs = Vec::new();
     for (position, first) in groups.iter().enumerate() {
         for second in &groups[position + 1..] {
@@ -198,7 +204,7 @@ pub fn tukey_kramer(groups: &[impl AsRef<[f64]>], confidence: f64) -> Option<Vec
                 difference,
                 low: difference - critical * error,
                 high: difference + critical * error,
-                p_value: exceedance(difference.abs() / error),
+                p_value: p_value(difference.abs() / error),
             });
         }
     }

@@ -53,3 +53,17 @@ fn goodness_of_fit_is_near_the_exact_test() {
     assert_close(test.distance, 0.375, 1e-12);
     assert_close(test.p_value, 0.161_576, 0.02);
 }
+
+#[test]
+fn tukeys_test_of_two_groups_is_anova_however_small_the_p_value() {
+    for shift in [0.1, 1.0, 3.0, 10.0, 30.0] {
+        let groups = [0.0, shift].map(|shift| {
+            (0..100)
+                .map(|i| f64::from(i % 7) + shift)
+                .collect::<Vec<_>>()
+        });
+        let ratio =
+            tukey_kramer(&groups, 0.95).unwrap()[0].p_value / anova(&groups).unwrap().p_value;
+        assert!((ratio - 1.0).abs() < 1e-3, "{shift}: {ratio}");
+    }
+}
