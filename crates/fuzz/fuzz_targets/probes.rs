@@ -24,7 +24,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     }
 
     let retry = Retry::new()
-        .with_immediate(data.len() % 2 == 0)
+        .with_immediate(data.len().is_multiple_of(2))
         .with_cost((data.len() % 3) as f64)
         .unwrap();
     let analysis = Analysis::new(&log).with_min_group(1).with_retry(retry);
