@@ -75,8 +75,8 @@ fn main() -> Result<()> {
         planner(&steady)?.check(pool(120), None)?.describe()
     );
 
-    let folder = Path::new(ROOT).join("target/figures/lu");
-    std::fs::create_dir_all(&folder)?;
+    let folder = Path::new("target/figures/lu");
+    std::fs::create_dir_all(folder)?;
     figures.sort_by(|a, b| a.0.cmp(&b.0));
     for (name, figure) in &figures {
         output::write(folder.join(format!("{name}.svg")), figure)?;

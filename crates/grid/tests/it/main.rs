@@ -1,4 +1,4 @@
-//! The simulator's behaviour, on cases worked out by hand and against other tools.
+//! The simulator's behaviour, on cases worked out from its rules and against other tools.
 
 mod accounting;
 mod control;

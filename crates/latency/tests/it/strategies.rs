@@ -108,7 +108,7 @@ fn granularity() {
 }
 
 #[test]
-fn a_step_law_by_hand() {
+fn a_step_law_worked_out_exactly() {
     // Half the attempts start after 10.1 s, and the others never.
     let law = Empirical::new([10.1], 1).unwrap();
     for (strategy, latency, copies) in [

@@ -10,7 +10,7 @@ const LOG: &str =
 4 150 55  20  2 -1 -1  3 500 -1 1 1 -1 -1 -1 -1 -1 -1";
 
 #[test]
-fn the_figures_are_those_worked_out_by_hand() {
+fn the_figures_are_those_worked_out_from_the_records() {
     let found = summary(LOG);
     assert_eq!(
         (found.records, found.users, found.unknown_run_times),
