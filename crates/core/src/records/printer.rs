@@ -14,6 +14,7 @@ pub struct Printer<W> {
     inner: W,
     layout: &'static Layout,
     text: Vec<u8>,
+    started: bool,
 }
 
 impl<W: Write> Printer<W> {
@@ -23,6 +24,7 @@ impl<W: Write> Printer<W> {
             inner,
             layout,
             text: Vec::new(),
+            started: false,
         }
     }
 
@@ -38,6 +40,16 @@ impl<W: Write> Printer<W> {
     pub fn comment(&mut self, comment: &str) -> Result<(), Error> {
         self.text.clear();
         self.push_comment(comment);
+        self.emit()
+    }
+
+    #[inline]
+    fn emit(&mut self) -> Result<(), Error> {
+        // A zero among the first bytes would pass for UTF-16, unless a mark says otherwise.
+        if !self.started && self.text.iter().take(2).any(|&byte| byte == 0) {
+            self.inner.write_all("\u{feff}".as_bytes())?;
+        }
+        self.started = true;
         Ok(self.inner.write_all(&self.text)?)
     }
 
@@ -140,6 +152,6 @@ impl<W: Write> RowPrinter<'_, W> {
         }
         text.extend_from_slice(tail.as_bytes());
         text.push(b'\n');
-        Ok(self.printer.inner.write_all(text)?)
+        self.printer.emit()
     }
 }

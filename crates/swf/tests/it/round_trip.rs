@@ -43,3 +43,20 @@ proptest! {
         prop_assert_eq!(reader.map(Result::unwrap).collect::<Vec<_>>(), jobs);
     }
 }
+
+#[test]
+fn no_first_comment_makes_the_file_pass_for_another_encoding() {
+    for comment in ["\0a\0", "\0\u{1}\0\0", "a\0b\0", "\u{feff}a", "ÿþ"] {
+        let mut header = Header::default();
+        header.push(comment);
+        let mut writer = Writer::new(Vec::new(), &header).unwrap();
+        writer.write_record(&Record::default()).unwrap();
+        let file = writer.finish().unwrap();
+        let reader = Reader::new(file.as_slice()).unwrap();
+        assert_eq!(reader.header(), &header);
+        assert_eq!(
+            reader.map(Result::unwrap).collect::<Vec<_>>(),
+            [Record::default()]
+        );
+    }
+}
