@@ -20,7 +20,14 @@ pub fn print(model: &Model) -> String {
 
 /// As [`print()`], with the keywords of `language`.
 pub fn print_in(model: &Model, language: Language) -> String {
-    let mut plain = Printer::new(language, false, is_reserved);
+    // CLUSTER and INET are the same in both languages, and alone they are read as English.
+    let shows_language = !model.hosts.is_empty() || !model.links.is_empty() || model.load.is_some();
+    let plain_language = if shows_language {
+        language
+    } else {
+        Language::English
+    };
+    let mut plain = Printer::new(plain_language, false, is_reserved);
     statements(&mut plain, model);
     if !plain.used_extension {
         return plain.finish();

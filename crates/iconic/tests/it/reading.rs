@@ -183,3 +183,24 @@ fn options_may_follow_the_role_and_a_node_needs_no_quotes() {
             .with_outage(Outage::listed("c#2", [(60.0, 90.0)]))
     );
 }
+
+#[test]
+fn a_load_survives_printing_whichever_keywords_show_the_language() {
+    use gridloom_iconic::{Language, parse, print_in};
+
+    for other in [
+        "",
+        "CLUSTER c 2 1.0 1.0 0.0 RR",
+        "CLUSTER c 2 1.0 1.0 0.0 RR LINK l 1.0 0.0 0.0 CONNECTS c i",
+        "HOST h 1.0 0.0 SLAVE",
+        "LOAD TRACE t.swf",
+    ] {
+        let model = parse(&format!("INET i 1.0 0.0 40.0\n{other}"))
+            .unwrap()
+            .model;
+        let again = parse(&print_in(&model, Language::Portuguese))
+            .unwrap()
+            .model;
+        assert_eq!(again.internets[0].load, 0.4, "{other}");
+    }
+}
