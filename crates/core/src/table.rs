@@ -35,6 +35,7 @@ pub struct Error {
     line: Option<u64>,
     column: Option<String>,
     message: String,
+    mismatch: Option<Box<(String, String)>>,
 }
 
 impl Error {
@@ -44,6 +45,7 @@ impl Error {
             line: None,
             column: None,
             message: message.into(),
+            mismatch: None,
         }
     }
 
@@ -52,6 +54,27 @@ impl Error {
             line: Some(line),
             ..Self::new(message)
         }
+    }
+
+    fn misshapen_row(line: u64, expected: String, found: String) -> Self {
+        let message = format!("expected {expected}, found {found}");
+        Self {
+            mismatch: Some(Box::new((expected, found))),
+            ..Self::at(line, message)
+        }
+    }
+
+    /// The cause, without its place.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// What was expected and what was found, if a row does not fit the header. That is the one
+    /// fault of [`Reader::read_row`] after which the table can be read on.
+    pub fn row_mismatch(&self) -> Option<(&str, &str)> {
+        self.mismatch
+            .as_deref()
+            .map(|(expected, found)| (expected.as_str(), found.as_str()))
     }
 
     /// The line, from 1.

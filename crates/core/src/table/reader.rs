@@ -172,12 +172,11 @@ impl<R: BufRead> Reader<R> {
             .skip(names.len())
             .any(|cell| !cell.trim_ascii().is_empty())
         {
-            let (expected, found) = (names.len(), cells.len());
-            return Err(Error::at(
+            let hint = "a value that holds the separator needs quotation marks";
+            return Err(Error::misshapen_row(
                 line,
-                format!(
-                    "expected {expected} cells, found {found}; a value that holds the separator needs quotation marks"
-                ),
+                format!("{} cells", names.len()),
+                format!("{}; {hint}", cells.len()),
             ));
         }
         Ok(Some(Row {

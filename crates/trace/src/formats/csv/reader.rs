@@ -155,17 +155,10 @@ fn not_a_job(record: &Record, id: Option<Cow<'_, str>>) -> Option<&'static str> 
 }
 
 fn row_error(error: &table::Error) -> Error {
-    let (line, text) = (error.line().unwrap_or(1), error.to_string());
-    let cause = text
-        .strip_prefix(&format!("line {line}: "))
-        .unwrap_or(&text);
-    // A row with too many cells is the one fault after which the table can be read on.
-    match cause
-        .strip_prefix("expected ")
-        .and_then(|c| c.split_once(", found "))
-    {
+    let line = error.line().unwrap_or(1);
+    match error.row_mismatch() {
         Some((expected, found)) => Malformed::new(Position::new(line, 1), expected, found).into(),
-        None => Error::invalid(line, cause),
+        None => Error::invalid(line, error.message()),
     }
 }
 
