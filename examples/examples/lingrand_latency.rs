@@ -10,7 +10,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use gridloom::core::output;
-use gridloom::experiment::latency::Source;
+use gridloom::experiment::latency::Loader;
 use gridloom::latency::Factor;
 use gridloom::latency::analysis::{Analysis, ClassSearch, Group, Method, Questions};
 use gridloom::report::latency as charts;
@@ -32,7 +32,7 @@ fn main() -> Result<()> {
     } else {
         &file
     };
-    let log = Source::new().open(&file).context(file.clone())?.log;
+    let log = Loader::new().open(&file).context(file.clone())?.log;
     let analysis = Analysis::new(&log);
 
     // Section 6 is the weeks, 7.1 the broker, 7.2 the queues, 7.3 and 7.4 the time of submission.

@@ -11,7 +11,7 @@ use gridloom::experiment::batch::{ClassLoad, Horizon, Scenario};
 use gridloom::experiment::capacity::{Planner, Sla};
 use gridloom::experiment::classes;
 use gridloom::policy::batch::Builtin;
-use gridloom::trace::Options;
+use gridloom::trace::ReadOptions;
 
 const BUNDLED: &str = concat!(
     env!("CARGO_MANIFEST_DIR"),
@@ -22,7 +22,7 @@ fn main() -> Result<()> {
     let mut arguments = std::env::args().skip(1);
     let log = arguments.next().unwrap_or(BUNDLED.to_owned());
     let options =
-        Options::new().with_columns(arguments.next().iter().flat_map(|names| names.split(',')));
+        ReadOptions::new().with_columns(arguments.next().iter().flat_map(|names| names.split(',')));
 
     let found = classes::Scenario::new()
         .with_trace_options(options)

@@ -105,7 +105,8 @@ fn main() -> anyhow::Result<()> {
     )
     .with_all_series((1..4).map(|at| curve(at, errors(columns[at].1))));
     let mut timeline = Timeline::new(cluster.platform());
-    let smallest = with_tasks(TASKS[0]).run_with(&mut timeline, |_| ControlFlow::Continue(()))?;
+    let smallest =
+        with_tasks(TASKS[0]).run_with_progress(&mut timeline, |_| ControlFlow::Continue(()))?;
     let schedule = grid::gantt(&Run::new("round-robin", &smallest.summary, &timeline));
 
     let page = Page::new("Manacero et al.: the accuracy of a grid simulator")

@@ -4,7 +4,7 @@
 //! cargo run --release --example own_batch_policy_study [REPORT.html]
 //! ```
 
-use gridloom::experiment::batch::Scheduler;
+use gridloom::experiment::batch::Factory;
 use gridloom::experiment::study::{BatchSweep, Metric, Study, Workload};
 use gridloom::policy::batch::{Builtin, Decisions, Policy, Pool};
 
@@ -31,7 +31,7 @@ fn main() -> anyhow::Result<()> {
         .with_intensities([0.8, 1.0, 1.2])
         .with_policy(Builtin::Easy)
         .with_policy(Builtin::Conservative)
-        .with_policy(Scheduler::new("least-work-first", || LeastWorkFirst));
+        .with_policy(Factory::new("least-work-first", || LeastWorkFirst));
     let results = Study::new("Least work first")
         .with_simulation(sweep)
         .with_replications(20)

@@ -2,13 +2,13 @@
 
 use gridloom::experiment::grid::{Scenario, policy};
 use gridloom::experiment::model;
-use gridloom::policy::dispatch::{Decisions, Factory, Policy, Task, View};
+use gridloom::policy::dispatch::{Decisions, Factory, Policy, Request, View};
 
 /// Sends each task to the slave where its transfer and the work ahead of it add up to least.
 struct Soonest;
 
 impl Policy for Soonest {
-    fn on_arrival(&mut self, task: &Task, view: &View, decisions: &mut Decisions) {
+    fn on_arrival(&mut self, task: &Request, view: &View, decisions: &mut Decisions) {
         let slave = view.best_slave(|slave| {
             slave.transfer_time(task.data) + slave.time_for(slave.outstanding_work + task.work)
         });

@@ -2,7 +2,7 @@
 //!
 //! This one has no network and no failures: each host runs its tasks in the order they were sent.
 
-use gridloom::policy::dispatch::{Decision, Dispatcher, Factory, Slave, Task, TaskId};
+use gridloom::policy::dispatch::{Decision, Dispatcher, Factory, Request, Slave, TaskId};
 
 const POWERS: [f64; 3] = [100.0, 200.0, 400.0];
 
@@ -31,7 +31,7 @@ fn makespan(policy: &Factory, works: &[f64]) -> anyhow::Result<f64> {
         }
         running.sort_by(|a, b| b.0.total_cmp(&a.0));
         if let Some(&work) = arrivals.next() {
-            master.submit(now, Task::new(now, work, 0.0))?;
+            master.submit(now, Request::new(now, work, 0.0))?;
         } else if std::mem::take(&mut must_settle) {
             master.settle(now)?;
         } else if let Some((end, task, slave)) = running.pop() {

@@ -17,7 +17,7 @@ use gridloom::model::{Duplex, Host, Internet, Link, Model, Platform};
 use gridloom::report::chart::{Axis, Plot, Series, Svg};
 use gridloom::report::grid::{self, Run, Timeline};
 use gridloom::report::{Page, Table};
-use gridloom::trace::{Converter, Options, Transform};
+use gridloom::trace::{Converter, ReadOptions, Transform};
 
 const BUNDLED: &str = concat!(
     env!("CARGO_MANIFEST_DIR"),
@@ -58,7 +58,8 @@ fn convert(trace: &Path, wms: &Path) -> anyhow::Result<(String, Svg)> {
     let jobs = Converter::new().convert(trace, wms)?.written.records;
     let mut times = Vec::new();
     for count in (1..=5).map(|fifths| (jobs * fifths).div_ceil(5)) {
-        let options = Options::new().with_transform(Transform::new().with_first(count as usize));
+        let options =
+            ReadOptions::new().with_transform(Transform::new().with_first(count as usize));
         let start = Instant::now();
         Converter::new().with_options(options).convert(trace, wms)?;
         times.push((count as f64, start.elapsed().as_secs_f64()));
@@ -99,7 +100,7 @@ fn replay(title: &str, scenario: &Scenario) -> anyhow::Result<(&'static str, Tab
         let mut timeline = Timeline::new(scenario.platform());
         let scenario = scenario.clone().with_policy(policy(name)?);
         let summary = scenario
-            .run_with(&mut timeline, |_| ControlFlow::Continue(()))?
+            .run_with_progress(&mut timeline, |_| ControlFlow::Continue(()))?
             .summary;
         let idle = |percent: Option<f64>| format!("{:.2}", percent.unwrap_or(100.0));
         let time = format_number(summary.simulated_time_s, 5);

@@ -8,7 +8,7 @@ use gridloom_core::Label;
 pub enum Error {
     /// A setting is out of range, or a limit is passed.
     #[error("{0}")]
-    Invalid(String),
+    Setting(String),
     /// A job was submitted before the one that preceded it.
     #[error("{}job {id} is submitted at {submit} s, before the previous one; sort the jobs by submit time", at(*line))]
     #[non_exhaustive]

@@ -16,7 +16,7 @@ pub use error::Error;
 pub use gridloom_core::{Execution, Fate, Job, JobOutcome, Observer, PoolUnit};
 pub use gridloom_policy::batch as policy;
 pub use queue_length::QueueLength;
-pub use results::{Group, Results};
+pub use results::{Group, Measurements};
 pub use rules::{Overrun, Rules, Width};
 pub use simulator::Simulator;
 pub use summary::Summary;

@@ -18,7 +18,7 @@ use crate::{Comparison, Error, QueueLength, Simulator, Summary, Timeline};
 #[derive(Debug, Clone, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
-pub struct Results {
+pub struct Measurements {
     /// The totals.
     #[cfg_attr(feature = "serde", serde(flatten))]
     pub summary: Summary,
@@ -118,7 +118,7 @@ impl Collector {
             return Ok(index);
         }
         if self.by_class.len() == Simulator::MAX_CLASSES {
-            return Err(Error::Invalid(format!(
+            return Err(Error::Setting(format!(
                 "the jobs have more than {} classes",
                 Simulator::MAX_CLASSES
             )));
@@ -131,7 +131,7 @@ impl Collector {
         Ok(self.tallies.len() - 1)
     }
 
-    pub(crate) fn finish(mut self, summary: Summary) -> Results {
+    pub(crate) fn finish(mut self, summary: Summary) -> Measurements {
         let span = summary
             .first_submit_s
             .and_then(|first| span(&self.period, first, self.last_release));
@@ -159,7 +159,7 @@ impl Collector {
             .timeline
             .map(|timeline| timeline.finish(summary.nodes))
             .unwrap_or_default();
-        Results {
+        Measurements {
             overall: all.group(span, summary.nodes),
             classes,
             comparison: self.comparer.finish(&timeline),

@@ -52,7 +52,7 @@ macro_rules! two_names {
                 match fold_name(text).as_str() {
                     $first_name => Ok(Self::$first),
                     $second_name => Ok(Self::$second),
-                    _ => Err(Error::Invalid(format!(
+                    _ => Err(Error::Setting(format!(
                         "expected `{}` or `{}`, found `{text}`",
                         $first_name, $second_name
                     ))),
@@ -140,14 +140,14 @@ impl Rules {
     /// If a delay is negative or beyond [`Simulator::MAX_TIME`], or a node has no cores.
     pub fn validate(&self) -> Result<(), Error> {
         if self.cores_per_node == Some(0) {
-            return Err(Error::Invalid("a node needs at least 1 core".into()));
+            return Err(Error::Setting("a node needs at least 1 core".into()));
         }
         for (name, delay) in [
             ("allocation", self.allocation_delay_s),
             ("release", self.release_delay_s),
         ] {
             if !(0.0..=Simulator::MAX_TIME).contains(&delay) {
-                return Err(Error::Invalid(format!(
+                return Err(Error::Setting(format!(
                     "the {name} delay must be from 0 to 1e15 s, found {delay:e}"
                 )));
             }

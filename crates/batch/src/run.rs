@@ -182,7 +182,7 @@ impl<'a, P: Policy, O: Observer<JobOutcome>, M: Monitor> Run<'a, P, O, M> {
             let released = now + self.settings.rules.hold(self.jobs[ticket.index()].run_time);
             self.releases
                 .schedule_at(released, ticket)
-                .map_err(|error| Error::Invalid(error.to_string()))?;
+                .map_err(|error| Error::Setting(error.to_string()))?;
             self.next_release = if released < self.next_release {
                 released
             } else {

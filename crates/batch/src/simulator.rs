@@ -8,7 +8,7 @@ use gridloom_policy::batch::Policy;
 
 use crate::results::Collector;
 use crate::run::Run;
-use crate::{Error, Results, Rules, Summary};
+use crate::{Error, Measurements, Rules, Summary};
 
 /// A pool and its rules. It holds no state, so one value can serve any number of runs.
 ///
@@ -116,7 +116,7 @@ impl Simulator {
         jobs: impl IntoIterator<Item = impl Borrow<Job>>,
         policy: impl Policy,
         observer: impl Observer<JobOutcome>,
-    ) -> Result<Results, Error> {
+    ) -> Result<Measurements, Error> {
         self.validate()?;
         let mut collector = Collector::new(self);
         let summary = Run::new(self, policy, observer, &mut collector).simulate(jobs)?;
@@ -143,6 +143,6 @@ impl Simulator {
         } else {
             return self.rules.validate();
         };
-        Err(Error::Invalid(fault))
+        Err(Error::Setting(fault))
     }
 }

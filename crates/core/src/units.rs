@@ -73,6 +73,16 @@ pub fn format_duration(seconds: f64) -> String {
     format!("{} {name}", format_number(seconds / unit, 3))
 }
 
+/// A duration that reads back exactly, in the largest unit up to hours that divides it.
+pub fn format_exact_duration(seconds: f64) -> String {
+    let whole = |&(unit, _): &(f64, &str)| seconds > 0.0 && seconds % unit == 0.0;
+    let (unit, name) = [(3600.0, "h"), (60.0, "m")]
+        .into_iter()
+        .find(whole)
+        .unwrap_or((1.0, "s"));
+    format!("{}{name}", seconds / unit)
+}
+
 /// A number with at least `digits` significant digits, no trailing zeros and grouped thousands.
 ///
 /// ```

@@ -16,6 +16,7 @@ use crate::http;
 pub enum Error {
     /// The folder or the model cannot be used.
     #[error("cannot open {}: {cause}", path.display())]
+    #[non_exhaustive]
     Path {
         /// The folder or the model.
         path: PathBuf,

@@ -3,9 +3,9 @@
 //! Platforms are read from the unversioned form to version 4.1, and written in version 4.1.
 //!
 //! ```
-//! use gridloom_exchange::simgrid::{self, Import};
+//! use gridloom_exchange::simgrid::{self, ReadOptions};
 //!
-//! let parsed = Import::new().with_master("n0").parse(
+//! let parsed = ReadOptions::new().with_master("n0").parse(
 //!     r#"<platform version="4.1">
 //!          <cluster id="c" prefix="n" suffix="" radical="0-8" speed="2Gf" bw="125MBps" lat="50us"/>
 //!        </platform>"#,
@@ -38,12 +38,12 @@ mod zones;
 pub use deployment::Deployment;
 pub use writer::{Files, print};
 
-/// Reads a platform, with the default [`Import`] settings.
+/// Reads a platform, with the default [`ReadOptions`] settings.
 ///
 /// # Errors
-/// As for [`Import::parse`].
+/// As for [`ReadOptions::parse`].
 pub fn parse(text: &str) -> Result<Parsed, Diagnostics> {
-    Import::new().parse(text)
+    ReadOptions::new().parse(text)
 }
 
 /// What a platform file leaves open.
@@ -51,13 +51,13 @@ pub fn parse(text: &str) -> Result<Parsed, Diagnostics> {
 /// Without a deployment or a master, the master is the host whose `role` property is `master`,
 /// or else the first host, with a warning.
 #[derive(Debug, Clone, Default)]
-pub struct Import {
+pub struct ReadOptions {
     master: Option<String>,
     deployment: Option<Deployment>,
     mega_units: bool,
 }
 
-impl Import {
+impl ReadOptions {
     /// The default settings.
     pub fn new() -> Self {
         Self::default()

@@ -1,6 +1,6 @@
 //! One run of a node pool, from a trace or from job classes.
 //!
-//! A [`Scenario`] is a plain value: a [`Source`] of jobs, a pool, a [`Scheduler`] and a seed.
+//! A [`Scenario`] is a plain value: a [`Source`] of jobs, a pool, a [`Factory`] and a seed.
 //!
 //! ```
 //! use gridloom_experiment::batch::{ClassLoad, Scenario};
@@ -11,7 +11,7 @@
 //! let scenario = Scenario::new(ClassLoad::new(table, "10h".parse()?)).with_nodes(48).with_policy(Builtin::FillIn);
 //! let run = scenario.run()?;
 //! assert_eq!(run.offered_load_nodes.map(f64::round), Some(36.0));
-//! assert_eq!(run.results.classes.len(), 2);
+//! assert_eq!(run.classes.len(), 2);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -19,7 +19,6 @@ mod class_load;
 mod horizon;
 mod outcomes;
 mod scenario;
-mod scheduler;
 mod source;
 mod timeline;
 mod trace;
@@ -32,10 +31,10 @@ use gridloom_core::units::format_number;
 
 pub use class_load::ClassLoad;
 pub(crate) use class_load::Draws;
+pub use gridloom_policy::batch::Factory;
 pub use horizon::Horizon;
 pub use outcomes::OutcomeWriter;
-pub use scenario::{Run, Scenario};
-pub use scheduler::Scheduler;
+pub use scenario::{Results, Scenario};
 pub use source::Source;
 pub use timeline::write_timeline;
 pub(crate) use trace::{Demand, quickened};
@@ -82,23 +81,19 @@ pub enum Error {
     },
     /// A setting is out of range, or asks for the impossible.
     #[error("{0}")]
-    Invalid(String),
+    Setting(String),
+}
+
+impl From<gridloom_policy::batch::Error> for Error {
+    fn from(error: gridloom_policy::batch::Error) -> Self {
+        Self::Simulation(error.into())
+    }
 }
 
 impl From<gridloom_workload::classes::Error> for Error {
     fn from(error: gridloom_workload::classes::Error) -> Self {
-        Self::Invalid(error.to_string())
+        Self::Setting(error.to_string())
     }
-}
-
-/// A duration that reads back exactly, in the largest unit up to hours that divides it.
-pub(crate) fn exact_duration(seconds: f64) -> String {
-    let whole = |&(unit, _): &(f64, &str)| seconds > 0.0 && seconds % unit == 0.0;
-    let (unit, name) = [(3600.0, "h"), (60.0, "m")]
-        .into_iter()
-        .find(whole)
-        .unwrap_or((1.0, "s"));
-    format!("{}{name}", seconds / unit)
 }
 
 /// Serialises a type as the text that it parses from.

@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use gridloom_core::dates::TimeZone;
 use gridloom_core::{PoolUnit, table};
 use gridloom_trace::{self as trace, Format, Record, Transform};
-use gridloom_workload::classes::{self, Classification, CsvLog, Finder, Log, feature};
+use gridloom_workload::classes::{self, Classification, Finder, Log, feature};
 
 /// Why no classes could be found.
 #[derive(Debug, thiserror::Error)]
@@ -47,8 +47,8 @@ pub enum Error {
 #[derive(Debug, Clone, Default)]
 pub struct Scenario {
     finder: Finder,
-    trace: trace::Options,
-    csv: CsvLog,
+    trace: trace::ReadOptions,
+    csv: classes::ReadOptions,
     cores_per_node: Option<u32>,
 }
 
@@ -71,13 +71,13 @@ impl Scenario {
 
     /// Sets how a trace is read.
     #[must_use]
-    pub fn with_trace_options(self, trace: trace::Options) -> Self {
+    pub fn with_trace_options(self, trace: trace::ReadOptions) -> Self {
         Self { trace, ..self }
     }
 
     /// Sets how a CSV log is read.
     #[must_use]
-    pub fn with_csv_log(self, csv: CsvLog) -> Self {
+    pub fn with_csv_options(self, csv: classes::ReadOptions) -> Self {
         Self { csv, ..self }
     }
 

@@ -48,6 +48,7 @@ pub enum Error {
     Model(model::Error),
     /// A file could not be read or written.
     #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
     Io {
         /// The file.
         path: PathBuf,
@@ -65,13 +66,13 @@ pub enum Error {
     Setting(String),
     /// The simulation did not reach its end.
     #[error(transparent)]
-    Run(#[from] gridloom_grid::Error),
+    Simulation(#[from] gridloom_grid::Error),
 }
 
 impl Error {
     /// Whether the run ended because its progress callback asked it to.
     pub fn is_cancelled(&self) -> bool {
-        matches!(self, Self::Run(gridloom_grid::Error::Cancelled))
+        matches!(self, Self::Simulation(gridloom_grid::Error::Cancelled))
     }
 
     fn setting(cause: impl ToString) -> Self {

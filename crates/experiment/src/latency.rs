@@ -1,13 +1,13 @@
 //! From a file to a probe log: a probe CSV, or the waits recorded in any trace.
 //!
 //! ```
-//! use gridloom_experiment::latency::Source;
+//! use gridloom_experiment::latency::Loader;
 //! use gridloom_latency::analysis::Analysis;
 //!
 //! let swf = "; Version: 2.2\n\
 //!     1  0  40 60 1 -1 -1 1 90 -1 1 7 1 -1 1 -1 -1 -1\n\
 //!     2 10 900 60 1 -1 -1 1 90 -1 1 8 1 -1 1 -1 -1 -1\n";
-//! let loaded = Source::new().read(swf.as_bytes())?;
+//! let loaded = Loader::new().read(swf.as_bytes())?;
 //! assert_eq!(Analysis::new(&loaded.log).summary()?.optimum.timeout_s, Some(40.0));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -19,7 +19,7 @@ use std::path::Path;
 use gridloom_core::units::format_count;
 use gridloom_core::{Label, Status};
 use gridloom_latency::{Outcome, ProbeLog, ReadOptions, TimeZone};
-use gridloom_trace::{ErrorKind, Format, Options, Reader, Record};
+use gridloom_trace::{self as trace, ErrorKind, Format, Reader, Record};
 
 /// So much of a file tells a trace from a probe log.
 const SAMPLE_BYTES: u64 = 1 << 20;
@@ -58,13 +58,13 @@ pub struct Loaded {
 
 /// How to read a file of latencies, which is told by its content to be a trace or a probe CSV.
 #[derive(Debug, Clone, Default)]
-pub struct Source {
+pub struct Loader {
     probes: ReadOptions,
-    trace: Options,
+    trace: trace::ReadOptions,
     zone: Option<TimeZone>,
 }
 
-impl Source {
+impl Loader {
     /// The default settings.
     pub fn new() -> Self {
         Self::default()
@@ -78,13 +78,13 @@ impl Source {
 
     /// Sets how a trace is read.
     #[must_use]
-    pub fn with_trace_options(self, trace: Options) -> Self {
+    pub fn with_trace_options(self, trace: trace::ReadOptions) -> Self {
         Self { trace, ..self }
     }
 
     /// Sets the time zone. The default is a trace's own, or UTC.
     #[must_use]
-    pub fn with_zone(self, zone: TimeZone) -> Self {
+    pub fn with_time_zone(self, zone: TimeZone) -> Self {
         Self {
             zone: Some(zone),
             ..self
@@ -142,7 +142,7 @@ impl Source {
         }
     }
 
-    fn trace_options(&self) -> Options {
+    fn trace_options(&self) -> trace::ReadOptions {
         self.zone.iter().fold(self.trace.clone(), |options, zone| {
             options.with_time_zone(zone.to_string())
         })
@@ -153,7 +153,7 @@ impl Source {
             .zone
             .iter()
             .cloned()
-            .fold(self.probes.clone(), ReadOptions::with_zone);
+            .fold(self.probes.clone(), ReadOptions::with_time_zone);
         Ok(Loaded {
             log: options.read(input)?,
             trace_format: None,
@@ -165,7 +165,7 @@ impl Source {
     fn waits(&self, reader: Reader<'_>) -> Result<Loaded, Error> {
         let mut loaded = waits(reader)?;
         if let Some(zone) = &self.zone {
-            loaded.log = loaded.log.with_zone(zone.clone());
+            loaded.log = loaded.log.with_time_zone(zone.clone());
         }
         Ok(loaded)
     }
@@ -239,7 +239,7 @@ pub fn waits(reader: Reader<'_>) -> Result<Loaded, Error> {
         );
     }
     match header.time_zone.as_deref().map(str::parse) {
-        Some(Ok(zone)) => log = log.with_zone(zone),
+        Some(Ok(zone)) => log = log.with_time_zone(zone),
         Some(Err(error)) => warnings.push(format!("the trace's time zone is not used: {error}")),
         None => {}
     }

@@ -22,8 +22,8 @@ mod summary;
 
 pub use format::{Format, UnknownFormat};
 pub use gridloom_model::{Language, Printed};
-pub use open::{Document, Options, open, parse};
-pub use save::{Output, Saved, deployment_path, print, rebase, save};
+pub use open::{Document, ReadOptions, open, parse};
+pub use save::{Saved, WriteOptions, deployment_path, print, rebase, save};
 pub use summary::{MasterSummary, Summary};
 
 /// Why a model could not be opened or saved.
@@ -32,6 +32,7 @@ pub use summary::{MasterSummary, Summary};
 pub enum Error {
     /// A file could not be read.
     #[error("cannot read {}: {cause}", path.display())]
+    #[non_exhaustive]
     Io {
         /// The file.
         path: PathBuf,

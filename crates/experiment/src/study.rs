@@ -62,7 +62,7 @@ pub use plan::{Plan, Run, RunId};
 pub use record::{Measure, Measures, Record};
 pub use results::{FactorSummary, Problem, ProblemKind, Results, SweepSummary};
 pub use row::{Difference, Estimate, Row};
-pub use runner::{Outcome, Progress, RunError, Runner, Shard};
+pub use runner::{Completion, Progress, RunError, Runner, Shard};
 pub use slurm::SlurmScript;
 pub use sweep::{Level, Sweep};
 pub use values::{parse_sizes, parse_values};

@@ -3,10 +3,10 @@
 
 mod traces;
 
-use gridloom::trace::{Format, Options};
+use gridloom::trace::{Format, ReadOptions};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| traces::check(
-    Options::new()
+    ReadOptions::new()
         .with_format(Format::Batsim)
         .with_reference_speed(1000.0),
     bytes

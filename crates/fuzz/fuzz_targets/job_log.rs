@@ -1,10 +1,10 @@
 //! CSV accounting logs, through to their classes and their page.
 #![no_main]
 
-use gridloom::workload::classes::{CsvLog, DailyWindow, Finder};
+use gridloom::workload::classes::{DailyWindow, Finder, ReadOptions};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let Ok(log) = CsvLog::new().with_features(["job"]).read(bytes) else {
+    let Ok(log) = ReadOptions::new().with_features(["job"]).read(bytes) else {
         return;
     };
     let odd = bytes.len() % 2 == 1;

@@ -39,7 +39,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             assert_eq!(rules::parse(&rules::print(&rules)).unwrap(), rules);
             places_every_task(rules);
         }
-        Err(Error::Syntax(faults)) => {
+        Err(Error::Text(faults)) => {
             assert!(faults.has_errors());
             let mut spans = faults.iter().flat_map(|fault| fault.span.clone());
             assert!(spans.all(|span| faults.text().get(span).is_some()));

@@ -2,7 +2,7 @@
 //! and imported again.
 #![no_main]
 
-use gridloom::exchange::simgrid::{Deployment, Import, print};
+use gridloom::exchange::simgrid::{Deployment, ReadOptions, print};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let (platform, deployment) = text.split_once('\x0c').unwrap_or((text, ""));
@@ -15,7 +15,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     {
         return;
     }
-    let mut import = Import::new();
+    let mut import = ReadOptions::new();
     if let Ok(deployment) = Deployment::parse(deployment) {
         import = import.with_deployment(deployment);
     }
@@ -23,7 +23,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         return;
     };
     if let Ok(files) = print(&parsed.model) {
-        let import = Import::new().with_deployment(Deployment::parse(&files.deployment).unwrap());
+        let import =
+            ReadOptions::new().with_deployment(Deployment::parse(&files.deployment).unwrap());
         let again = import.parse(&files.platform).unwrap();
         assert_eq!(again.model.hosts.len(), parsed.model.hosts.len());
     }

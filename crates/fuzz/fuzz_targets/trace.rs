@@ -3,6 +3,6 @@
 
 mod traces;
 
-use gridloom::trace::Options;
+use gridloom::trace::ReadOptions;
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| traces::check(Options::new(), bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| traces::check(ReadOptions::new(), bytes));

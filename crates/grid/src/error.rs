@@ -12,6 +12,7 @@ pub enum Error {
     Setting(String),
     /// A master names a policy that is not built in, and was given no other.
     #[error("master `{master}`: {cause}")]
+    #[non_exhaustive]
     UnknownPolicy {
         /// The master.
         master: Label,
@@ -20,6 +21,7 @@ pub enum Error {
     },
     /// A task cannot be simulated.
     #[error("task `{task}` {problem}")]
+    #[non_exhaustive]
     Task {
         /// The task.
         task: Label,
@@ -28,6 +30,7 @@ pub enum Error {
     },
     /// A policy decided something impossible.
     #[error("policy `{policy}` of master `{master}`, at {time} s: {cause}")]
+    #[non_exhaustive]
     Policy {
         /// The policy.
         policy: String,
@@ -42,6 +45,7 @@ pub enum Error {
     #[error(
         "policy `{policy}` of master `{master}` left {tasks} of its tasks undone, with nothing pending"
     )]
+    #[non_exhaustive]
     Stalled {
         /// The policy.
         policy: String,
@@ -52,6 +56,7 @@ pub enum Error {
     },
     /// Events go on and on, and no task finishes.
     #[error("at {time} s, the run is getting nowhere: {cause}")]
+    #[non_exhaustive]
     NoProgress {
         /// When it was given up, in seconds.
         time: f64,

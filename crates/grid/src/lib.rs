@@ -3,12 +3,15 @@
 mod error;
 mod network;
 mod run;
-mod simulation;
+mod simulator;
 mod slab;
 mod slaves;
 mod summary;
 mod tally;
 
 pub use error::Error;
-pub use simulation::{Network, Progress, Simulation, UnknownNetwork};
+pub use gridloom_core::{Observer, Task, TaskOutcome};
+pub use gridloom_model as model;
+pub use gridloom_policy::dispatch as policy;
+pub use simulator::{Network, Progress, Simulator, UnknownNetwork};
 pub use summary::{HostUse, LinkUse, Summary, UserResult};

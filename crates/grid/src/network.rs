@@ -258,7 +258,7 @@ pub(crate) struct Outlook<'a> {
     pub(crate) first_channel: u32,
 }
 
-impl dispatch::Network for Outlook<'_> {
+impl dispatch::Traffic for Outlook<'_> {
     fn transfer_time(&self, now: f64, slave: usize, data: f64) -> f64 {
         let route = route_down(self.first_channel + slave as u32);
         if let Some(flows) = &self.links.flows {

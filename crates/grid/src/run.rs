@@ -15,7 +15,7 @@ use gridloom_policy::dispatch::Dispatcher;
 use crate::network::Links;
 use crate::slab::Slab;
 use crate::tally::Tally;
-use crate::{Error, Progress, Simulation, Summary, slaves};
+use crate::{Error, Progress, Simulator, Summary, slaves};
 
 mod attempts;
 mod express;
@@ -120,10 +120,10 @@ pub(crate) struct Run<'a> {
 
 impl<'a> Run<'a> {
     pub(crate) fn new(
-        simulation: &Simulation<'a>,
+        simulation: &Simulator<'a>,
         observer: &'a mut dyn FnMut(&TaskOutcome),
     ) -> Result<Self, Error> {
-        let Simulation {
+        let Simulator {
             platform,
             result_size,
             seed,

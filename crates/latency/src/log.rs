@@ -61,7 +61,7 @@ impl ProbeLog {
 
     /// Sets the time zone of weeks, days and hours. The default is UTC.
     #[must_use]
-    pub fn with_zone(self, zone: TimeZone) -> Self {
+    pub fn with_time_zone(self, zone: TimeZone) -> Self {
         Self { zone, ..self }
     }
 
@@ -144,7 +144,7 @@ impl ProbeLog {
     }
 
     /// The time zone of weeks, days and hours.
-    pub fn zone(&self) -> &TimeZone {
+    pub fn time_zone(&self) -> &TimeZone {
         &self.zone
     }
 
@@ -163,7 +163,7 @@ impl ProbeLog {
     pub fn filter(&self, filter: &Filter) -> Result<Self, Error> {
         let key = Key::of(self, filter.factor())?;
         let mut verdicts = BTreeMap::new();
-        let mut kept = Self::new(&self.names).with_zone(self.zone.clone());
+        let mut kept = Self::new(&self.names).with_time_zone(self.zone.clone());
         for row in 0..self.len() {
             let Some(value) = key.value(row) else {
                 continue;

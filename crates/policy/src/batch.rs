@@ -32,6 +32,7 @@ mod builtin;
 mod conservative;
 mod decisions;
 mod easy;
+mod factory;
 mod fair_share;
 mod lanes;
 mod order;
@@ -45,6 +46,7 @@ pub use builtin::Builtin;
 pub use conservative::Conservative;
 pub use decisions::Decisions;
 pub use easy::Easy;
+pub use factory::Factory;
 pub use fair_share::FairShare;
 pub use order::{Arrival, Order, Varies, by_key};
 pub use pool::{Jobs, Pool, Request, Ticket};
@@ -58,13 +60,13 @@ pub trait Policy {
 
     /// Hears that `job` has joined the queue, for a policy that keeps an index of its own.
     #[inline]
-    fn submitted(&mut self, pool: &Pool, job: &Request) {
+    fn on_submit(&mut self, pool: &Pool, job: &Request) {
         let _ = (pool, job);
     }
 
     /// Hears that `job` has given its nodes back.
     #[inline]
-    fn released(&mut self, pool: &Pool, job: &Request) {
+    fn on_release(&mut self, pool: &Pool, job: &Request) {
         let _ = (pool, job);
     }
 }
@@ -78,13 +80,13 @@ macro_rules! forward_policy {
             }
 
             #[inline]
-            fn submitted(&mut self, pool: &Pool, job: &Request) {
-                (**self).submitted(pool, job);
+            fn on_submit(&mut self, pool: &Pool, job: &Request) {
+                (**self).on_submit(pool, job);
             }
 
             #[inline]
-            fn released(&mut self, pool: &Pool, job: &Request) {
-                (**self).released(pool, job);
+            fn on_release(&mut self, pool: &Pool, job: &Request) {
+                (**self).on_release(pool, job);
             }
         }
     )*};
@@ -99,11 +101,15 @@ pub enum Error {
     /// No built-in policy has this name.
     #[error("unknown batch policy `{0}`; {hint}", hint = builtin::hint(.0))]
     UnknownPolicy(String),
+    /// A policy's parameter is out of range.
+    #[error("{0}")]
+    Setting(String),
     /// The policy started a job twice, or one that had left the pool.
     #[error("the policy started a job that is not queued")]
     NotQueued,
     /// The policy started a job on too few nodes.
     #[error("the policy started a job of width {width} with {free} nodes free")]
+    #[non_exhaustive]
     DoesNotFit {
         /// The nodes that the job needs.
         width: u32,

@@ -5,13 +5,13 @@
 //! which keeps the view up to date and checks every decision.
 //!
 //! ```
-//! use gridloom_policy::dispatch::{Decision, Decisions, Dispatcher, Policy, Slave, Task, View};
+//! use gridloom_policy::dispatch::{Decision, Decisions, Dispatcher, Policy, Slave, Request, View};
 //!
 //! /// Sends each task to the slave that will be done with it first.
 //! struct Soonest;
 //!
 //! impl Policy for Soonest {
-//!     fn on_arrival(&mut self, task: &Task, view: &View, decisions: &mut Decisions) {
+//!     fn on_arrival(&mut self, task: &Request, view: &View, decisions: &mut Decisions) {
 //!         let finish = |slave: &Slave| slave.time_for(slave.outstanding_work + task.work);
 //!         decisions.send(task.id, view.best_slave(finish));
 //!     }
@@ -20,7 +20,7 @@
 //! let slaves = vec![Slave::new("slow", 100.0), Slave::new("fast", 400.0)];
 //! let mut master = Dispatcher::new(Box::new(Soonest), slaves);
 //! master.start(0.0)?;
-//! let task = master.submit(0.0, Task::new(0.0, 2000.0, 8.0))?;
+//! let task = master.submit(0.0, Request::new(0.0, 2000.0, 8.0))?;
 //! assert_eq!(master.decisions(), [Decision::Send { task, slave: 1 }]);
 //! # Ok::<(), gridloom_policy::dispatch::Error>(())
 //! ```
@@ -55,7 +55,7 @@ pub use owner_share::OwnerShare;
 pub use random::Random;
 pub use replication::Wqr;
 pub use round_robin::RoundRobin;
-pub use view::{Network, Slave, Task, TaskId, User, View};
+pub use view::{Request, Slave, TaskId, Traffic, User, View};
 pub use workqueue::Workqueue;
 
 /// How one master places its tasks. Slaves are known by their index in [`View::slaves`].
@@ -68,12 +68,12 @@ pub trait Policy: Send {
 
     /// `task` is at the master and needs a slave: it is new, or its last copy was released
     /// unfinished. Send it now, or keep it and send it from a later call.
-    fn on_arrival(&mut self, task: &Task, view: &View, decisions: &mut Decisions);
+    fn on_arrival(&mut self, task: &Request, view: &View, decisions: &mut Decisions);
 
     /// `slave` no longer holds `task`. This is called exactly once for each time a task was sent.
     fn on_release(
         &mut self,
-        task: &Task,
+        task: &Request,
         slave: usize,
         why: Release,
         view: &View,
@@ -121,9 +121,9 @@ pub struct Report<'a> {
     /// The slave that answered.
     pub slave: usize,
     /// Its tasks that had not started, in queue order.
-    pub waiting: &'a [Task],
+    pub waiting: &'a [Request],
     /// Its tasks that were running.
-    pub running: &'a [Task],
+    pub running: &'a [Request],
     /// How much of the running tasks' work was done, in MFlop.
     pub progress: f64,
     /// How many tasks of other masters it held.
@@ -134,7 +134,7 @@ pub struct Report<'a> {
 
 impl<'a> Report<'a> {
     /// The answer of `slave`.
-    pub fn new(slave: usize, waiting: &'a [Task], running: &'a [Task]) -> Self {
+    pub fn new(slave: usize, waiting: &'a [Request], running: &'a [Request]) -> Self {
         Self {
             slave,
             waiting,

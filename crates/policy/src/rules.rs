@@ -79,7 +79,7 @@ pub enum Error {
     Io(#[from] io::Error),
     /// The text has faults.
     #[error(transparent)]
-    Syntax(#[from] Diagnostics),
+    Text(#[from] Diagnostics),
     /// A value given to [`Rules`] is not one that the language allows.
     #[error("{0}")]
     Setting(String),

@@ -18,7 +18,7 @@ mod schedule;
 
 use gridloom_batch::{Comparison, Group};
 use gridloom_core::units::{format_count, format_duration, format_number};
-use gridloom_experiment::batch::Run;
+use gridloom_experiment::batch::Results;
 use gridloom_stats::Snapshot;
 
 pub use charts::{
@@ -68,7 +68,7 @@ fn row(name: String, group: &Group) -> Vec<String> {
         .collect()
 }
 
-fn class_table(run: &Run) -> Table {
+fn class_table(run: &Results) -> Table {
     let header = [
         "Class",
         "Jobs",
@@ -83,10 +83,9 @@ fn class_table(run: &Run) -> Table {
         "Pool used",
     ];
     Table::new(header)
-        .with_highlighted_row(row("all".to_owned(), &run.results.overall))
+        .with_highlighted_row(row("all".to_owned(), &run.overall))
         .with_rows(
-            run.results
-                .classes
+            run.classes
                 .iter()
                 .map(|group| row(class_name(group), group)),
         )
@@ -104,8 +103,8 @@ fn comparison_table(comparison: &Comparison) -> Table {
         .with_row(row("measured", &comparison.measured_wait_s))
 }
 
-fn answer(run: &Run) -> String {
-    let (summary, overall) = (&run.results.summary, &run.results.overall);
+fn answer(run: &Results) -> String {
+    let (summary, overall) = (&run.summary, &run.overall);
     let Some(wait) = overall.wait_s else {
         return "No job ran.".to_owned();
     };
@@ -124,8 +123,8 @@ fn answer(run: &Run) -> String {
 }
 
 /// The page: the waits, the pool over time, the classes, and simulated against measured.
-pub fn page(run: &Run, schedule: &Schedule) -> Page {
-    let (results, summary) = (&run.results, &run.results.summary);
+pub fn page(run: &Results, schedule: &Schedule) -> Page {
+    let (results, summary) = (&run, &run.summary);
     let horizon = run
         .horizon
         .map(|horizon| format!(", {}", horizon.describe()))

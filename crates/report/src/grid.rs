@@ -4,7 +4,7 @@
 //!
 //! ```
 //! use gridloom_core::Task;
-//! use gridloom_grid::Simulation;
+//! use gridloom_grid::Simulator;
 //! use gridloom_model::{Cluster, Model, Platform};
 //! use gridloom_report::grid::{self, Run, Timeline};
 //!
@@ -14,7 +14,7 @@
 //!
 //! let mut timeline = Timeline::new(&platform);
 //! let tasks = (0..20).map(|id| Task::new(id, 0.0, 500.0, 8.0));
-//! let summary = Simulation::new(&platform).run(tasks, &mut timeline)?;
+//! let summary = Simulator::new(&platform).run(tasks, &mut timeline)?;
 //!
 //! let runs = [Run::new("workqueue", &summary, &timeline)];
 //! assert!(grid::gantt(&runs[0]).as_str().contains("rack#1"));

@@ -25,6 +25,7 @@ pub use start::Start;
 pub enum Error {
     /// The values do not make whole points.
     #[error("{values} values do not make one or more points of {features} features")]
+    #[non_exhaustive]
     Shape {
         /// How many values were given.
         values: usize,
@@ -33,6 +34,7 @@ pub enum Error {
     },
     /// A feature is NaN, or so large that distances would overflow.
     #[error("point {index} has a feature that is not a number within ±1e100")]
+    #[non_exhaustive]
     OutOfRange {
         /// The point's index, from 0.
         index: usize,
@@ -42,12 +44,14 @@ pub enum Error {
         "the number of clusters must be from 1 to {}, not {clusters}",
         KMeans::MAX_CLUSTERS
     )]
+    #[non_exhaustive]
     Clusters {
         /// The number asked for.
         clusters: usize,
     },
     /// There are fewer distinct points than clusters.
     #[error("{clusters} clusters need as many distinct points, and there are only {distinct}")]
+    #[non_exhaustive]
     TooFewPoints {
         /// The number asked for.
         clusters: usize,

@@ -6,7 +6,7 @@ use crate::header::EARLIEST_DATE;
 use crate::input::Input;
 use crate::reader::earliest;
 use crate::sink::{Sink, is_gzip_path};
-use crate::{BatsimVersion, Error, Format, Options, Reader, Warning, WmsKind, Writer, Written};
+use crate::{BatsimVersion, Error, Format, ReadOptions, Reader, Warning, WmsKind, Writer, Written};
 
 /// Converts trace files, as a stream and in constant memory.
 ///
@@ -20,7 +20,7 @@ use crate::{BatsimVersion, Error, Format, Options, Reader, Warning, WmsKind, Wri
 /// ```
 #[derive(Debug, Clone, Default)]
 pub struct Converter {
-    options: Options,
+    options: ReadOptions,
     format: Option<Format>,
     gzip: bool,
     batsim_version: Option<BatsimVersion>,
@@ -50,7 +50,7 @@ impl Converter {
 
     /// Reads and transforms the input with these settings.
     #[must_use]
-    pub fn with_options(mut self, options: Options) -> Self {
+    pub fn with_options(mut self, options: ReadOptions) -> Self {
         self.options = options;
         self
     }

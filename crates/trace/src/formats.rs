@@ -16,7 +16,7 @@ use gridloom_core::{Job, records};
 use crate::input::Bytes;
 use crate::record::FieldSet;
 use crate::sink::Sink;
-use crate::{Error, Format, Header, Label, Log, Options, Record};
+use crate::{Error, Format, Header, Label, Log, ReadOptions, Record};
 
 /// What a stream must know of a record beside its job.
 #[derive(Clone, Copy)]
@@ -73,7 +73,7 @@ pub(crate) type Opening<'a> = Result<(Header, Box<dyn Source + 'a>), Error>;
 pub(crate) fn open<'a>(
     format: Format,
     bytes: Bytes<'a>,
-    options: &Options,
+    options: &ReadOptions,
     log: &Log,
 ) -> Opening<'a> {
     match format {

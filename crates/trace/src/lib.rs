@@ -26,7 +26,7 @@ pub use gridloom_core::{Job, Label, Status};
 pub use gridloom_wms::Kind as WmsKind;
 pub use header::Header;
 pub use log::{Log, Warning, WarningKind};
-pub use options::Options;
+pub use options::ReadOptions;
 pub use reader::{Jobs, Reader, Records};
 pub use record::Record;
 pub use summary::{Bin, Summary, Usage};

@@ -11,16 +11,16 @@ use crate::{Error, Format, Reader, Transform, WmsKind};
 /// Every setting for reading and transforming a trace. One value can open any number of files.
 ///
 /// ```
-/// use gridloom_trace::Options;
+/// use gridloom_trace::ReadOptions;
 ///
 /// let log = "1 0 0 60 4 -1 -1 4 90 -1 1 1 1 1 1 1 -1 -1\n2 5 0 oops\n";
-/// let reader = Options::new().with_lenient(true).read(log.as_bytes())?;
+/// let reader = ReadOptions::new().with_lenient(true).read(log.as_bytes())?;
 /// let log = reader.log();
 /// assert_eq!((reader.jobs().count(), log.skipped()), (1, 1));
 /// # Ok::<(), gridloom_trace::Error>(())
 /// ```
 #[derive(Debug, Clone, PartialEq, Default)]
-pub struct Options {
+pub struct ReadOptions {
     pub(crate) format: Option<Format>,
     pub(crate) lenient: bool,
     pub(crate) columns: Vec<String>,
@@ -34,7 +34,7 @@ pub struct Options {
     pub(crate) transform: Transform,
 }
 
-impl Options {
+impl ReadOptions {
     /// Strict reading of any format, with no transformation.
     pub fn new() -> Self {
         Self::default()
@@ -166,7 +166,7 @@ impl Options {
     ///
     /// # Errors
     /// If one makes no sense.
-    pub fn check(&self) -> Result<(), Error> {
+    pub fn validate(&self) -> Result<(), Error> {
         self.zone()?;
         match self.reference_speed {
             Some(speed) if !(1e-9..=1e30).contains(&speed) => Err(Error::setting(format!(

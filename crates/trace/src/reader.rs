@@ -7,11 +7,11 @@ use std::path::Path;
 use crate::input::Input;
 use crate::stream::{Opened, Stream};
 use crate::transform::{Boxed, merge};
-use crate::{Error, Header, Job, Log, Options, Record, TraceExt};
+use crate::{Error, Header, Job, Log, ReadOptions, Record, TraceExt};
 
 /// An open trace: its header, and its jobs to come.
 ///
-/// [`Options`] opens one with other settings than the defaults.
+/// [`ReadOptions`] opens one with other settings than the defaults.
 pub struct Reader<'a> {
     header: Header,
     log: Log,
@@ -29,7 +29,7 @@ impl Reader<'static> {
     /// # Errors
     /// If the file cannot be read, is no trace, or starts with a malformed record.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Options::new().open(path)
+        ReadOptions::new().open(path)
     }
 }
 
@@ -39,7 +39,7 @@ impl<'a> Reader<'a> {
     /// # Errors
     /// As for [`open`](Self::open).
     pub fn new(input: impl BufRead + Send + 'a) -> Result<Self, Error> {
-        Options::new().read(input)
+        ReadOptions::new().read(input)
     }
 
     /// What the trace says of itself.
@@ -68,8 +68,8 @@ impl<'a> Reader<'a> {
         })
     }
 
-    pub(crate) fn start(input: &mut Input<'a>, options: &Options) -> Result<Self, Error> {
-        options.check()?;
+    pub(crate) fn start(input: &mut Input<'a>, options: &ReadOptions) -> Result<Self, Error> {
+        options.validate()?;
         let log = Log::default();
         if options.is_verbatim() {
             let (header, file) = Opened::new(input, options, &log)?;
@@ -115,7 +115,7 @@ pub(crate) fn earliest(
 fn open_merged<'a>(
     input: &mut Input<'a>,
     others: &mut [Input<'a>],
-    options: &Options,
+    options: &ReadOptions,
     log: &Log,
 ) -> Result<(Header, Boxed<'a>), Error> {
     let (mut header, file) = Opened::new(input, options, log)?;

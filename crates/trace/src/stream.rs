@@ -9,7 +9,7 @@ use crate::formats::{self, Facts, Source};
 use crate::header::EARLIEST_DATE;
 use crate::input::Input;
 use crate::pieces::Pieces;
-use crate::{Error, Format, Header, Log, Options, Record, WarningKind};
+use crate::{Error, Format, Header, Log, ReadOptions, Record, WarningKind};
 
 /// What a [`Stream`] can yield: a job, or a whole record.
 pub(crate) trait Entry: Default + Send {
@@ -98,13 +98,17 @@ pub(crate) struct Opened<'a> {
 impl<'a> Opened<'a> {
     pub(crate) fn new(
         input: &mut Input<'a>,
-        options: &Options,
+        options: &ReadOptions,
         log: &Log,
     ) -> Result<(Header, Self), Error> {
         Self::open(input, options, log).map_err(|error| error.at(input.name.as_deref()))
     }
 
-    fn open(input: &mut Input<'a>, options: &Options, log: &Log) -> Result<(Header, Self), Error> {
+    fn open(
+        input: &mut Input<'a>,
+        options: &ReadOptions,
+        log: &Log,
+    ) -> Result<(Header, Self), Error> {
         let (bytes, compressed) = input.bytes(log)?;
         let hints = Hints {
             extension: input.name.as_ref().and_then(Format::from_path),

@@ -135,14 +135,17 @@ impl Summary {
     /// # Errors
     /// The reader's first.
     pub fn of(reader: Reader<'_>) -> Result<Self, Error> {
-        Self::with_progress(reader, |_| {})
+        Self::of_with_progress(reader, |_| {})
     }
 
     /// As [`of`](Self::of), calling `progress` now and then with the count of records so far.
     ///
     /// # Errors
     /// The reader's first.
-    pub fn with_progress(reader: Reader<'_>, mut progress: impl FnMut(u64)) -> Result<Self, Error> {
+    pub fn of_with_progress(
+        reader: Reader<'_>,
+        mut progress: impl FnMut(u64),
+    ) -> Result<Self, Error> {
         let log = reader.log();
         let mut tally = Tally::new(reader.header().clone());
         for (index, record) in (0..).zip(reader.records()) {

@@ -24,7 +24,7 @@ use crate::{Error, Header, Label, Log, Record, Status, WarningKind};
 pub(crate) type Boxed<'a> = Box<dyn Iterator<Item = Result<Record, Error>> + Send + 'a>;
 
 /// Filters and changes to apply while reading, through
-/// [`Options::with_transform`](crate::Options::with_transform).
+/// [`ReadOptions::with_transform`](crate::ReadOptions::with_transform).
 ///
 /// Whatever the order of the calls, they apply in this one: the window, users, statuses and
 /// usable jobs; sorting; the first jobs; rebasing, the load factor and pseudonyms.

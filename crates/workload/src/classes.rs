@@ -33,7 +33,7 @@ mod window;
 pub use find::Finder;
 pub use found::{Classification, Fit, FoundClass};
 pub use log::{Entry, Log, feature};
-pub use log_csv::CsvLog;
+pub use log_csv::ReadOptions;
 pub use peak::RateMethod;
 pub use scale::Scaling;
 pub use stream::{Draw, Jobs, Rounding, Workload};

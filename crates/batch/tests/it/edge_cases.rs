@@ -211,6 +211,6 @@ fn bad_jobs_and_settings_are_errors() {
         Simulator::new(1).with_rules(Rules::new().with_cores_per_node(0)),
         Simulator::new(1).with_rules(Rules::new().with_release_delay(-1.0)),
     ] {
-        assert!(matches!(fail(simulator, &[]), Error::Invalid(_)));
+        assert!(matches!(fail(simulator, &[]), Error::Setting(_)));
     }
 }

@@ -53,8 +53,12 @@ fn impossible_decisions_are_reported() {
             decisions.try_start(&job);
         }
     });
-    assert_eq!(
+    assert!(matches!(
         narrowed,
-        Error::Policy(policy::Error::DoesNotFit { width: 3, free: 2 })
-    );
+        Error::Policy(policy::Error::DoesNotFit {
+            width: 3,
+            free: 2,
+            ..
+        })
+    ));
 }

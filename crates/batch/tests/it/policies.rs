@@ -66,12 +66,12 @@ impl Policy for Promised {
         }
     }
 
-    fn submitted(&mut self, pool: &Pool, job: &Request) {
-        self.policy.submitted(pool, job);
+    fn on_submit(&mut self, pool: &Pool, job: &Request) {
+        self.policy.on_submit(pool, job);
     }
 
-    fn released(&mut self, pool: &Pool, job: &Request) {
-        self.policy.released(pool, job);
+    fn on_release(&mut self, pool: &Pool, job: &Request) {
+        self.policy.on_release(pool, job);
     }
 }
 
@@ -186,8 +186,8 @@ fn fair_share_use_fades_and_is_divided_by_the_share() {
         .with_half_life(100.0)
         .with_share("ada", 2.0);
     let job = Request::new(8, 100.0).with_user("ada");
-    order.started(&job, 0.0);
-    order.released(&job, 100.0);
+    order.on_start(&job, 0.0);
+    order.on_release(&job, 100.0);
     // The integral of 8 * 2^(-t / 100) over 100 s, then two half-lives, over a share of 2.
     let expected = 8.0 * 50.0 / std::f64::consts::LN_2 / 4.0 / 2.0;
     assert!((order.rank(&job, 300.0) - expected).abs() < 1e-9);

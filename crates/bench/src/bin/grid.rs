@@ -10,7 +10,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use gridloom::core::Task;
 use gridloom::experiment::grid::Scenario;
-use gridloom::grid::{Network, Simulation, Summary};
+use gridloom::grid::{Network, Simulator, Summary};
 use gridloom::model::{Duplex, Host, Link, Model, Platform, Route};
 use gridloom_bench::{Target, cpu_seconds, peer, report, report_against, run, side_by_side};
 
@@ -68,7 +68,7 @@ fn star(policy: &str, slaves: usize, trunk: bool) -> Result<Platform> {
 }
 
 /// The CPU seconds per task when one arrives every `gap` seconds, set-up and summary included.
-fn timed(simulation: &Simulation, count: u64, gap: f64) -> Result<(f64, Summary)> {
+fn timed(simulation: &Simulator, count: u64, gap: f64) -> Result<(f64, Summary)> {
     let tasks = (0..count).map(|k| Task::new(k, k as f64 * gap, sizes(k).0, sizes(k).1));
     let (seconds, summary) = cpu_seconds(|| simulation.run(tasks, ()));
     Ok((seconds / count as f64, summary?))
@@ -108,11 +108,11 @@ fn beside_simgrid() -> Result<()> {
     ] {
         fs::write(&case, simgrid_case(trunk, TASKS, gap)?)?;
         let platform = star("workqueue", POWERS.len(), trunk)?;
-        let queues = Simulation::new(&platform).with_result_size(RESULT);
+        let queues = Simulator::new(&platform).with_result_size(RESULT);
         let flows = queues.clone().with_network(Network::Flow);
         let our_end = timed(&flows, TASKS, gap)?.1.simulated_time_s;
         // The very same tasks, run often enough to be timed.
-        let ours = |simulation: &Simulation| {
+        let ours = |simulation: &Simulator| {
             let seconds = (0..REPEATS).map(|_| Ok(timed(simulation, TASKS, gap)?.0));
             Ok(seconds.sum::<Result<f64>>()? / REPEATS as f64)
         };
@@ -164,7 +164,7 @@ fn many_slaves() -> Result<()> {
         // A task takes 4 s on the slowest slave, so every slave is kept busy and none overflows.
         let per_task = |platform: &Platform| {
             Ok(timed(
-                &Simulation::new(platform),
+                &Simulator::new(platform),
                 TASKS,
                 4.5 / platform.workers().len() as f64,
             )?

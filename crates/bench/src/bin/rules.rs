@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use gridloom::core::Task;
-use gridloom::grid::Simulation;
+use gridloom::grid::Simulator;
 use gridloom::model::{Cluster, Duplex, Host, Link, Model, Platform};
 use gridloom::policy::dispatch::{self, Decisions, Factory, Policy, View};
 use gridloom::policy::rules;
@@ -15,7 +15,7 @@ const SOONEST: &str = "CRESCENT(([MFE] + [TCT]) / [PP] + [TCMT] / [LC])";
 struct Soonest;
 
 impl Policy for Soonest {
-    fn on_arrival(&mut self, task: &dispatch::Task, view: &View, decisions: &mut Decisions) {
+    fn on_arrival(&mut self, task: &dispatch::Request, view: &View, decisions: &mut Decisions) {
         let slave = view.best_slave(|slave| {
             (slave.outstanding_work + task.work) / slave.power + task.data / slave.mean_bandwidth
         });
@@ -66,7 +66,7 @@ fn main() -> Result<()> {
                     .collect();
             let platform = platform(slaves)?;
             let run = |policy: &Factory| {
-                let simulation = Simulation::new(&platform).with_policy(policy.clone());
+                let simulation = Simulator::new(&platform).with_policy(policy.clone());
                 cpu_seconds(|| simulation.run(tasks.iter().cloned(), ()))
             };
             ensure!(

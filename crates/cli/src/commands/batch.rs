@@ -76,7 +76,7 @@ pub(crate) fn run(args: Args, ui: &Ui) -> anyhow::Result<()> {
         writer.finish()?.commit()?;
     }
     if let Some(path) = &args.timeline {
-        output::write(path, write_timeline(&run.results.timeline, Vec::new())?)?;
+        output::write(path, write_timeline(&run.timeline, Vec::new())?)?;
     }
     if let (Some(path), Some(schedule)) = (&args.report, &schedule) {
         output::write(path, page(&run, schedule).render())?;

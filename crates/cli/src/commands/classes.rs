@@ -8,7 +8,7 @@ use gridloom::core::units::{format_count, format_duration, format_number};
 use gridloom::experiment::classes::Scenario;
 use gridloom::stats::kmeans::Start;
 use gridloom::workload::classes::{
-    Classification, CsvLog, DailyWindow, Finder, RateMethod, Scaling,
+    Classification, DailyWindow, Finder, RateMethod, ReadOptions, Scaling,
 };
 
 use super::trace_input::TraceArgs;
@@ -172,7 +172,7 @@ impl Args {
     }
 
     fn scenario(&self) -> anyhow::Result<Scenario> {
-        let mut csv = CsvLog::new();
+        let mut csv = ReadOptions::new();
         for (role, name) in &self.column {
             csv = csv.with_column(role, name);
         }
@@ -186,7 +186,7 @@ impl Args {
         };
         let scenario = Scenario::new()
             .with_finder(self.finder())
-            .with_csv_log(csv)
+            .with_csv_options(csv)
             .with_trace_options(self.trace.options()?);
         Ok(self
             .cores_per_node

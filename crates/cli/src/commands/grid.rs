@@ -249,7 +249,7 @@ fn simulate(
     ui: &Ui,
 ) -> anyhow::Result<Results> {
     let bar = ui.progress("tasks", None);
-    Ok(scenario.run_with(observer, |progress| {
+    Ok(scenario.run_with_progress(observer, |progress| {
         bar.set(progress.completed, Some(progress.total));
         ControlFlow::Continue(())
     })?)

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, anyhow, ensure};
 use gridloom::core::output;
 use gridloom::core::units::parse_duration;
-use gridloom::experiment::latency::{Error, Loaded, Source};
+use gridloom::experiment::latency::{Error, Loaded, Loader};
 use gridloom::latency::analysis::{Analysis, ClassSearch, Findings, Method, Questions};
 use gridloom::latency::{DateOrder, DecimalMark, Factor, Filter, ReadOptions, Retry, TimeZone};
 use gridloom::{report, trace};
@@ -201,7 +201,7 @@ fn with_hint(error: Error) -> anyhow::Error {
 }
 
 impl Reading {
-    fn source(&self) -> Source {
+    fn source(&self) -> Loader {
         let mut csv = ReadOptions::new();
         csv = self
             .latency_column
@@ -245,13 +245,13 @@ impl Reading {
                 DecimalMark::Comma
             });
         }
-        let source = Source::new()
+        let source = Loader::new()
             .with_probe_options(csv)
-            .with_trace_options(trace::Options::new().with_lenient(self.lenient));
+            .with_trace_options(trace::ReadOptions::new().with_lenient(self.lenient));
         self.time_zone
             .iter()
             .cloned()
-            .fold(source, Source::with_zone)
+            .fold(source, Loader::with_time_zone)
     }
 }
 

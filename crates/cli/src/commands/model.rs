@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use gridloom::core::Diagnostics;
 use gridloom::core::units::{format_count, format_number};
 use gridloom::experiment::grid;
-use gridloom::experiment::model::{Format, Language, Options, Output, Summary};
+use gridloom::experiment::model::{Format, Language, ReadOptions, Summary, WriteOptions};
 
 use crate::ui::{Table, Ui, facts, usage_error};
 
@@ -63,8 +63,8 @@ pub(crate) struct ImportArgs {
 }
 
 impl ImportArgs {
-    pub(crate) fn options(&self) -> Options {
-        let mut options = Options::new().with_mega_units(self.mega_units);
+    pub(crate) fn options(&self) -> ReadOptions {
+        let mut options = ReadOptions::new().with_mega_units(self.mega_units);
         if let Some(master) = &self.master {
             options = options.with_master(master);
         }
@@ -97,7 +97,7 @@ pub(crate) fn run(args: Args, ui: &Ui) -> anyhow::Result<()> {
             convert(
                 &input,
                 &output,
-                &Output::new(format).with_language(language),
+                &WriteOptions::new(format).with_language(language),
                 &import,
                 ui,
             )
@@ -169,7 +169,7 @@ fn describe(summary: &Summary) -> String {
 fn convert(
     input: &Path,
     path: &Path,
-    output: &Output,
+    output: &WriteOptions,
     import: &ImportArgs,
     ui: &Ui,
 ) -> anyhow::Result<()> {

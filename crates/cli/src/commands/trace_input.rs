@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use gridloom::core::units::parse_duration;
-use gridloom::trace::{Format, Options, Status, Transform, WmsKind};
+use gridloom::trace::{Format, ReadOptions, Status, Transform, WmsKind};
 
 use crate::ui::usage_error;
 
@@ -109,8 +109,8 @@ fn positive(text: &str) -> Result<f64, &'static str> {
 
 impl TraceArgs {
     /// The flags as the library's settings.
-    pub(crate) fn options(&self) -> anyhow::Result<Options> {
-        let mut options = Options::new()
+    pub(crate) fn options(&self) -> anyhow::Result<ReadOptions> {
+        let mut options = ReadOptions::new()
             .with_lenient(self.lenient)
             .with_columns(&self.columns)
             .with_wms_megabytes(self.wms_megabytes)
@@ -130,8 +130,8 @@ impl TraceArgs {
         if let Some(kind) = &self.wms_kind {
             options = options.with_wms_kind(WmsKind::from(kind.as_str()));
         }
-        let options = self.merge.iter().fold(options, Options::with_merged);
-        options.check().map_err(usage_error)?;
+        let options = self.merge.iter().fold(options, ReadOptions::with_merged);
+        options.validate().map_err(usage_error)?;
         Ok(options)
     }
 

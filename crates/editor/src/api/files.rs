@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use gridloom::experiment::model::{self, Document, Format, Options};
+use gridloom::experiment::model::{self, Document, Format, ReadOptions};
 use gridloom::model::Model;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -39,7 +39,7 @@ pub(super) fn open(folder: &Folder, request: At) -> Result<Value, Refusal> {
         &bytes[..],
         u64::MAX - 1,
     )?);
-    let mut options = Options::new();
+    let mut options = ReadOptions::new();
     let mut deployment = None;
     if let [_, beside] = &files_of(folder, &request.path, format)?[..] {
         deployment = folder.read(beside)?;

@@ -130,7 +130,7 @@ impl Work {
                 return Err(gridloom::grid::Error::Cancelled.into());
             }
             let mut timeline = Timeline::new(platform);
-            let results = scenario.run_with(&mut timeline, |now| progress(Some(now)))?;
+            let results = scenario.run_with_progress(&mut timeline, |now| progress(Some(now)))?;
             finished.push((results, timeline));
         }
         let runs: Vec<_> = finished

@@ -8,7 +8,7 @@ use gridloom_model::limits::MAX_PROBLEMS;
 use gridloom_model::syntax::{Numbers, Spanned};
 use gridloom_model::{Load, MachineLoad, Master, Tasks};
 
-use super::Import;
+use super::ReadOptions;
 use super::deployment::{Actor, read_actors};
 use super::kept::Routes;
 use super::reader::PlatformReader;
@@ -34,7 +34,7 @@ struct Roles<'p, 't> {
 pub(super) fn assign(
     platform: &mut PlatformReader<'_>,
     root: Element<'_>,
-    import: &Import,
+    import: &ReadOptions,
 ) -> Result<(), Diagnostics> {
     let embedded = read_actors(&mut platform.reader, root);
     if platform.zones.hosts.is_empty() {

@@ -1,6 +1,6 @@
 //! SimGrid's and iSPD's own files.
 
-use gridloom_exchange::simgrid::{Deployment, Import, parse};
+use gridloom_exchange::simgrid::{Deployment, ReadOptions, parse};
 use gridloom_model::{Load, Model};
 
 use crate::simgrid_oracle::{assert_simgrid_loads_the_export, assert_simgrid_sees};
@@ -89,7 +89,7 @@ fn the_pairs_that_ispd_exported_import() {
     ] {
         let deployment =
             Deployment::parse(&data(&format!("ispd/v1.3/application_simgrid.{suffix}"))).unwrap();
-        let import = Import::new()
+        let import = ReadOptions::new()
             .with_mega_units(true)
             .with_deployment(deployment);
         let parsed = import

@@ -1,5 +1,5 @@
 use gridloom_core::Law;
-use gridloom_exchange::simgrid::{Deployment, Import, parse, print};
+use gridloom_exchange::simgrid::{Deployment, ReadOptions, parse, print};
 use gridloom_model::*;
 
 use crate::{assert_close, fixture, iconic, way, ways};
@@ -50,7 +50,7 @@ fn old_files_have_three_kinds_of_bare_number() {
         pair(r#"version="1""#, "700", "10", "1"),
     );
     assert_eq!(numbers(&parse(&unversioned).unwrap()), [700.0, 80.0, 1.0]);
-    let mega = Import::new()
+    let mega = ReadOptions::new()
         .with_master("a")
         .with_mega_units(true)
         .parse(&first)
@@ -70,7 +70,7 @@ fn old_files_have_three_kinds_of_bare_number() {
 
 #[test]
 fn routes_pass_through_gateways_and_backbones() {
-    let model = Import::new()
+    let model = ReadOptions::new()
         .with_master("front")
         .parse(&fixture("two-sites.xml"))
         .unwrap()
@@ -97,7 +97,7 @@ fn routes_pass_through_gateways_and_backbones() {
 }
 
 fn deployed(deployment: &str) -> Result<Parsed, gridloom_core::Diagnostics> {
-    Import::new()
+    ReadOptions::new()
         .with_deployment(Deployment::parse(deployment)?.with_path("d.xml"))
         .parse(&fixture("two-sites.xml"))
 }
@@ -190,7 +190,8 @@ fn what_cannot_be_expressed_is_named() {
 fn an_export_imports_with_the_same_routes_and_policies() {
     for model in ["lab.iconic", "everything.iconic"].map(iconic) {
         let files = print(&model).unwrap();
-        let import = Import::new().with_deployment(Deployment::parse(&files.deployment).unwrap());
+        let import =
+            ReadOptions::new().with_deployment(Deployment::parse(&files.deployment).unwrap());
         let again = import.parse(&files.platform).unwrap().model;
         let (before, after) = (ways(&model), ways(&again));
         assert!(before.keys().eq(after.keys()));

@@ -98,7 +98,7 @@ fn an_import_has_the_hosts_and_routes_that_simgrid_sees() {
         text,
     ] {
         for master in ["front", "n2.lab", "s0"] {
-            let model = gridloom_exchange::simgrid::Import::new()
+            let model = gridloom_exchange::simgrid::ReadOptions::new()
                 .with_master(master)
                 .parse(&text)
                 .unwrap()

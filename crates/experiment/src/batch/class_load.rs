@@ -64,7 +64,7 @@ impl ClassLoad {
         let table = self.table.scaled(intensity)?;
         let counts_nodes = table.unit() == PoolUnit::Nodes;
         if counts_nodes && rules.cores_per_node.is_some() {
-            return Err(Error::Invalid(
+            return Err(Error::Setting(
                 "the class table counts nodes already, so it takes no --cores-per-node".into(),
             ));
         }
@@ -75,7 +75,7 @@ impl ClassLoad {
             .filter(|class| class.arrival_rate() > 0.0)
             .collect();
         if active.is_empty() {
-            return Err(Error::Invalid("no class has any arrivals".into()));
+            return Err(Error::Setting("no class has any arrivals".into()));
         }
         let mut workload = Workload::new(table.clone()).with_rounding(self.rounding);
         let mut open = 1.0;
@@ -96,7 +96,7 @@ impl ClassLoad {
         let end = period.end + period.start / 4.0;
         let expected_jobs = peak_rate * open * end;
         if expected_jobs > Self::MAX_JOBS {
-            return Err(Error::Invalid(format!(
+            return Err(Error::Setting(format!(
                 "one run would draw {} jobs, and the limit is 1,000,000,000; set a shorter horizon, as in steady:LENGTH:WARM_UP",
                 format_number(expected_jobs, 3)
             )));

@@ -4,9 +4,9 @@ use std::fmt;
 use std::str::FromStr;
 
 use gridloom_core::text::fold_name;
-use gridloom_core::units::{HOUR, parse_duration};
+use gridloom_core::units::{HOUR, format_exact_duration, parse_duration};
 
-use super::{Error, exact_duration, serialise_as_text};
+use super::{Error, serialise_as_text};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Kind {
@@ -95,15 +95,20 @@ impl Horizon {
     pub fn describe(&self) -> String {
         match self.kind {
             Kind::Steady => "steady state".to_owned(),
-            Kind::Window(length) => format!("a {} window from empty", exact_duration(length)),
-            Kind::Daily(peak) => format!("daily {} peaks with carry-over", exact_duration(peak)),
+            Kind::Window(length) => {
+                format!("a {} window from empty", format_exact_duration(length))
+            }
+            Kind::Daily(peak) => format!(
+                "daily {} peaks with carry-over",
+                format_exact_duration(peak)
+            ),
         }
     }
 
     pub(super) fn validate(&self) -> Result<(), Error> {
         let length = match self.kind {
             Kind::Daily(peak) if !(1.0..=24.0 * HOUR).contains(&peak) => {
-                return Err(Error::Invalid("a daily peak lasts from 1s to 24h".into()));
+                return Err(Error::Setting("a daily peak lasts from 1s to 24h".into()));
             }
             Kind::Window(length) => length,
             _ => self.length.unwrap_or(1.0),
@@ -111,7 +116,7 @@ impl Horizon {
         if length > 0.0 && length <= 1e14 && (0.0..=1e14).contains(&self.warm_up.unwrap_or(0.0)) {
             return Ok(());
         }
-        Err(Error::Invalid(
+        Err(Error::Setting(
             "a horizon's length must be above 0, and it and the warm-up at most 1e14 s".into(),
         ))
     }
@@ -122,7 +127,7 @@ impl FromStr for Horizon {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let fault = || {
-            Error::Invalid(format!(
+            Error::Setting(format!(
                 "expected `steady`, `daily` or a window such as `10h`, found `{text}`"
             ))
         };
@@ -152,11 +157,11 @@ impl fmt::Display for Horizon {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = match self.kind {
             Kind::Steady => "steady".to_owned(),
-            Kind::Window(length) => exact_duration(length),
-            Kind::Daily(peak) => format!("daily:{}", exact_duration(peak)),
+            Kind::Window(length) => format_exact_duration(length),
+            Kind::Daily(peak) => format!("daily:{}", format_exact_duration(peak)),
         };
-        let [length, warm_up] =
-            [self.length, self.warm_up].map(|time| time.map(exact_duration).unwrap_or_default());
+        let [length, warm_up] = [self.length, self.warm_up]
+            .map(|time| time.map(format_exact_duration).unwrap_or_default());
         f.pad(format!("{name}:{length}:{warm_up}").trim_end_matches(':'))
     }
 }

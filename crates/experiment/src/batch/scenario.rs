@@ -2,7 +2,7 @@
 
 use std::borrow::Borrow;
 
-use gridloom_batch::{Results, Rules, Simulator};
+use gridloom_batch::{Comparison, Group, Rules, Simulator, Summary, Timeline};
 use gridloom_core::units::format_number;
 use gridloom_core::{Job, JobOutcome, Observer};
 use gridloom_random::Seed;
@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::trace::{Facts, classified};
 use super::{
-    ClassLoad, Demand, Error, GroupBy, Horizon, LeftOut, Scheduler, Source, Trace, TraceFile,
+    ClassLoad, Demand, Error, Factory, GroupBy, Horizon, LeftOut, Source, Trace, TraceFile,
     quickened,
 };
 
@@ -23,7 +23,7 @@ pub struct Scenario {
     /// The size of the pool; by default, that of the trace's machine.
     pub nodes: Option<u32>,
     /// The policy; by default, EASY.
-    pub policy: Scheduler,
+    pub policy: Factory,
     /// Widths, overruns, cores per node and delays.
     pub rules: Rules,
     /// The factor on every arrival rate. It divides the gaps between a trace's submits.
@@ -39,7 +39,7 @@ pub struct Scenario {
 /// What a [`Scenario`] gave.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
-pub struct Run {
+pub struct Results {
     /// The policy's name.
     pub policy: String,
     /// The horizon of a class workload.
@@ -49,9 +49,18 @@ pub struct Run {
     /// The mean width that the jobs would hold on an endless pool, in the pool's unit. For a trace
     /// it is the simulated work over the time from the first submit to the last.
     pub offered_load_nodes: Option<f64>,
-    /// The totals, and the figures per class.
+    /// The totals. In JSON, their keys stand beside the others.
     #[serde(flatten)]
-    pub results: Results,
+    pub summary: Summary,
+    /// All jobs together.
+    pub overall: Group,
+    /// Each class, by name, then any jobs without one. Empty if no job has a class.
+    pub classes: Vec<Group>,
+    /// Simulated against measured, if the jobs carry real waits.
+    pub comparison: Option<Comparison>,
+    /// The pool's state over time. It is long, so it is left out of the JSON.
+    #[serde(skip)]
+    pub timeline: Timeline,
     /// What the user should know of the input.
     pub warnings: Vec<String>,
 }
@@ -62,7 +71,7 @@ impl Scenario {
         Self {
             source: source.into(),
             nodes: None,
-            policy: Scheduler::default(),
+            policy: Factory::default(),
             rules: Rules::new(),
             intensity: 1.0,
             seed: 1,
@@ -82,7 +91,7 @@ impl Scenario {
 
     /// Sets [`policy`](Self::policy).
     #[must_use]
-    pub fn with_policy(self, policy: impl Into<Scheduler>) -> Self {
+    pub fn with_policy(self, policy: impl Into<Factory>) -> Self {
         Self {
             policy: policy.into(),
             ..self
@@ -130,7 +139,7 @@ impl Scenario {
     /// # Errors
     /// If the input or a setting is bad, the pool's size is unknown, or the horizon asks for the
     /// steady state of an overloaded pool.
-    pub fn run(&self) -> Result<Run, Error> {
+    pub fn run(&self) -> Result<Results, Error> {
         self.run_with_progress(|_| {})
     }
 
@@ -138,7 +147,7 @@ impl Scenario {
     ///
     /// # Errors
     /// As for `run`.
-    pub fn run_with_progress(&self, progress: impl Fn(u64)) -> Result<Run, Error> {
+    pub fn run_with_progress(&self, progress: impl Fn(u64)) -> Result<Results, Error> {
         let counter = || {
             let (progress, mut done) = (&progress, 0u64);
             move |_: &JobOutcome| {
@@ -165,7 +174,7 @@ impl Scenario {
     ///
     /// # Errors
     /// As for [`run`](Self::run).
-    pub fn run_observed(&self, mut observer: impl Observer<JobOutcome>) -> Result<Run, Error> {
+    pub fn run_observed(&self, mut observer: impl Observer<JobOutcome>) -> Result<Results, Error> {
         self.validate()?;
         match &self.source {
             Source::File(file) => self.replay(&file.load()?, &mut observer),
@@ -176,7 +185,7 @@ impl Scenario {
 
     pub(crate) fn validate(&self) -> Result<(), Error> {
         if !(self.intensity > 0.0 && self.intensity.is_finite()) {
-            return Err(Error::Invalid(format!(
+            return Err(Error::Setting(format!(
                 "the intensity must be above 0, found {}",
                 self.intensity
             )));
@@ -195,7 +204,7 @@ impl Scenario {
         &self,
         file: &TraceFile,
         observer: &mut dyn Observer<JobOutcome>,
-    ) -> Result<Run, Error> {
+    ) -> Result<Results, Error> {
         self.validate()?;
         let reader = file.options.open(&file.path)?;
         let (mut facts, log) = (Facts::of(&reader), reader.log());
@@ -218,7 +227,11 @@ impl Scenario {
         Ok(run?.with_facts(&facts))
     }
 
-    fn replay(&self, trace: &Trace, observer: &mut dyn Observer<JobOutcome>) -> Result<Run, Error> {
+    fn replay(
+        &self,
+        trace: &Trace,
+        observer: &mut dyn Observer<JobOutcome>,
+    ) -> Result<Results, Error> {
         let run = self.simulate_trace(
             quickened(trace.jobs(), self.intensity),
             &trace.facts,
@@ -232,7 +245,7 @@ impl Scenario {
         jobs: impl Iterator<Item = Job>,
         facts: &Facts,
         observer: &mut dyn Observer<JobOutcome>,
-    ) -> Result<Run, Error> {
+    ) -> Result<Results, Error> {
         let nodes = self
             .nodes
             .or(facts.nodes(&self.rules))
@@ -244,7 +257,7 @@ impl Scenario {
             jobs,
             observer,
         )?;
-        Ok(Run {
+        Ok(Results {
             offered_load_nodes: demand.offered_load(),
             ..run
         })
@@ -254,7 +267,7 @@ impl Scenario {
         &self,
         load: &ClassLoad,
         observer: &mut dyn Observer<JobOutcome>,
-    ) -> Result<Run, Error> {
+    ) -> Result<Results, Error> {
         let nodes = self.nodes.ok_or(Error::NoPoolSize)?;
         let draws = load.draws(self.intensity, &self.rules)?;
         let (offered_load, unit) = (draws.offered_load, draws.unit);
@@ -285,26 +298,30 @@ impl Scenario {
         simulator: &Simulator,
         jobs: impl Iterator<Item = impl Borrow<Job>>,
         observer: &mut dyn Observer<JobOutcome>,
-    ) -> Result<Run, Error> {
+    ) -> Result<Results, Error> {
         let mut left_out = LeftOut::default();
-        let results = simulator.measure(jobs, self.policy.build(), |outcome: &JobOutcome| {
+        let measured = simulator.measure(jobs, self.policy.build(), |outcome: &JobOutcome| {
             left_out.note(outcome);
             observer.observe(outcome);
         })?;
-        Ok(Run {
+        Ok(Results {
             policy: self.policy.to_string(),
             horizon: self.source.horizon(),
             intensity: self.intensity,
             offered_load_nodes: None,
-            results,
+            summary: measured.summary,
+            overall: measured.overall,
+            classes: measured.classes,
+            comparison: measured.comparison,
+            timeline: measured.timeline,
             warnings: left_out.warnings().collect(),
         })
     }
 }
 
-impl Run {
+impl Results {
     fn with_facts(mut self, facts: &Facts) -> Self {
-        self.results.summary.count_skipped(facts.malformed);
+        self.summary.count_skipped(facts.malformed);
         self.warnings.splice(..0, facts.warnings.iter().cloned());
         self
     }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use gridloom_batch::Rules;
 use gridloom_core::text::fold_name;
 use gridloom_core::{Job, PoolUnit};
-use gridloom_trace::{Format, Log, Options, Reader, Record};
+use gridloom_trace::{Format, Log, ReadOptions, Reader, Record};
 
 use super::Error;
 
@@ -67,7 +67,7 @@ impl FromStr for GroupBy {
             .into_iter()
             .find(|(_, name)| *name == fold_name(text));
         let fault = || {
-            Error::Invalid(format!(
+            Error::Setting(format!(
                 "expected one of {}, found `{text}`",
                 Self::NAMES.map(|(_, name)| name).join(", ")
             ))
@@ -89,7 +89,7 @@ pub struct TraceFile {
     /// Where it is; `-` is standard input.
     pub path: PathBuf,
     /// How it is read and filtered.
-    pub options: Options,
+    pub options: ReadOptions,
     /// What makes its classes.
     pub group_by: GroupBy,
 }
@@ -99,14 +99,14 @@ impl TraceFile {
     pub fn new(path: impl Into<PathBuf>) -> Self {
         Self {
             path: path.into(),
-            options: Options::new(),
+            options: ReadOptions::new(),
             group_by: GroupBy::default(),
         }
     }
 
     /// Sets [`options`](Self::options).
     #[must_use]
-    pub fn with_options(mut self, options: Options) -> Self {
+    pub fn with_options(mut self, options: ReadOptions) -> Self {
         self.options = options;
         self
     }

@@ -93,7 +93,7 @@ impl Planner {
         let delay = self.runner.scenario.rules.allocation_delay_s;
         if delay > sla.limit {
             let delay = format_duration(delay);
-            return Err(Error::Invalid(format!(
+            return Err(Error::Setting(format!(
                 "no pool keeps {}: the allocation delay alone is {delay}",
                 sla.describe()
             )));
@@ -165,7 +165,7 @@ impl Planner {
         } else {
             return sla.map_or(Ok(()), Sla::validate);
         };
-        Err(Error::Invalid(fault.into()))
+        Err(Error::Setting(fault.into()))
     }
 
     fn evaluate(
@@ -203,7 +203,7 @@ impl Planner {
         } else {
             while !keeps(high)? {
                 if high == u32::MAX {
-                    return Err(Error::Invalid(format!(
+                    return Err(Error::Setting(format!(
                         "no pool of up to {} keeps {}",
                         format_count(high.into()),
                         sla.describe()

@@ -79,13 +79,13 @@ impl Runner {
                 quickened(trace.jobs(), scenario.intensity)
                     .for_each(|job| demand.add(&job, rules, u32::MAX));
                 if demand.widest == 0 {
-                    return Err(Error::Invalid(
+                    return Err(Error::Setting(
                         "the trace has no job with both a run time and a width".into(),
                     ));
                 }
                 let names: BTreeSet<_> = trace.jobs().iter().map(|job| &job.class).collect();
                 if names.len() > gridloom_batch::Simulator::MAX_CLASSES {
-                    return Err(Error::Invalid(
+                    return Err(Error::Setting(
                         "the trace has more than 100,000 classes".into(),
                     ));
                 }
@@ -201,7 +201,7 @@ impl Runner {
             } else {
                 let percentile = percentile_for(sla);
                 let no_jobs = || {
-                    Error::Invalid("no job arrived in any replication; set a longer horizon".into())
+                    Error::Setting("no job arrived in any replication; set a longer horizon".into())
                 };
                 found.overall = Some(sample.overall(percentile, confidence).ok_or_else(no_jobs)?);
                 found.classes = sample.classes(&self.names, percentile, confidence);

@@ -4,10 +4,10 @@ use std::fmt;
 use std::str::FromStr;
 
 use gridloom_core::text::fold_name;
-use gridloom_core::units::{format_duration, parse_duration};
+use gridloom_core::units::{format_duration, format_exact_duration, parse_duration};
 
 use super::Error;
-use crate::batch::{exact_duration, serialise_as_text};
+use crate::batch::serialise_as_text;
 
 /// The figure of the waits that a limit applies to.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -94,11 +94,11 @@ impl Sla {
     pub(super) fn validate(&self) -> Result<(), Error> {
         match self.metric {
             Metric::Percentile(percent) if !(percent > 0.0 && percent < 100.0) => {
-                Err(Error::Invalid(format!(
+                Err(Error::Setting(format!(
                     "a percentile lies between 0 and 100, found {percent}"
                 )))
             }
-            _ if !(self.limit >= 0.0 && self.limit.is_finite()) => Err(Error::Invalid(format!(
+            _ if !(self.limit >= 0.0 && self.limit.is_finite()) => Err(Error::Setting(format!(
                 "a limit on waits is a time of 0 or more, found {}",
                 self.limit
             ))),
@@ -120,7 +120,7 @@ impl FromStr for Sla {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let fault = || {
-            Error::Invalid(format!(
+            Error::Setting(format!(
                 "expected a limit such as `mean:10m`, `p95:10m` or `mean:10m:overall`, found `{text}`"
             ))
         };
@@ -169,7 +169,7 @@ impl fmt::Display for Sla {
         f.pad(&format!(
             "{}:{}{scope}",
             self.metric,
-            exact_duration(self.limit)
+            format_exact_duration(self.limit)
         ))
     }
 }

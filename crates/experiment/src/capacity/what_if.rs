@@ -85,7 +85,7 @@ impl Planner {
         let point = |factor| {
             let mut scenario = self.runner.scenario.clone();
             let Source::Classes(load) = &mut scenario.source else {
-                return Err(Error::Invalid(
+                return Err(Error::Setting(
                     "one class's intensity can vary only in a class table, not in a trace".into(),
                 ));
             };

@@ -40,7 +40,7 @@ fn policy_in(folder: &Path, name: &str) -> Result<Factory, Error> {
     })?;
     match rules::read(BufReader::new(file)) {
         Ok(rules) => Ok(rules.into()),
-        Err(rules::Error::Syntax(faults)) => Err(faults.with_path(path).into()),
+        Err(rules::Error::Text(faults)) => Err(faults.with_path(path).into()),
         Err(other) => Err(Error::Setting(format!("{}: {other}", path.display()))),
     }
 }

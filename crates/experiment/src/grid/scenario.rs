@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use gridloom_core::{Diagnostics, Law, Observer, Task, TaskOutcome};
-use gridloom_grid::{Network, Simulation, Summary};
+use gridloom_grid::{Network, Simulator, Summary};
 use gridloom_model::Platform;
 use gridloom_model::platform::{Master, Node};
 use gridloom_policy::dispatch::Factory;
 use gridloom_random::Seed;
-use gridloom_trace::Options;
+use gridloom_trace::ReadOptions;
 use rayon::prelude::*;
 
 use super::load::TraceCache;
@@ -29,7 +29,7 @@ pub struct Scenario {
     pub(super) folder: PathBuf,
     pub(super) own_load: bool,
     pub(super) trace_path: Option<PathBuf>,
-    pub(super) trace_options: Options,
+    pub(super) trace_options: ReadOptions,
     pub(super) trace_cache: TraceCache,
     pub(super) masters: Option<Masters>,
     pub(super) seed: Seed,
@@ -118,7 +118,7 @@ impl Scenario {
                 .unwrap_or_default(),
             own_load: true,
             trace_path: None,
-            trace_options: Options::new(),
+            trace_options: ReadOptions::new(),
             trace_cache: TraceCache::default(),
             masters: None,
             seed: Seed::new(1),
@@ -128,7 +128,7 @@ impl Scenario {
             warnings,
             policy: None,
             network: Network::default(),
-            result_size: Simulation::DEFAULT_RESULT_SIZE,
+            result_size: Simulator::DEFAULT_RESULT_SIZE,
         }
     }
 
@@ -143,7 +143,7 @@ impl Scenario {
 
     /// Says how to read and filter the trace, whether it is the model's own or another.
     #[must_use]
-    pub fn with_trace_options(mut self, options: Options) -> Self {
+    pub fn with_trace_options(mut self, options: ReadOptions) -> Self {
         if self.own_load || self.trace_path.is_some() {
             self.trace_cache = TraceCache::default();
         }
@@ -248,7 +248,7 @@ impl Scenario {
     /// If there is no load or it cannot be read, a setting is out of range, or a policy is unknown
     /// or misbehaves.
     pub fn run(&self) -> Result<Results, Error> {
-        self.run_with((), |_| ControlFlow::Continue(()))
+        self.run_with_progress((), |_| ControlFlow::Continue(()))
     }
 
     /// Like [`run`](Self::run), giving `observer` each outcome and calling `progress` every few
@@ -256,17 +256,17 @@ impl Scenario {
     ///
     /// # Errors
     /// As `run`, and an error that [is cancelled](Error::is_cancelled) if `progress` breaks.
-    pub fn run_with(
+    pub fn run_with_progress(
         &self,
         observer: impl Observer<TaskOutcome>,
         mut progress: impl FnMut(&Progress) -> ControlFlow<()>,
     ) -> Result<Results, Error> {
-        let mut simulation = Simulation::new(&self.platform)
+        let mut simulator = Simulator::new(&self.platform)
             .with_network(self.network)
             .with_result_size(self.result_size)
             .with_seed(self.seed);
         for (index, master) in (0..).zip(self.platform.masters()) {
-            simulation = simulation.with_master_policy(index, self.policy_of(master)?.clone());
+            simulator = simulator.with_master_policy(index, self.policy_of(master)?.clone());
         }
         let (summary, mut facts) = self.feed(|tasks, facts| {
             let total = facts.tasks;
@@ -277,7 +277,7 @@ impl Scenario {
                     time: now.time,
                 })
             };
-            Ok(simulation.run_with_progress(tasks, observer, relay)?)
+            Ok(simulator.run_with_progress(tasks, observer, relay)?)
         })?;
         if summary.completed != facts.tasks {
             return Err(Error::setting("the trace changed while it was being read"));
@@ -293,6 +293,14 @@ impl Scenario {
             notes: facts.notes,
             warnings: facts.warnings,
         })
+    }
+
+    /// As [`run`](Self::run), and hands each task's outcome to `observer`.
+    ///
+    /// # Errors
+    /// As `run`.
+    pub fn run_observed(&self, observer: impl Observer<TaskOutcome>) -> Result<Results, Error> {
+        self.run_with_progress(observer, |_| ControlFlow::Continue(()))
     }
 
     /// Runs the same tasks and outages under each of `policies`, in parallel.

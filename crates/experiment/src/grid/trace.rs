@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use gridloom_core::Task;
 use gridloom_core::units::{DAY, format_count, format_duration};
 use gridloom_model::{TraceFormat, TraceLoad};
-use gridloom_trace::{Format, Options, Reader, Record, WmsKind};
+use gridloom_trace::{Format, ReadOptions, Reader, Record, WmsKind};
 use tempfile::NamedTempFile;
 
 use super::Error;
@@ -53,12 +53,12 @@ struct Source {
     path: PathBuf,
     /// A copy of what came through a pipe.
     spool: Option<NamedTempFile>,
-    options: Options,
+    options: ReadOptions,
     most_records: usize,
 }
 
 impl Source {
-    fn new(path: &Path, options: Options, most_records: usize) -> Result<Self, Error> {
+    fn new(path: &Path, options: ReadOptions, most_records: usize) -> Result<Self, Error> {
         let piped = path == Path::new("-")
             || path
                 .metadata()
@@ -131,7 +131,7 @@ impl Trace {
     /// `named` is what the model says of the trace, if the model names it.
     pub(super) fn open(
         path: &Path,
-        options: &Options,
+        options: &ReadOptions,
         named: Option<&TraceLoad>,
     ) -> Result<Self, Error> {
         let format = named.and_then(|load| load.format);

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use gridloom_core::text::read_to_string;
 use gridloom_core::{Diagnostic, Diagnostics};
-use gridloom_exchange::simgrid::{Deployment, Import};
+use gridloom_exchange::simgrid::{self, Deployment};
 use gridloom_exchange::{gridsim, imsx};
 use gridloom_model::limits::MAX_TEXT_BYTES;
 use gridloom_model::{Model, Parsed, Platform, Problem};
@@ -18,7 +18,7 @@ use super::{Error, Format};
 /// # Errors
 /// If the file cannot be read, or its text cannot be understood.
 pub fn open(path: impl AsRef<Path>) -> Result<Document, Error> {
-    Options::new().open(path)
+    ReadOptions::new().open(path)
 }
 
 /// Reads the model in a text of any format.
@@ -26,18 +26,18 @@ pub fn open(path: impl AsRef<Path>) -> Result<Document, Error> {
 /// # Errors
 /// If the text cannot be understood.
 pub fn parse(text: &str) -> Result<Document, Error> {
-    Options::new().parse(text)
+    ReadOptions::new().parse(text)
 }
 
 /// What a SimGrid or GridSim file does not say. Other formats need none of it.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Options {
+pub struct ReadOptions {
     master: Option<String>,
     deployment: Option<PathBuf>,
     mega_units: bool,
 }
 
-impl Options {
+impl ReadOptions {
     /// No options.
     pub fn new() -> Self {
         Self::default()
@@ -93,8 +93,8 @@ impl Options {
         self.understand(text, None)
     }
 
-    fn simgrid(&self) -> Result<Import, Error> {
-        let mut import = Import::new().with_mega_units(self.mega_units);
+    fn simgrid(&self) -> Result<simgrid::ReadOptions, Error> {
+        let mut import = simgrid::ReadOptions::new().with_mega_units(self.mega_units);
         if let Some(master) = &self.master {
             import = import.with_master(master);
         }

@@ -17,7 +17,7 @@ const NO_DEPLOYMENT: &str = "the slaves, the policies and the load are in the de
 /// # Errors
 /// If the format is SimGrid's or GridSim's, and the model has errors.
 pub fn print(model: &Model, format: Format) -> Result<Printed, Error> {
-    Output::new(format).print(model)
+    WriteOptions::new(format).print(model)
 }
 
 /// Writes `model` to `path`, whole or not at all. `-` is standard output.
@@ -25,7 +25,7 @@ pub fn print(model: &Model, format: Format) -> Result<Printed, Error> {
 /// # Errors
 /// As for [`print()`], or if the file cannot be written.
 pub fn save(model: &Model, path: impl AsRef<Path>, format: Format) -> Result<Saved, Error> {
-    Output::new(format).save(model, path)
+    WriteOptions::new(format).save(model, path)
 }
 
 /// What saving a model did.
@@ -42,12 +42,12 @@ pub struct Saved {
 
 /// How a model is written.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Output {
+pub struct WriteOptions {
     format: Format,
     language: Language,
 }
 
-impl Output {
+impl WriteOptions {
     /// In `format`, with English keywords if it has any.
     pub fn new(format: Format) -> Self {
         Self {

@@ -9,14 +9,13 @@ use std::sync::OnceLock;
 
 use gridloom_batch::Rules;
 use gridloom_core::Label;
+use gridloom_core::units::format_exact_duration;
 use gridloom_workload::classes::{ClassTable, Rounding};
 use gridloom_workload::generate::Lublin;
 
 use super::workloads::{Settings, file_input};
 use super::{Error, Input, Level, Measures, Run, RunError, Sweep, Workload};
-use crate::batch::{
-    self, ClassLoad, Horizon, Scenario, Scheduler, Source, Trace, TraceFile, exact_duration,
-};
+use crate::batch::{self, ClassLoad, Factory, Horizon, Scenario, Source, Trace, TraceFile};
 
 /// Batch runs for every combination of workload, pool size, intensity and policy.
 #[derive(Debug, Clone, PartialEq, Default)]
@@ -33,7 +32,7 @@ pub struct BatchSweep {
     /// Further factors on the arrival rates of single classes.
     pub class_intensities: Vec<(Label, Vec<f64>)>,
     /// The policies; with none, EASY. Differences are taken against the first.
-    pub policies: Vec<Scheduler>,
+    pub policies: Vec<Factory>,
     /// For how long classes arrive. Class workloads need one.
     pub horizon: Option<Horizon>,
     /// How the fractional widths of classes become whole.
@@ -91,10 +90,10 @@ impl BatchSweep {
         self
     }
 
-    /// Adds a built-in policy, or your own as a [`Scheduler`]. The store knows a policy by its
+    /// Adds a built-in policy, or your own as a [`Factory`]. The store knows a policy by its
     /// name alone, so rename yours when its code changes.
     #[must_use]
-    pub fn with_policy(mut self, policy: impl Into<Scheduler>) -> Self {
+    pub fn with_policy(mut self, policy: impl Into<Factory>) -> Self {
         self.policies.push(policy.into());
         self
     }
@@ -124,7 +123,7 @@ impl BatchSweep {
     }
 
     pub(super) fn settings(&self) -> Settings {
-        let delay = |seconds: f64| (seconds != 0.0).then(|| exact_duration(seconds));
+        let delay = |seconds: f64| (seconds != 0.0).then(|| format_exact_duration(seconds));
         Settings::default()
             .with("horizon", self.horizon)
             .with_changed("rounding", self.rounding)
@@ -181,7 +180,7 @@ impl BatchSweep {
         }
         let mut definition = self.clone();
         if definition.policies.is_empty() {
-            definition.policies.push(Scheduler::default());
+            definition.policies.push(Factory::default());
         }
         sweep = sweep.with_factor("policy", &definition.policies);
         sweep = self
@@ -223,7 +222,7 @@ impl BatchSweep {
                 (
                     input,
                     table
-                        .map_err(|error| Error::Invalid(format!("{}: {error}", path.display())))?,
+                        .map_err(|error| Error::Setting(format!("{}: {error}", path.display())))?,
                 )
             }
             Workload::Classes { table, .. } => {
@@ -235,7 +234,7 @@ impl BatchSweep {
         for (class, _) in &self.class_intensities {
             table
                 .class_scaled(class, 1.0)
-                .map_err(|error| Error::Invalid(format!("{name}: {error}")))?;
+                .map_err(|error| Error::Setting(format!("{name}: {error}")))?;
         }
         Ok((Level::new(name).with_input(input), Jobs::Classes(table)))
     }

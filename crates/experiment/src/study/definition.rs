@@ -5,10 +5,11 @@ use std::io::{self, BufReader};
 use std::path::{Path, PathBuf};
 
 use gridloom_core::text;
+use gridloom_random::Seed;
 
 use super::{
-    BatchSweep, Error, GridSweep, Measures, Outcome, Outputs, Plan, Results, Run, RunError, Runner,
-    Sweep, batch, grid, xml,
+    BatchSweep, Completion, Error, GridSweep, Measures, Outputs, Plan, Results, Run, RunError,
+    Runner, Sweep, batch, grid, xml,
 };
 
 /// A sweep of one of the two simulators.
@@ -133,7 +134,8 @@ impl Study {
 
     /// Sets [`seed`](Self::seed).
     #[must_use]
-    pub fn with_seed(self, seed: u64) -> Self {
+    pub fn with_seed(self, seed: impl Into<Seed>) -> Self {
+        let seed = seed.into().value();
         Self { seed, ..self }
     }
 
@@ -241,7 +243,7 @@ impl Study {
             let name = simulation.name(index);
             simulation
                 .validate()
-                .map_err(|fault| Error::Invalid(format!("in `{name}`, {fault}")))?;
+                .map_err(|fault| Error::Setting(format!("in `{name}`, {fault}")))?;
             let sweep = Sweep::new(name)
                 .with_seed(self.seed)
                 .with_replications(self.replications);
@@ -321,7 +323,7 @@ impl Prepared {
     ///
     /// # Errors
     /// If the store cannot be read or written.
-    pub fn run(&self, runner: &Runner) -> Result<Outcome, Error> {
+    pub fn run(&self, runner: &Runner) -> Result<Completion, Error> {
         let mut outcome = runner.run(&self.plan, |run| self.simulate(run))?;
         self.outputs.select(&mut outcome.results);
         Ok(outcome)

@@ -11,10 +11,10 @@ use gridloom_core::Diagnostics;
 pub enum Error {
     /// The study file, or a model or rule file, has faults. Its source gives each with its place.
     #[error("a file has faults")]
-    File(#[from] Diagnostics),
+    Text(#[from] Diagnostics),
     /// The study, or one of its inputs, makes no sense.
     #[error("{0}")]
-    Invalid(String),
+    Setting(String),
     /// A file or folder cannot be read or written.
     #[error("{}: {cause}", path.display())]
     #[non_exhaustive]
@@ -28,7 +28,7 @@ pub enum Error {
 
 impl Error {
     pub(super) fn invalid(cause: impl std::error::Error) -> Self {
-        Self::Invalid(describe(&cause))
+        Self::Setting(describe(&cause))
     }
 
     pub(super) fn io(path: &Path) -> impl FnOnce(io::Error) -> Self {

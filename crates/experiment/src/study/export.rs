@@ -170,7 +170,7 @@ impl Results {
     /// If reading fails, or the text is not such results.
     pub fn read_json(input: impl Read) -> Result<Self, Error> {
         let unlike = |cause: &dyn std::fmt::Display| {
-            Error::Invalid(format!("cannot read a study's results: {cause}"))
+            Error::Setting(format!("cannot read a study's results: {cause}"))
         };
         let mut bytes = Vec::new();
         input
@@ -182,7 +182,7 @@ impl Results {
             return Err(unlike(&format_args!("the format is `{}`", header.format)));
         }
         if header.version > FORMAT_VERSION {
-            return Err(Error::Invalid(too_new(
+            return Err(Error::Setting(too_new(
                 "file of results",
                 header.version,
                 FORMAT_VERSION,

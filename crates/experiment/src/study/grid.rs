@@ -108,7 +108,7 @@ impl FromStr for GridPolicy {
 impl From<grid::Error> for Error {
     fn from(error: grid::Error) -> Self {
         match error {
-            grid::Error::Text(faults) => Self::File(faults),
+            grid::Error::Text(faults) => Self::Text(faults),
             other => Self::invalid(other),
         }
     }
@@ -284,7 +284,7 @@ impl GridSweep {
             };
             let input = file_input(folder, &beside.join(name));
             level = level.with_input(
-                input.map_err(|_| Error::Invalid(format!("{}: {unknown}", path_text(model))))?,
+                input.map_err(|_| Error::Setting(format!("{}: {unknown}", path_text(model))))?,
             );
         }
         match platform.load().filter(|_| self.traces.is_empty()) {
@@ -292,7 +292,7 @@ impl GridSweep {
                 level = level.with_input(file_input(folder, &beside.join(&trace.path))?)
             }
             None if self.traces.is_empty() => {
-                return Err(Error::Invalid(format!(
+                return Err(Error::Setting(format!(
                     "{}: the model has no load; add one, or give a trace",
                     path_text(model)
                 )));

@@ -96,7 +96,7 @@ impl Outputs {
     /// Finds before the runs what would otherwise fail after them.
     pub(super) fn check(&self, study: &Study) -> Result<(), Error> {
         for metric in &self.metrics {
-            check_metric(metric, &study.simulations).map_err(Error::Invalid)?;
+            check_metric(metric, &study.simulations).map_err(Error::Setting)?;
         }
         for (index, (_, file)) in self.files.iter().enumerate() {
             let path = resolve(&study.folder, file);
@@ -104,14 +104,14 @@ impl Outputs {
                 .iter()
                 .any(|(_, earlier)| earlier == file)
             {
-                return Err(Error::Invalid(format!(
+                return Err(Error::Setting(format!(
                     "two outputs are both {}",
                     path.display()
                 )));
             }
             let folder = Path::new(".").join(path.parent().unwrap_or(Path::new("")));
             if !folder.is_dir() || path.is_dir() {
-                return Err(Error::Invalid(format!(
+                return Err(Error::Setting(format!(
                     "cannot write {}: it is not a file in an existing folder",
                     path.display()
                 )));
@@ -128,7 +128,7 @@ impl Outputs {
         for output in existing {
             let is_output = |path: &&Path| path.canonicalize().is_ok_and(|path| path == output);
             if let Some(input) = plan.input_files().find(is_output) {
-                return Err(Error::Invalid(format!(
+                return Err(Error::Setting(format!(
                     "an output would overwrite the input {}",
                     input.display()
                 )));

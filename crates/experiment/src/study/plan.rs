@@ -41,14 +41,14 @@ impl Plan {
             if total > Self::MAX_RUNS {
                 return Err(Self::too_many());
             }
-            let in_sweep = |fault| Error::Invalid(format!("in `{}`, {fault}", sweep.name));
+            let in_sweep = |fault| Error::Setting(format!("in `{}`, {fault}", sweep.name));
             sweep.validate().map_err(in_sweep)?;
         }
         if sweeps.is_empty() {
-            return Err(Error::Invalid("the study has no simulation".into()));
+            return Err(Error::Setting("the study has no simulation".into()));
         }
         if let Some(name) = repeated(sweeps.iter().map(Sweep::name)) {
-            return Err(Error::Invalid(format!(
+            return Err(Error::Setting(format!(
                 "two simulations are named `{name}`"
             )));
         }
@@ -62,7 +62,7 @@ impl Plan {
 
     pub(super) fn too_many() -> Error {
         let limit = Self::MAX_RUNS;
-        Error::Invalid(format!("the study has more than the limit of {limit} runs"))
+        Error::Setting(format!("the study has more than the limit of {limit} runs"))
     }
 
     /// Sets the confidence level of the intervals.
@@ -72,7 +72,7 @@ impl Plan {
     pub fn with_confidence(mut self, confidence: f64) -> Result<Self, Error> {
         if !(confidence > 0.0 && confidence < 1.0) {
             let message = format!("the confidence must lie between 0 and 1, found {confidence}");
-            return Err(Error::Invalid(message));
+            return Err(Error::Setting(message));
         }
         self.confidence = confidence;
         Ok(self)
@@ -178,7 +178,7 @@ impl<'a> Run<'a> {
     /// If its sweep has no such factor, or the level is no such value.
     pub fn parse<T: FromStr<Err: fmt::Display>>(&self, factor: &str) -> Result<T, Error> {
         let level = self.level(factor)?;
-        let fault = |error| Error::Invalid(format!("{factor} `{level}`: {error}"));
+        let fault = |error| Error::Setting(format!("{factor} `{level}`: {error}"));
         level.parse().map_err(fault)
     }
 
@@ -221,7 +221,7 @@ impl<'a> Run<'a> {
             .factors
             .iter()
             .position(|factor| factor.name == name);
-        found.ok_or_else(|| Error::Invalid(format!("`{}` has no factor `{name}`", self.sweep.name)))
+        found.ok_or_else(|| Error::Setting(format!("`{}` has no factor `{name}`", self.sweep.name)))
     }
 
     fn level_at(&self, factor: usize) -> &'a Level {

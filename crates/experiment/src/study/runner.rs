@@ -38,7 +38,7 @@ impl Shard {
     }
 
     fn unlike(text: &str) -> Error {
-        Error::Invalid(format!(
+        Error::Setting(format!(
             "expected a share from 1/n to n/n, such as 2/8, found `{text}`"
         ))
     }
@@ -80,7 +80,7 @@ pub struct Progress {
 /// The results of a study, and how this attempt came by them.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
-pub struct Outcome {
+pub struct Completion {
     /// The results, which depend neither on the thread count nor on what was reused.
     pub results: Results,
     /// How many runs were made, reused and failed.
@@ -173,7 +173,7 @@ impl Runner {
     ///
     /// # Errors
     /// If the store cannot be read or written. The runs stored until then are kept.
-    pub fn run<F>(&self, plan: &Plan, simulate: F) -> Result<Outcome, Error>
+    pub fn run<F>(&self, plan: &Plan, simulate: F) -> Result<Completion, Error>
     where
         F: Fn(&Run<'_>) -> Result<Measures, RunError> + Sync,
     {
@@ -208,7 +208,7 @@ impl Runner {
                     Ok(_) => {}
                     Err(_) if started > 0 => break,
                     Err(error) => {
-                        return Err(Error::Invalid(format!("cannot start a thread: {error}")));
+                        return Err(Error::Setting(format!("cannot start a thread: {error}")));
                     }
                 }
             }
@@ -333,7 +333,7 @@ impl Tally {
         self.found[index] = Some(Found::Stored(record.into()));
     }
 
-    fn finish(self, plan: &Plan) -> Outcome {
+    fn finish(self, plan: &Plan) -> Completion {
         let changed = (self.outdated > 0).then(|| {
             let changes = Vec::from_iter(self.changes).join(", ");
             format!(
@@ -341,7 +341,7 @@ impl Tally {
                 self.outdated
             )
         });
-        Outcome {
+        Completion {
             results: Results::new(plan, self.found),
             progress: self.progress,
             warnings: changed.into_iter().chain(self.damaged).collect(),

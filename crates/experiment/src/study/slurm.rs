@@ -75,7 +75,7 @@ impl SlurmScript {
     /// If the command is empty or not Unicode, or an option holds what an `#SBATCH` line cannot.
     pub fn print(&self, plan: &Plan) -> Result<String, Error> {
         if self.command.is_empty() {
-            return Err(Error::Invalid("a Slurm script needs a command".into()));
+            return Err(Error::Setting("a Slurm script needs a command".into()));
         }
         let shards = self.shards(plan);
         let throttle = self
@@ -127,7 +127,7 @@ fn is_plain(word: &str) -> bool {
 
 fn directive(name: &str, value: &str) -> Result<String, Error> {
     let name = name.trim_start_matches('-');
-    let refuse = |why: &str| Err(Error::Invalid(format!("the Slurm option {name:?} {why}")));
+    let refuse = |why: &str| Err(Error::Setting(format!("the Slurm option {name:?} {why}")));
     if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') {
         return refuse("must be a long option of sbatch, such as `partition`");
     }
@@ -149,7 +149,7 @@ fn directive(name: &str, value: &str) -> Result<String, Error> {
 fn quote(word: &OsStr) -> Result<String, Error> {
     // sbatch refuses a script with a null or a DOS line break in it.
     match word.to_str().filter(|word| !word.contains(['\0', '\r'])) {
-        None => Err(Error::Invalid(format!(
+        None => Err(Error::Setting(format!(
             "a Slurm script cannot hold the name {word:?}; rename it"
         ))),
         Some(word) if is_plain(word) => Ok(word.to_owned()),

@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use gridloom_random::Seed;
+
 use super::{Input, Plan, export};
 
 /// One value of a factor, with the inputs that only its runs depend on.
@@ -94,8 +96,8 @@ impl Sweep {
 
     /// Sets the seed of the first replication. The others' seeds derive from it.
     #[must_use]
-    pub fn with_seed(mut self, seed: u64) -> Self {
-        self.seed = seed;
+    pub fn with_seed(mut self, seed: impl Into<Seed>) -> Self {
+        self.seed = seed.into().value();
         self
     }
 

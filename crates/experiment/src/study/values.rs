@@ -19,7 +19,7 @@ const MAX_VALUES: usize = 10_000;
 /// If there is no value or more than 10,000, or one is negative or not a number.
 pub fn parse_values(text: &str) -> Result<Vec<f64>, Error> {
     let unlike = |found: &str| {
-        Error::Invalid(format!(
+        Error::Setting(format!(
             "expected numbers such as `1 1.5`, or a rising range such as `60:130:10`, found `{found}`"
         ))
     };
@@ -40,7 +40,7 @@ pub fn parse_values(text: &str) -> Result<Vec<f64>, Error> {
         let steps = ((to - from) / step + 1e-9).floor();
         if steps + values.len() as f64 >= MAX_VALUES as f64 {
             let message = format!("the list has more than the limit of {MAX_VALUES} values");
-            return Err(Error::Invalid(message));
+            return Err(Error::Setting(message));
         }
         // Twelve digits turn 1.2000000000000002 back into the 1.2 that was meant.
         let tidy = |value: f64| format!("{:.11e}", value.min(to)).parse().unwrap_or(value);
@@ -68,7 +68,7 @@ pub fn parse_sizes(text: &str) -> Result<Vec<u32>, Error> {
         };
         whole
             .then_some(value as u32)
-            .ok_or_else(|| Error::Invalid(fault()))
+            .ok_or_else(|| Error::Setting(fault()))
     };
     parse_values(text)?.into_iter().map(size).collect()
 }

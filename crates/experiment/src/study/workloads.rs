@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use gridloom_trace::{Options, Transform};
+use gridloom_core::units::format_exact_duration;
+use gridloom_trace::{ReadOptions, Transform};
 use gridloom_workload::classes::ClassTable;
 
 use super::{Error, Input, Level};
-use crate::batch::{GroupBy, exact_duration};
+use crate::batch::GroupBy;
 
 /// Settings as a study file writes them. Those at their default are left out, so that a setting
 /// added by a later release does not change the hash of a stored run.
@@ -104,13 +105,13 @@ impl TraceInput {
             .with("time-zone", self.time_zone.as_ref())
             .with("time-format", self.time_format.as_ref())
             .with("reference-speed", self.reference_speed)
-            .with("since", self.since.map(exact_duration))
-            .with("until", self.until.map(exact_duration))
+            .with("since", self.since.map(format_exact_duration))
+            .with("until", self.until.map(format_exact_duration))
             .with("first", self.first)
             .with_changed("group-by", self.group_by)
     }
 
-    pub(super) fn options(&self) -> Options {
+    pub(super) fn options(&self) -> ReadOptions {
         let transform = self
             .since
             .into_iter()
@@ -123,18 +124,21 @@ impl TraceInput {
             .first
             .into_iter()
             .fold(transform, Transform::with_first);
-        let options = Options::new()
+        let options = ReadOptions::new()
             .with_lenient(self.lenient)
             .with_columns(&self.columns);
-        let options = self.time_zone.iter().fold(options, Options::with_time_zone);
+        let options = self
+            .time_zone
+            .iter()
+            .fold(options, ReadOptions::with_time_zone);
         let options = self
             .time_format
             .iter()
-            .fold(options, Options::with_time_format);
+            .fold(options, ReadOptions::with_time_format);
         let options = self
             .reference_speed
             .into_iter()
-            .fold(options, Options::with_reference_speed);
+            .fold(options, ReadOptions::with_reference_speed);
         options.with_transform(transform)
     }
 

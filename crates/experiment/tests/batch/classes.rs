@@ -1,9 +1,7 @@
 use gridloom_batch::Rules;
 use gridloom_core::units::{DAY, HOUR};
 use gridloom_core::{JobOutcome, Law, PoolUnit};
-use gridloom_experiment::batch::{
-    ClassLoad, Error, Horizon, Scenario, Scheduler, Source, TraceFile,
-};
+use gridloom_experiment::batch::{ClassLoad, Error, Factory, Horizon, Scenario, Source, TraceFile};
 use gridloom_workload::classes::{Class, ClassTable, Rounding};
 
 use crate::fixture;
@@ -62,11 +60,11 @@ fn horizons_and_policies_read_back_from_their_text() {
         assert!(text.parse::<Horizon>().is_err(), "{text}");
     }
     assert_eq!(
-        "FairShare:1d".parse::<Scheduler>().unwrap().name(),
+        "FairShare:1d".parse::<Factory>().unwrap().name(),
         "fair-share:24h"
     );
     for text in ["fair-share:0s", "easy:1d", "eazy"] {
-        assert!(text.parse::<Scheduler>().is_err(), "{text}");
+        assert!(text.parse::<Factory>().is_err(), "{text}");
     }
 }
 
@@ -97,7 +95,7 @@ fn each_horizon_measures_its_own_jobs() {
         ("steady:20h:8h", 29, 20),
         ("daily:10h:2d:1d", 35, 20),
     ] {
-        let results = scenario(horizon).run().unwrap().results;
+        let results = scenario(horizon).run().unwrap();
         assert_eq!(
             (results.summary.read, results.overall.jobs),
             (read, measured),
@@ -117,7 +115,7 @@ fn the_seed_alone_decides_the_jobs() {
     let other = scenario
         .clone()
         .with_nodes(90)
-        .with_policy("fcfs".parse::<Scheduler>().unwrap());
+        .with_policy("fcfs".parse::<Factory>().unwrap());
     assert_eq!(submits(&scenario), submits(&other));
     assert_ne!(submits(&scenario), submits(&scenario.with_seed(2)));
 }

@@ -2,11 +2,13 @@ use std::io::{self, Write};
 use std::process::Command;
 
 use gridloom_core::Job;
-use gridloom_experiment::batch::{OutcomeWriter, Run, Scenario, Trace, TraceFile, write_timeline};
+use gridloom_experiment::batch::{
+    OutcomeWriter, Results, Scenario, Trace, TraceFile, write_timeline,
+};
 
 use crate::fixture;
 
-fn written(scenario: Scenario) -> (Run, String) {
+fn written(scenario: Scenario) -> (Results, String) {
     let mut writer = OutcomeWriter::new(Vec::new()).unwrap();
     let run = scenario
         .with_node_ids(true)
@@ -47,12 +49,7 @@ fn outcomes_are_written_as_batsim_does() {
 
 #[test]
 fn the_timeline_is_written_step_by_step() {
-    let timeline = every_fate()
-        .with_timeline_steps(2)
-        .run()
-        .unwrap()
-        .results
-        .timeline;
+    let timeline = every_fate().with_timeline_steps(2).run().unwrap().timeline;
     let text = String::from_utf8(write_timeline(&timeline, Vec::new()).unwrap()).unwrap();
     // In the first 28.125 s, one job queued for 8 s, and jobs ran for 42.125 s on 50.125 node-seconds.
     assert!(
@@ -117,7 +114,7 @@ print(len(jobs.df), jobs.MaxProcs, jobs.df.waiting_time.mean(), used, jobs.utili
             .split_whitespace()
             .map(|word| word.parse().unwrap())
             .collect();
-        let summary = run.results.summary;
+        let summary = run.summary;
         let nodes = f64::from(summary.nodes);
         let used = summary.utilisation_pct.unwrap() / 100.0 * nodes * summary.makespan_s.unwrap();
         let expected = [

@@ -4,7 +4,7 @@ use std::io::read_to_string;
 
 use gridloom_batch::{Rules, Width};
 use gridloom_core::JobOutcome;
-use gridloom_experiment::batch::{Scenario, Scheduler, TraceFile};
+use gridloom_experiment::batch::{Factory, Scenario, TraceFile};
 
 fn shared(name: &str) -> String {
     format!("{}/{name}", std::env::var("GRIDLOOM_SHARED").unwrap())
@@ -25,7 +25,7 @@ fn every_kth_job_waits_as_in_the_reference() {
         .load()
         .unwrap();
     for (column, slowdown) in [(1, 6814.9733), (2, 71.4535), (3, 92.6877)] {
-        let policy: Scheduler = rows[0][column].parse().unwrap();
+        let policy: Factory = rows[0][column].parse().unwrap();
         let scenario = Scenario::new(trace.clone())
             .with_policy(policy.clone())
             .with_rules(Rules::new().with_width(Width::Requested));
@@ -42,7 +42,7 @@ fn every_kth_job_waits_as_in_the_reference() {
                 row[0]
             );
         }
-        assert!((run.results.summary.mean_bounded_slowdown.unwrap() - slowdown).abs() < 1e-4);
+        assert!((run.summary.mean_bounded_slowdown.unwrap() - slowdown).abs() < 1e-4);
     }
 }
 
@@ -61,7 +61,6 @@ fn real_logs_have_their_known_counts() {
         ))))
         .run()
         .unwrap()
-        .results
         .summary;
         assert_eq!(
             summary.completed + summary.killed + summary.rejected + summary.skipped,

@@ -2,8 +2,8 @@ use std::fs;
 
 use gridloom_batch::Rules;
 use gridloom_core::{JobOutcome, PoolUnit};
-use gridloom_experiment::batch::{Error, GroupBy, Run, Scenario, Source, TraceFile};
-use gridloom_trace::Options;
+use gridloom_experiment::batch::{Error, GroupBy, Results, Scenario, Source, TraceFile};
+use gridloom_trace::ReadOptions;
 
 use crate::fixture;
 
@@ -20,7 +20,7 @@ fn swf(header: &str, jobs: &[(i32, i32, i32)]) -> String {
         .collect()
 }
 
-fn run(text: &str, change: impl FnOnce(TraceFile) -> Scenario) -> Result<Run, Error> {
+fn run(text: &str, change: impl FnOnce(TraceFile) -> Scenario) -> Result<Results, Error> {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, text).unwrap();
     change(TraceFile::new(file.path())).run()
@@ -30,13 +30,7 @@ fn run(text: &str, change: impl FnOnce(TraceFile) -> Scenario) -> Result<Run, Er
 fn streaming_and_loading_give_the_same_run() {
     let file = TraceFile::new(fixture("traces/cluster.swf")).with_group_by(GroupBy::Width);
     let streamed = Scenario::new(file.clone()).run().unwrap();
-    assert_eq!(
-        (
-            streamed.results.summary.nodes,
-            streamed.results.summary.read
-        ),
-        (128, 1500)
-    );
+    assert_eq!((streamed.summary.nodes, streamed.summary.read), (128, 1500));
     assert_eq!(streamed, Scenario::new(file.load().unwrap()).run().unwrap());
 }
 
@@ -45,10 +39,7 @@ fn an_unsorted_trace_is_sorted_and_ties_keep_their_order() {
     let text = swf("; MaxProcs: 1\n", &[(50, 1, 1), (0, 30, 1), (0, 10, 1)]);
     let found = run(&text, Scenario::new).unwrap();
     assert_eq!(
-        (
-            found.results.summary.read,
-            found.results.summary.mean_wait_s
-        ),
+        (found.summary.read, found.summary.mean_wait_s),
         (3, Some(10.0))
     );
 }
@@ -61,7 +52,6 @@ fn the_pool_size_comes_from_the_header_or_is_asked_for() {
     let in_nodes = |file| Scenario::new(file).with_rules(Rules::new().with_cores_per_node(8));
     let summary = run(&swf("; MaxProcs: 36\n", &jobs), in_nodes)
         .unwrap()
-        .results
         .summary;
     assert_eq!(
         (summary.nodes, summary.unit, summary.utilisation_pct),
@@ -82,10 +72,10 @@ fn every_record_is_accounted_for_with_its_line() {
             .contains("line 6")
     );
     let found = run(&text, |file| {
-        Scenario::new(file.with_options(Options::new().with_lenient(true)))
+        Scenario::new(file.with_options(ReadOptions::new().with_lenient(true)))
     })
     .unwrap();
-    let summary = &found.results.summary;
+    let summary = &found.summary;
     assert_eq!(
         [
             summary.read,
@@ -112,18 +102,15 @@ fn intensity_shortens_the_gaps_and_drops_the_comparison() {
     let [plain, doubled] = [1.0, 2.0]
         .map(|factor| run(&text, |file| Scenario::new(file).with_intensity(factor)).unwrap());
     assert_eq!(
-        (plain.offered_load_nodes, plain.results.summary.mean_wait_s),
+        (plain.offered_load_nodes, plain.summary.mean_wait_s),
         (Some(1.2), Some(0.0))
     );
     assert_eq!(
-        (
-            doubled.offered_load_nodes,
-            doubled.results.summary.mean_wait_s
-        ),
+        (doubled.offered_load_nodes, doubled.summary.mean_wait_s),
         (Some(2.4), Some(5.0))
     );
-    assert_eq!(plain.results.comparison.unwrap().mean_absolute_error_s, 7.0);
-    assert_eq!(doubled.results.comparison, None);
+    assert_eq!(plain.comparison.unwrap().mean_absolute_error_s, 7.0);
+    assert_eq!(doubled.comparison, None);
 }
 
 #[test]
@@ -135,7 +122,6 @@ fn jobs_are_grouped_as_asked() {
         })
         .unwrap();
         let groups: Vec<_> = found
-            .results
             .classes
             .iter()
             .map(|group| (group.class.clone(), group.jobs))

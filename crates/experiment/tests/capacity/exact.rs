@@ -92,7 +92,6 @@ fn exact_waits_are_met_within_four_standard_errors() {
                 .with_seed(seed)
                 .run()
                 .unwrap()
-                .results
                 .classes[class]
                 .waited_pct
                 .unwrap()

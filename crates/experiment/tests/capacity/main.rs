@@ -8,7 +8,7 @@ mod spellings;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use gridloom_experiment::batch::{Scenario, Scheduler, Source, TraceFile};
+use gridloom_experiment::batch::{Factory, Scenario, Source, TraceFile};
 
 fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -21,7 +21,7 @@ fn table_1(horizon: &str, policy: &str) -> Scenario {
         TraceFile::new(fixture("classes/lu-2006.csv")),
         horizon.parse().ok(),
     );
-    Scenario::new(source.unwrap()).with_policy(policy.parse::<Scheduler>().unwrap())
+    Scenario::new(source.unwrap()).with_policy(policy.parse::<Factory>().unwrap())
 }
 
 /// The rows of a tab-separated file, by column name.

@@ -1,6 +1,6 @@
 use gridloom_batch::Rules;
 use gridloom_core::Job;
-use gridloom_experiment::batch::{ClassLoad, GroupBy, Scenario, Scheduler, Trace, TraceFile};
+use gridloom_experiment::batch::{ClassLoad, Factory, GroupBy, Scenario, Trace, TraceFile};
 use gridloom_experiment::capacity::{Answer, Planner, Sla, Status};
 use gridloom_policy::batch::{Builtin, Decisions, Policy, Pool};
 use gridloom_workload::classes::{Class, ClassTable};
@@ -167,7 +167,6 @@ fn a_trace_is_replayed_to_the_smallest_pool() {
             .with_nodes(nodes)
             .run()
             .unwrap()
-            .results
             .summary
             .mean_wait_s
             .unwrap()
@@ -213,7 +212,7 @@ fn neighbours_are_checked_where_waits_do_not_fall_steadily() {
     }
     let jobs = (0..4).map(|id| Job::new(id, 0.0).with_run_time(60.0).with_processors(1));
     let scenario = Scenario::new(Trace::new(jobs).with_processors(10))
-        .with_policy(Scheduler::new("moody", || Moody));
+        .with_policy(Factory::new("moody", || Moody));
     let answer = search(&scenario, "mean:0s");
     assert_eq!(answer.pool.nodes, 4);
     assert!(

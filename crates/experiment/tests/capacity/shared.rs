@@ -3,7 +3,7 @@ use gridloom_experiment::batch::{ClassLoad, Scenario};
 use gridloom_experiment::capacity::{Planner, Sla, Status};
 use gridloom_experiment::classes;
 use gridloom_policy::batch::Builtin;
-use gridloom_trace::Options;
+use gridloom_trace::ReadOptions;
 
 use crate::{rows, table_1};
 
@@ -115,10 +115,10 @@ fn real_logs_go_through_classes_to_a_node_count() {
     let columns = "JobID,JobIDRaw,Cluster,Partition,QOS,Account,Group,GID,User,UID,Submit,Eligible,Start,End,Elapsed,\
                    ExitCode,State,NNodes,NCPUS,ReqCPUS,ReqMem,ReqTRES,AllocTRES,Timelimit,NodeList,JobName";
     for (name, options) in [
-        ("RICC-2010-2.swf.gz", Options::new()),
+        ("RICC-2010-2.swf.gz", ReadOptions::new()),
         (
             "xdmod-phillips.sacct.gz",
-            Options::new().with_columns(columns.split(',')),
+            ReadOptions::new().with_columns(columns.split(',')),
         ),
     ] {
         let found = classes::Scenario::new()

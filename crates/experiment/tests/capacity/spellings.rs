@@ -1,7 +1,7 @@
 use std::fmt::{Debug, Display};
 use std::str::FromStr;
 
-use gridloom_experiment::batch::{Horizon, Scheduler};
+use gridloom_experiment::batch::{Factory, Horizon};
 use gridloom_experiment::capacity::Sla;
 
 /// Whether `text` parses. If so, it must print as text that parses to the same value.
@@ -38,7 +38,7 @@ fn whatever_parses_prints_as_itself() {
             parsed += u32::from(
                 round_trips::<Horizon>(&text)
                     | round_trips::<Sla>(&text)
-                    | round_trips::<Scheduler>(&text),
+                    | round_trips::<Factory>(&text),
             );
         }
     }

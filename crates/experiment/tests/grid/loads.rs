@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 use gridloom_core::{Law, Task, TaskOutcome};
 use gridloom_experiment::grid::{self, Error, Masters, Scenario, policy};
 use gridloom_experiment::model;
-use gridloom_trace::Options;
+use gridloom_trace::ReadOptions;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -112,7 +112,7 @@ fn run_times_become_work_and_jobs_without_one_are_skipped() {
     let strict = scenario(THREE_MASTERS).with_trace(&path);
     assert!(strict.run().unwrap_err().to_string().contains("line 4"));
 
-    let grid = strict.with_trace_options(Options::new().with_lenient(true));
+    let grid = strict.with_trace_options(ReadOptions::new().with_lenient(true));
     let results = grid.run().unwrap();
     assert_eq!(
         (results.read, results.summary.completed, results.skipped),
@@ -294,7 +294,7 @@ fn a_run_can_be_cancelled() {
     let grid = scenario(
         "VERSION 1\nCLUSTER c 2 100 100 0 Workqueue\nLOAD RANDOM TASKS 1000000000 WORK 1 DATA 1 POISSON 1",
     );
-    let error = grid.run_with((), |progress| {
+    let error = grid.run_with_progress((), |progress| {
         assert_eq!(progress.total, 1_000_000_000);
         ControlFlow::Break(())
     });

@@ -23,7 +23,7 @@ fn scenario(text: &str) -> Scenario {
 
 fn outcomes(scenario: &Scenario) -> (Results, Vec<TaskOutcome>) {
     let mut outcomes = Vec::new();
-    let results = scenario.run_with(&mut outcomes, |_| ControlFlow::Continue(()));
+    let results = scenario.run_with_progress(&mut outcomes, |_| ControlFlow::Continue(()));
     (results.unwrap(), outcomes)
 }
 

@@ -1,6 +1,6 @@
 //! Files of either kind become probe logs.
 
-use gridloom_experiment::latency::{Error, Source};
+use gridloom_experiment::latency::{Error, Loader};
 use gridloom_latency::Outcome::{Cancelled, Completed};
 use gridloom_latency::analysis::Analysis;
 use gridloom_trace::Format;
@@ -14,7 +14,7 @@ const SWF: &str = "; UnixStartTime: 1704670200\n; TimeZoneString: Europe/Stockho
 
 #[test]
 fn a_job_cancelled_in_the_queue_is_a_censored_probe() {
-    let loaded = Source::new().read(SWF.as_bytes()).unwrap();
+    let loaded = Loader::new().read(SWF.as_bytes()).unwrap();
     assert_eq!(
         loaded.log.outcomes(),
         [Completed(40.0), Completed(50.0), Cancelled(70.0)]
@@ -31,7 +31,7 @@ fn a_job_cancelled_in_the_queue_is_a_censored_probe() {
 
 #[test]
 fn the_traces_time_zone_holds_unless_one_is_given() {
-    let day = |source: Source| {
+    let day = |source: Loader| {
         let log = source.read(SWF.as_bytes()).unwrap().log;
         Analysis::new(&log)
             .with_min_group(1)
@@ -41,10 +41,13 @@ fn the_traces_time_zone_holds_unless_one_is_given() {
             .remove(0)
             .name
     };
-    assert_eq!(day(Source::new()), "Mon");
-    assert_eq!(day(Source::new().with_zone("UTC".parse().unwrap())), "Sun");
+    assert_eq!(day(Loader::new()), "Mon");
     assert_eq!(
-        day(Source::new().with_zone("-05:00".parse().unwrap())),
+        day(Loader::new().with_time_zone("UTC".parse().unwrap())),
+        "Sun"
+    );
+    assert_eq!(
+        day(Loader::new().with_time_zone("-05:00".parse().unwrap())),
         "Sun"
     );
 }
@@ -58,7 +61,7 @@ fn tables_with_bars_are_told_from_sacct_dumps() {
         ("jobid|elapsed|status\n1|12|ok\n", None),
         ("12\n", None),
     ] {
-        let loaded = Source::new().read(text.as_bytes()).unwrap();
+        let loaded = Loader::new().read(text.as_bytes()).unwrap();
         assert_eq!(
             (loaded.log.outcomes(), loaded.trace_format),
             (&[Completed(12.0)][..], format)
@@ -70,7 +73,7 @@ fn tables_with_bars_are_told_from_sacct_dumps() {
 fn a_trace_without_waits_says_so() {
     let swf = "1 0 -1 60 1 -1 -1 1 90 -1 1 7 1 -1 1 -1 -1 -1\n";
     assert!(matches!(
-        Source::new().read(swf.as_bytes()),
+        Loader::new().read(swf.as_bytes()),
         Err(Error::NoWaits)
     ));
 }

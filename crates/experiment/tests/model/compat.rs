@@ -1,7 +1,7 @@
 //! Files that the first release stored must open, whole, in every later one.
 
 use gridloom_core::Law;
-use gridloom_experiment::model::{self, Options};
+use gridloom_experiment::model::{self, ReadOptions};
 use gridloom_model::*;
 
 use crate::fixture;
@@ -71,7 +71,7 @@ fn iconic_text_of_version_1() {
 
 #[test]
 fn the_other_formats_hold_the_lab() {
-    let deployment = Options::new().with_deployment(fixture("compat/v1/model_deployment.xml"));
+    let deployment = ReadOptions::new().with_deployment(fixture("compat/v1/model_deployment.xml"));
     let simgrid = deployment
         .open(fixture("compat/v1/model.xml"))
         .unwrap()

@@ -1,6 +1,6 @@
 use std::fs;
 
-use gridloom_experiment::model::{self, Error, Format, Options, Output};
+use gridloom_experiment::model::{self, Error, Format, ReadOptions, WriteOptions};
 use gridloom_model::Load;
 
 use crate::{fixture, simulate};
@@ -18,7 +18,7 @@ fn a_conversion_to_another_folder_still_finds_its_trace() {
     let document = model::open(fixture("grid/reference/star.Workqueue.imsx")).unwrap();
     for format in [Format::Iconic, Format::Queueing, Format::Imsx] {
         let path = folder.path().join("star.txt");
-        Output::new(format).convert(&document, &path).unwrap();
+        WriteOptions::new(format).convert(&document, &path).unwrap();
         assert_eq!(
             simulate(&model::open(&path).unwrap()).summary,
             simulate(&document).summary
@@ -35,7 +35,7 @@ fn a_simgrid_platform_is_saved_with_its_deployment() {
         saved.files,
         ["lab.xml", "lab_deployment.xml"].map(|name| folder.path().join(name))
     );
-    let again = Options::new()
+    let again = ReadOptions::new()
         .with_deployment(&saved.files[1])
         .open(&saved.files[0])
         .unwrap();
@@ -80,7 +80,7 @@ fn other_files_are_named_for_what_they_are() {
         (b"<system><trace/></system>", "WMS trace"),
         (b"<html></html>", "found `html`"),
     ] {
-        let found = message(Options::new().read(bytes).unwrap_err());
+        let found = message(ReadOptions::new().read(bytes).unwrap_err());
         assert!(found.contains(expected), "{found}");
     }
     assert!(

@@ -1,4 +1,4 @@
-use gridloom_experiment::model::{self, Format, Language, Output};
+use gridloom_experiment::model::{self, Format, Language, WriteOptions};
 use gridloom_model::{Model, Platform};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -43,7 +43,7 @@ proptest! {
             (Format::Queueing, Language::Portuguese),
             (Format::Imsx, Language::English),
         ] {
-            let printed = Output::new(format).with_language(language).print(&model)?;
+            let printed = WriteOptions::new(format).with_language(language).print(&model)?;
             prop_assert_eq!(printed.losses, [""; 0]);
             let document = model::parse(&printed.text).map_err(|error| TestCaseError::fail(format!("{error:?}\n{}", printed.text)))?;
             prop_assert_eq!(document.format, format);
@@ -69,7 +69,7 @@ proptest! {
     fn simgrid_and_gridsim_exports_import_with_the_same_workers(model in ispd_model()) {
         let platform = Platform::new(&model)?;
         let files = gridloom_exchange::simgrid::print(&model)?;
-        let import = gridloom_exchange::simgrid::Import::new().with_deployment(gridloom_exchange::simgrid::Deployment::parse(&files.deployment)?);
+        let import = gridloom_exchange::simgrid::ReadOptions::new().with_deployment(gridloom_exchange::simgrid::Deployment::parse(&files.deployment)?);
         let java = model::parse(&model::print(&model, Format::GridSim)?.text)?;
         for again in [import.parse(&files.platform)?.check()?.0, java.check()?.0] {
             prop_assert_eq!(again.workers().len(), platform.workers().len());

@@ -1,6 +1,6 @@
 //! The ways in which editors, locales and people change a file without changing its meaning.
 
-use gridloom_experiment::model::{self, Format, Language, Options, Output};
+use gridloom_experiment::model::{self, Format, Language, ReadOptions, WriteOptions};
 
 use crate::{fixture, simulate};
 
@@ -92,7 +92,7 @@ fn no_variation_changes_a_result_in_any_format() {
     {
         texts.push((
             format,
-            Output::new(format)
+            WriteOptions::new(format)
                 .with_language(language)
                 .print(&plain)
                 .unwrap()
@@ -102,7 +102,7 @@ fn no_variation_changes_a_result_in_any_format() {
     texts.dedup();
     for (format, text) in texts {
         let run = |bytes: &[u8], name: &str| {
-            let mut document = Options::new()
+            let mut document = ReadOptions::new()
                 .read(bytes)
                 .unwrap_or_else(|error| panic!("{format}, {name}: {error:?}"));
             assert_eq!(document.format, format, "{name}");

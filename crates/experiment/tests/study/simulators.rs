@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use gridloom_experiment::batch::{Horizon, Scheduler};
+use gridloom_experiment::batch::{Factory, Horizon};
 use gridloom_experiment::study::{
     BatchSweep, GridPolicy, GridSweep, OutputKind, Outputs, Results, Runner, Study, TraceInput,
     Workload,
@@ -56,7 +56,7 @@ fn a_trace_is_replayed_once_under_each_policy_and_your_own() {
     let sweep = BatchSweep::new(Workload::trace("t.swf"))
         .with_policy(Builtin::Fcfs)
         .with_policy(Builtin::Easy)
-        .with_policy(Scheduler::new("newest", || NewestFirst));
+        .with_policy(Factory::new("newest", || NewestFirst));
     let results = Study::new("x")
         .with_folder(folder.path())
         .with_simulation(sweep)

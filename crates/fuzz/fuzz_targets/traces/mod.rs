@@ -1,10 +1,10 @@
 //! The check that the `trace`, `sacct` and `batsim` targets share.
 
-use gridloom::trace::{Format, Options, Reader, Summary, Writer};
+use gridloom::trace::{Format, ReadOptions, Reader, Summary, Writer};
 
 /// Reads `bytes` leniently, sums them up, and writes them in one format, which their length
 /// chooses. What was written must read back strictly, with every record.
-pub fn check(options: Options, bytes: &[u8]) {
+pub fn check(options: ReadOptions, bytes: &[u8]) {
     let options = options.with_lenient(true);
     let Ok(summary) = options.read(bytes).and_then(Summary::of) else {
         return;
@@ -31,7 +31,7 @@ pub fn check(options: Options, bytes: &[u8]) {
     }
     let written = writer.finish().unwrap();
     assert_eq!(written.records + written.left_out, summary.records);
-    let again = Options::new().with_format(format).with_pieces(true);
+    let again = ReadOptions::new().with_format(format).with_pieces(true);
     let again = again.read(file.as_slice()).map(Reader::jobs).unwrap();
     assert_eq!(again.map(Result::unwrap).count() as u64, written.records);
 }

@@ -5,7 +5,7 @@
 //! then enters the channel, the task becomes an ordinary attempt, in the state it has reached.
 
 use gridloom_model::Platform;
-use gridloom_policy::dispatch::{Task, TaskId};
+use gridloom_policy::dispatch::{Request, TaskId};
 
 use super::attempts::Record;
 use super::{Channel, Event, Run, Step};
@@ -36,7 +36,7 @@ pub(super) struct Line {
 impl Line {
     /// The seconds on the way down, and the start and end of processing.
     #[inline(always)]
-    fn timetable(&self, task: &Task) -> (f64, f64, f64) {
+    fn timetable(&self, task: &Request) -> (f64, f64, f64) {
         let down = task.data / self.link_speed + self.latency;
         let start = self.sent + down;
         (down, start, start + task.work / self.host_speed)
@@ -97,7 +97,7 @@ pub(super) fn plan(
 
 impl Run<'_> {
     #[inline(always)]
-    pub(super) fn send_express(&mut self, channel: u32, task: &Task) {
+    pub(super) fn send_express(&mut self, channel: u32, task: &Request) {
         self.channels[channel as usize].traffic = EXPRESS;
         let line = &mut self.lines[channel as usize];
         (line.sent, line.task) = (self.now, task.id);

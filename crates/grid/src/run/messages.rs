@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use gridloom_policy::dispatch::{Release, Report, Task, TaskId};
+use gridloom_policy::dispatch::{self, Release, Report, TaskId};
 
 use super::attempts::Phase;
 use super::{Channel, Event, Run, Step};
@@ -31,8 +31,8 @@ pub(super) struct Message {
     request: Request,
     channel: u32,
     hops: Range<u32>,
-    waiting: Vec<Task>,
-    running: Vec<Task>,
+    waiting: Vec<dispatch::Request>,
+    running: Vec<dispatch::Request>,
     /// The MFlop done of the running tasks.
     progress: f64,
     /// The number of other masters' tasks, and their MFlop left.

@@ -42,7 +42,7 @@ impl Visit {
 impl Master {
     /// A task that has been sent and has not finished.
     #[inline(always)]
-    pub(super) fn open_task(&self, id: TaskId) -> dispatch::Task {
+    pub(super) fn open_task(&self, id: TaskId) -> dispatch::Request {
         *self
             .dispatcher
             .view(0.0)
@@ -80,7 +80,8 @@ impl Run<'_> {
             Some(name) => self.tally.user_index(&name),
             None => self.masters[master as usize].owner,
         };
-        let seen = dispatch::Task::new(task.submit, task.work, task.data).with_user(user as usize);
+        let seen =
+            dispatch::Request::new(task.submit, task.work, task.data).with_user(user as usize);
         self.admit(master, seen, (task.id, names_user), NONE)
             .map(drop)
     }
@@ -111,7 +112,7 @@ impl Run<'_> {
     fn admit(
         &mut self,
         index: u32,
-        task: dispatch::Task,
+        task: dispatch::Request,
         (name, names_user): (Label, bool),
         parent: u32,
     ) -> Result<TaskId, Box<Error>> {
@@ -208,7 +209,7 @@ impl Run<'_> {
     pub(super) fn open_attempt(
         &mut self,
         channel: u32,
-        task: &dispatch::Task,
+        task: &dispatch::Request,
         record: Record,
     ) -> u32 {
         let index = self.attempts.occupy();
@@ -355,7 +356,7 @@ impl Run<'_> {
         &mut self,
         master: u32,
         slave: u32,
-        seen: &dispatch::Task,
+        seen: &dispatch::Request,
         record: &Record,
     ) -> Step {
         let visit = &mut self.masters[master as usize].visits[seen.id.index()];

@@ -1,7 +1,7 @@
 //! What holds whatever a policy decides: an erratic one, on random hierarchies.
 
 use gridloom_core::{Law, Task};
-use gridloom_grid::{Network, Simulation, Summary};
+use gridloom_grid::{Network, Simulator, Summary};
 use gridloom_model::{Cluster, Duplex, Host, Internet, Model, Outage, Platform};
 use gridloom_policy::dispatch::{self, Decisions, Factory, Policy, TaskId, View};
 use gridloom_random::{Seed, Stream};
@@ -22,7 +22,7 @@ impl Policy for Erratic {
         self.random = view.seed().stream("erratic");
     }
 
-    fn on_arrival(&mut self, task: &dispatch::Task, view: &View, decisions: &mut Decisions) {
+    fn on_arrival(&mut self, task: &dispatch::Request, view: &View, decisions: &mut Decisions) {
         self.seen.push(task.id);
         if self.random.chance(0.7) {
             decisions.send(task.id, self.random.index(view.slaves().len()));
@@ -113,7 +113,7 @@ proptest! {
             .map(|id| Task::new(id, (id / 2) as f64, random.index(16) as f64, random.index(4) as f64).with_origin(random.index(3) as u32))
             .collect();
         let network = if flow { Network::Flow } else { Network::StoreAndForward };
-        let simulation = Simulation::new(&platform).with_seed(seed).with_network(network).with_result_size(random.index(2) as f64);
+        let simulation = Simulator::new(&platform).with_seed(seed).with_network(network).with_result_size(random.index(2) as f64);
         let simulation = (0..3).fold(simulation, |simulation, master| simulation.with_master_policy(master, erratic()));
         let (summary, outcomes) = run(&simulation, load.clone());
 
@@ -164,7 +164,7 @@ proptest! {
         let fallible = names.into_iter().fold(model.clone(), |model, name| model.with_outage(Outage::listed(name, [(1e9, 2e9)])));
         let [(short, short_outcomes), (long, long_outcomes)] = [model, fallible].map(|model| {
             let platform = Platform::new(&model).unwrap();
-            run(&Simulation::new(&platform).with_policy(policy.clone()).with_result_size(0.5), load.clone())
+            run(&Simulator::new(&platform).with_policy(policy.clone()).with_result_size(0.5), load.clone())
         });
         prop_assert_eq!(short_outcomes, long_outcomes);
         let totals = |summary: &Summary| {

@@ -2,9 +2,9 @@
 
 use std::sync::{Arc, Mutex};
 
-use gridloom_grid::{Network, Simulation};
+use gridloom_grid::{Network, Simulator};
 use gridloom_model::{Cluster, Host, Internet, Model, Platform};
-use gridloom_policy::dispatch::{Decisions, Factory, Policy, Report, Task, View};
+use gridloom_policy::dispatch::{Decisions, Factory, Policy, Report, Request, View};
 
 use crate::{Cue, WIDE, assert_near, link, run, script, star, tasks};
 
@@ -35,7 +35,7 @@ fn the_first_result_cancels_a_replica_whose_work_is_wasted() {
     for model in [slow_and_fast(), slow_cluster_and_fast()] {
         let platform = Platform::new(&model).unwrap();
         let (summary, outcomes) = run(
-            &Simulation::new(&platform).with_policy(both.clone()),
+            &Simulator::new(&platform).with_policy(both.clone()),
             tasks(&[(0.0, 100.0, 0.0)]),
         );
         // The result arrives at 12. The slow copy runs from 1 until the cancellation arrives at 13.
@@ -55,7 +55,7 @@ fn the_first_result_cancels_a_replica_whose_work_is_wasted() {
 fn a_recall_spares_a_running_task_and_a_preemption_does_not() {
     fn act(
         cue: Cue,
-        task: &Task,
+        task: &Request,
         view: &View,
         decisions: &mut Decisions,
         ask: impl Fn(&mut Decisions),
@@ -87,7 +87,7 @@ fn a_recall_spares_a_running_task_and_a_preemption_does_not() {
             (&cancel, 17.0, 5.0, 0),
         ] {
             let (summary, outcomes) = run(
-                &Simulation::new(&platform).with_policy(policy.clone()),
+                &Simulator::new(&platform).with_policy(policy.clone()),
                 tasks(&[(0.0, 100.0, 0.0)]),
             );
             assert_near(
@@ -103,7 +103,7 @@ fn a_recall_spares_a_running_task_and_a_preemption_does_not() {
 struct Listener(Arc<Mutex<Vec<f64>>>);
 
 impl Policy for Listener {
-    fn on_arrival(&mut self, task: &Task, _: &View, decisions: &mut Decisions) {
+    fn on_arrival(&mut self, task: &Request, _: &View, decisions: &mut Decisions) {
         decisions.send(task.id, 0);
     }
 
@@ -131,7 +131,7 @@ fn polls_list_the_tasks_and_count_as_traffic_even_through_a_long_lull() {
         move || Listener(log.clone())
     });
     let load = tasks(&[(0.0, 15.0, 0.0), (2.0, 8.0, 0.0), (1e12 + 5.0, 1.0, 0.0)]);
-    let (summary, _) = run(&Simulation::new(&platform).with_policy(listener), load);
+    let (summary, _) = run(&Simulator::new(&platform).with_policy(listener), load);
     assert_near(
         log.lock().unwrap()[..12].to_vec(),
         &[
@@ -151,7 +151,7 @@ fn timers_do_not_prolong_a_finished_run() {
     });
     let platform = Platform::new(&slow_and_fast()).unwrap();
     let (summary, _) = run(
-        &Simulation::new(&platform).with_policy(ticking),
+        &Simulator::new(&platform).with_policy(ticking),
         tasks(&[(0.0, 100.0, 0.0)]),
     );
     assert_near([summary.simulated_time_s], &[12.0]);
@@ -171,7 +171,7 @@ fn a_policy_sees_the_traffic_on_its_routes() {
         assert_near([view.transfer_time(0, task.data)], &[task.work]);
         decisions.send(task.id, 0);
     });
-    let simulation = Simulation::new(&platform).with_policy(checking);
+    let simulation = Simulator::new(&platform).with_policy(checking);
     // The first has yet to reach the slow link when the second is placed.
     run(
         &simulation,

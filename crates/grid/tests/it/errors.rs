@@ -1,7 +1,7 @@
 //! Bad tasks and misbehaving policies.
 
 use gridloom_core::Task;
-use gridloom_grid::Simulation;
+use gridloom_grid::Simulator;
 use gridloom_model::{Host, Platform};
 use gridloom_policy::dispatch::Factory;
 
@@ -9,7 +9,7 @@ use crate::{Cue, script, star, tasks};
 
 fn failure(policy: Factory, load: Vec<Task>) -> String {
     let platform = Platform::new(&star("round-robin", [Host::new("a", 1e-3)], 10.0, 1.0)).unwrap();
-    Simulation::new(&platform)
+    Simulator::new(&platform)
         .with_policy(policy)
         .run(load, ())
         .unwrap_err()

@@ -1,7 +1,7 @@
 //! The flow network.
 
 use gridloom_core::Task;
-use gridloom_grid::{Network, Simulation};
+use gridloom_grid::{Network, Simulator};
 use gridloom_model::{Duplex, Host, Link, Model, Platform, Route};
 
 use crate::{assert_near, run, tasks};
@@ -30,7 +30,7 @@ fn arrivals(links: Vec<Link>, routes: &[&[&str]], sizes: &[f64]) -> Vec<f64> {
         .map(|hops| (1.0, hops.iter().map(|&hop| hop.to_owned()).collect()))
         .collect();
     let platform = routed("round-robin", links, &slaves);
-    let simulation = Simulation::new(&platform)
+    let simulation = Simulator::new(&platform)
         .with_network(Network::Flow)
         .with_result_size(0.0);
     let load: Vec<_> = sizes.iter().map(|&data| (0.0, 0.0, data)).collect();
@@ -110,7 +110,7 @@ fn both_recorded_simgrid_cases_are_matched() {
         let load = (0..30)
             .map(|k| Task::new(k, 0.0, 100.0 * (1 + k % 7) as f64, 8.0 * (1 + k % 3) as f64));
         let (_, outcomes) = run(
-            &Simulation::new(&platform)
+            &Simulator::new(&platform)
                 .with_network(Network::Flow)
                 .with_result_size(0.08),
             load.collect(),

@@ -1,7 +1,7 @@
 //! Queues at hosts and links, several masters, and the metrics.
 
 use gridloom_core::Task;
-use gridloom_grid::{Network, Simulation};
+use gridloom_grid::{Network, Simulator};
 use gridloom_model::{Cluster, Host, Model, Platform};
 
 use crate::{WIDE, assert_near, link, run, star, tasks};
@@ -21,7 +21,7 @@ fn cores_serve_one_queue() {
         (1.0, 40.0, 0.0),
         (1.5, 30.0, 0.0),
     ]);
-    let (summary, outcomes) = run(&Simulation::new(&platform), load);
+    let (summary, outcomes) = run(&Simulator::new(&platform), load);
     assert_near(
         outcomes.iter().map(|outcome| outcome.start),
         &[0.0, 0.0, 2.0, 5.0],
@@ -47,7 +47,7 @@ fn the_parts_of_a_turnaround_are_told_apart() {
     ))
     .unwrap();
     let load = tasks(&[(0.0, 100.0, 20.0), (1.0, 10.0, 10.0)]);
-    let (summary, outcomes) = run(&Simulation::new(&platform).with_result_size(20.0), load);
+    let (summary, outcomes) = run(&Simulator::new(&platform).with_result_size(20.0), load);
     // The second crosses from 3 to 5, runs from 13 to 14, and returns behind the first, from 16 to 19.
     let second = &outcomes[1];
     assert_near(
@@ -72,7 +72,7 @@ fn the_parts_of_a_turnaround_are_told_apart() {
 fn a_task_of_no_size_takes_only_the_latencies() {
     let platform = Platform::new(&star("workqueue", [Host::new("a", 10.0)], 10.0, 0.25)).unwrap();
     for network in [Network::StoreAndForward, Network::Flow] {
-        let simulation = Simulation::new(&platform)
+        let simulation = Simulator::new(&platform)
             .with_network(network)
             .with_result_size(0.0);
         let (summary, outcomes) = run(&simulation, tasks(&[(0.0, 0.0, 0.0); 2]));
@@ -85,7 +85,7 @@ fn a_task_of_no_size_takes_only_the_latencies() {
 fn without_tasks_there_are_no_means() {
     let platform =
         Platform::new(&star("dynamic-fpltf", [Host::new("a", 10.0)], 10.0, 0.25)).unwrap();
-    let (summary, _) = run(&Simulation::new(&platform), Vec::new());
+    let (summary, _) = run(&Simulator::new(&platform), Vec::new());
     assert_eq!((summary.completed, summary.simulated_time_s), (0, 0.0));
     assert_eq!(
         (
@@ -106,7 +106,7 @@ fn a_result_climbs_through_every_master_that_passed_the_task_on() {
         .with_link(link("top", "mid", WIDE, 2.0))
         .with_link(link("mid", "c", WIDE, 1.0));
     let platform = Platform::new(&model).unwrap();
-    let (_, outcomes) = run(&Simulation::new(&platform), tasks(&[(0.0, 100.0, 0.0); 2]));
+    let (_, outcomes) = run(&Simulator::new(&platform), tasks(&[(0.0, 100.0, 0.0); 2]));
     // The second reaches `mid` at 4, and waits until the first result does, at 14.5.
     assert_near(
         outcomes
@@ -130,7 +130,7 @@ fn masters_that_share_a_host_share_its_queue() {
         )
         .with_link(link("n", "a", WIDE, 0.5));
     let platform = Platform::new(&model).unwrap();
-    let (summary, outcomes) = run(&Simulation::new(&platform), tasks(&[(0.0, 100.0, 0.0); 2]));
+    let (summary, outcomes) = run(&Simulator::new(&platform), tasks(&[(0.0, 100.0, 0.0); 2]));
     assert_eq!(
         outcomes
             .iter()
@@ -156,7 +156,7 @@ fn masters_can_be_nested_deeply() {
             .with_host(Host::new(upper, 1.0).with_master("workqueue", [lower]));
     }
     let platform = Platform::new(&model).unwrap();
-    let summary = Simulation::new(&platform)
+    let summary = Simulator::new(&platform)
         .run([Task::new(0, 0.0, 1.0, 0.0)], ())
         .unwrap();
     assert_near([summary.simulated_time_s], &[10_001.0]);
@@ -168,6 +168,6 @@ fn idle_cores_take_no_memory() {
         .with_cores(65_536)
         .with_head("workqueue-per-core");
     let platform = Platform::new(&Model::new().with_cluster(cluster)).unwrap();
-    let (summary, _) = run(&Simulation::new(&platform), tasks(&[(0.0, 5.0, 0.0); 3]));
+    let (summary, _) = run(&Simulator::new(&platform), tasks(&[(0.0, 5.0, 0.0); 3]));
     assert_near([summary.simulated_time_s], &[5.0]);
 }

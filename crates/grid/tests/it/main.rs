@@ -9,7 +9,7 @@ mod outages;
 mod simgrid;
 
 use gridloom_core::{Task, TaskOutcome};
-use gridloom_grid::{Simulation, Summary};
+use gridloom_grid::{Simulator, Summary};
 use gridloom_model::{Duplex, Host, Link, Model};
 use gridloom_policy::dispatch::{self, Decisions, Factory, Policy, View};
 
@@ -49,7 +49,7 @@ fn tasks(rows: &[(f64, f64, f64)]) -> Vec<Task> {
 }
 
 /// The summary, and the outcomes in the order of their ids.
-fn run(simulation: &Simulation, tasks: Vec<Task>) -> (Summary, Vec<TaskOutcome>) {
+fn run(simulation: &Simulator, tasks: Vec<Task>) -> (Summary, Vec<TaskOutcome>) {
     let mut outcomes = Vec::new();
     let summary = simulation.run(tasks, &mut outcomes).unwrap();
     outcomes.sort_by_key(|outcome| outcome.task.id.clone());
@@ -76,13 +76,13 @@ enum Cue {
 /// A policy that is one function of its cue and of the first task that it saw.
 #[derive(Clone)]
 struct Script {
-    act: fn(Cue, &dispatch::Task, &View, &mut Decisions),
-    first: Option<dispatch::Task>,
+    act: fn(Cue, &dispatch::Request, &View, &mut Decisions),
+    first: Option<dispatch::Request>,
     period: Option<f64>,
 }
 
 impl Policy for Script {
-    fn on_arrival(&mut self, task: &dispatch::Task, view: &View, decisions: &mut Decisions) {
+    fn on_arrival(&mut self, task: &dispatch::Request, view: &View, decisions: &mut Decisions) {
         self.first.get_or_insert(*task);
         (self.act)(Cue::Arrival, task, view, decisions);
     }
@@ -96,7 +96,7 @@ impl Policy for Script {
     }
 }
 
-fn script(period: Option<f64>, act: fn(Cue, &dispatch::Task, &View, &mut Decisions)) -> Factory {
+fn script(period: Option<f64>, act: fn(Cue, &dispatch::Request, &View, &mut Decisions)) -> Factory {
     Factory::new("script", move || Script {
         act,
         first: None,

@@ -1,7 +1,7 @@
 //! Hosts that fail.
 
 use gridloom_core::{Law, Task};
-use gridloom_grid::{Error, Simulation};
+use gridloom_grid::{Error, Simulator};
 use gridloom_model::{Host, Outage, Platform};
 
 use crate::{WIDE, assert_near, run, star, tasks};
@@ -18,7 +18,7 @@ fn a_failure_loses_running_and_waiting_tasks_and_they_run_elsewhere() {
     let model =
         star("round-robin", hosts(2), WIDE, 0.0).with_outage(Outage::listed("a", [(4.0, 100.0)]));
     let platform = Platform::new(&model).unwrap();
-    let (summary, outcomes) = run(&Simulation::new(&platform), tasks(&[(0.0, 10.0, 0.0); 3]));
+    let (summary, outcomes) = run(&Simulator::new(&platform), tasks(&[(0.0, 10.0, 0.0); 3]));
     assert_near(
         outcomes.iter().map(|outcome| outcome.start),
         &[10.0, 0.0, 20.0],
@@ -47,7 +47,7 @@ fn with_every_host_down_tasks_wait_for_a_repair() {
         let model = star(policy, hosts(1), WIDE, 0.0)
             .with_outage(Outage::listed("a", [(0.0, 5.0), (8.0, 20.0)]));
         let platform = Platform::new(&model).unwrap();
-        let (summary, outcomes) = run(&Simulation::new(&platform), tasks(&[(0.0, 10.0, 0.0)]));
+        let (summary, outcomes) = run(&Simulator::new(&platform), tasks(&[(0.0, 10.0, 0.0)]));
         assert_near([outcomes[0].start, summary.hosts[0].down_s], &[20.0, 17.0]);
         assert_eq!(summary.lost, 1, "{policy}");
     }
@@ -62,7 +62,7 @@ fn drawn_outages_meet_the_formulas_of_restart() {
     let model =
         star("workqueue", hosts(1), WIDE, 0.0).with_outage(Outage::random("a", failure, repair));
     let platform = Platform::new(&model).unwrap();
-    let summary = Simulation::new(&platform)
+    let summary = Simulator::new(&platform)
         .run((0..20_000).map(|id| Task::new(id, 0.0, 10.0, 0.0)), ())
         .unwrap();
     // A task of length L that restarts takes (MTBF + repair)(e^(L / MTBF) - 1) on average.
@@ -77,7 +77,7 @@ fn a_task_that_can_never_finish_ends_the_run() {
     let model =
         star("workqueue", hosts(1), WIDE, 0.0).with_outage(Outage::random("a", second(), second()));
     let platform = Platform::new(&model).unwrap();
-    let error = Simulation::new(&platform)
+    let error = Simulator::new(&platform)
         .run(tasks(&[(0.0, 10.0, 0.0)]), ())
         .unwrap_err();
     assert!(

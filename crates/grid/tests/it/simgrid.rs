@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::fs;
 use std::process::Command;
 
-use gridloom_grid::{Network, Simulation};
+use gridloom_grid::{Network, Simulator};
 use gridloom_model::{Duplex, Link};
 use gridloom_random::Seed;
 
@@ -69,7 +69,7 @@ fn random_platforms_with_unequal_latencies_match_simgrid() {
 
         let platform = routed("workqueue", links, &slaves);
         let (_, outcomes) = run(
-            &Simulation::new(&platform)
+            &Simulator::new(&platform)
                 .with_network(Network::Flow)
                 .with_result_size(result),
             tasks(&load),

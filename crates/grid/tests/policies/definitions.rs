@@ -1,7 +1,7 @@
 //! Schedules worked out from each policy's definition, on networks that take no time.
 
 use gridloom_core::{Task, TaskOutcome};
-use gridloom_grid::{Simulation, Summary};
+use gridloom_grid::{Simulator, Summary};
 use gridloom_model::{Host, Platform};
 use gridloom_policy::dispatch::{Factory, Mapping};
 use proptest::prelude::*;
@@ -39,7 +39,7 @@ fn tasks(rows: &[(f64, f64, &str)]) -> Vec<Task> {
 
 fn schedule(platform: &Platform, policy: Factory, tasks: &[Task]) -> (Schedule, Summary) {
     let (outcomes, summary) = run(
-        &Simulation::new(platform).with_result_size(0.0),
+        &Simulator::new(platform).with_result_size(0.0),
         policy,
         tasks,
     );
@@ -200,7 +200,7 @@ fn random_sends_at_once_and_evenly_by_its_seed() {
     let (platform, load) = (hosts(&[1.0, 2.0, 50.0]), bag(&[1.0; 3000]));
     let with_seed = |seed| {
         run(
-            &Simulation::new(&platform).with_seed(seed),
+            &Simulator::new(&platform).with_seed(seed),
             named("random"),
             &load,
         )

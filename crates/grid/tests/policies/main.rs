@@ -6,7 +6,7 @@ mod properties;
 mod random_grid;
 
 use gridloom_core::{Task, TaskOutcome};
-use gridloom_grid::{Simulation, Summary};
+use gridloom_grid::{Simulator, Summary};
 use gridloom_model::{Duplex, Host, Link, Model, Platform};
 use gridloom_policy::dispatch::Factory;
 use proptest::test_runner::{Config, RngSeed};
@@ -50,7 +50,7 @@ fn star(hosts: impl IntoIterator<Item = (Host, f64)>) -> Platform {
 
 /// The outcomes in order of task id.
 #[track_caller]
-fn run(simulation: &Simulation, policy: Factory, tasks: &[Task]) -> (Vec<TaskOutcome>, Summary) {
+fn run(simulation: &Simulator, policy: Factory, tasks: &[Task]) -> (Vec<TaskOutcome>, Summary) {
     let (name, mut outcomes) = (policy.name().to_owned(), Vec::<TaskOutcome>::new());
     let summary = simulation
         .clone()

@@ -1,7 +1,7 @@
 //! Gridloom's own policy: its rules in small cases, and its claim on larger ones.
 
 use gridloom_core::Task;
-use gridloom_grid::{Network, Simulation};
+use gridloom_grid::{Network, Simulator};
 use gridloom_model::{Cluster, Host, Model, Platform};
 use gridloom_random::Seed;
 
@@ -13,7 +13,7 @@ fn departures(platform: &Platform, sizes: &[(f64, f64)]) -> Vec<(u32, f64, f64)>
         .zip(sizes)
         .map(|(id, size)| Task::new(id, 0.0, size.0, size.1))
         .collect();
-    let simulation = Simulation::new(platform).with_result_size(0.0);
+    let simulation = Simulator::new(platform).with_result_size(0.0);
     let (outcomes, _) = run(&simulation, named("network-aware"), &tasks);
     outcomes
         .iter()
@@ -78,7 +78,7 @@ fn it_beats_the_paper_s_policies_where_the_network_matters() {
                 Task::new(id, now, draws.exponential(500.0), draws.exponential(100.0))
             };
             let tasks: Vec<_> = (0..500).map(task).collect();
-            let simulation = Simulation::new(&platform).with_network(network);
+            let simulation = Simulator::new(&platform).with_network(network);
             let mean = |policy| {
                 run(&simulation, named(policy), &tasks)
                     .1

@@ -1,7 +1,7 @@
 //! What holds for every policy on every grid, with and without outages.
 
 use gridloom_core::{Law, Task, TaskOutcome};
-use gridloom_grid::{Network, Simulation, Summary};
+use gridloom_grid::{Network, Simulator, Summary};
 use gridloom_model::{Host, Model, Outage, Platform, Schedule};
 use gridloom_policy::dispatch::Factory;
 use gridloom_policy::rules;
@@ -17,7 +17,7 @@ fn from_rules(text: &str) -> Factory {
 }
 
 fn simulate(case: &Case, policy: Factory, seed: u64) -> (Vec<TaskOutcome>, Summary) {
-    let simulation = Simulation::new(&case.platform).with_network(case.network);
+    let simulation = Simulator::new(&case.platform).with_network(case.network);
     run(&simulation.with_seed(seed), policy, &case.tasks)
 }
 

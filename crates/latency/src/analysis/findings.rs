@@ -189,7 +189,7 @@ impl Analysis<'_> {
             p95_latency_s,
             p99_latency_s,
             retry: self.retry,
-            time_zone: self.log.zone().to_string(),
+            time_zone: self.log.time_zone().to_string(),
             tried: questions.timeout.map(tried).transpose()?,
             contexts: questions
                 .factors

@@ -187,7 +187,7 @@ impl ReadOptions {
 
     /// Sets the time zone of dates that give no offset, and of the log.
     #[must_use]
-    pub fn with_zone(self, zone: TimeZone) -> Self {
+    pub fn with_time_zone(self, zone: TimeZone) -> Self {
         Self { zone, ..self }
     }
 
@@ -245,6 +245,6 @@ impl ReadOptions {
         if log.is_empty() {
             return Err(Error::Empty);
         }
-        Ok(log.with_zone(self.zone.clone()))
+        Ok(log.with_time_zone(self.zone.clone()))
     }
 }

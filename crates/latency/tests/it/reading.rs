@@ -100,7 +100,7 @@ fn three_probes() -> ProbeLog {
     let text = "date,latency,site\n2024-12-27T16:30Z,1,Lyon-pbs\n27/12/2024 18:30,2,nice\n2024-12-29T23:30Z,3,\n";
     let reader = ReadOptions::new().with_date_order(DateOrder::DayFirst);
     reader
-        .with_zone("Europe/Paris".parse().unwrap())
+        .with_time_zone("Europe/Paris".parse().unwrap())
         .read(text.as_bytes())
         .unwrap()
 }

@@ -152,7 +152,7 @@ impl Policy for Conservative {
         self.profile = (!overrun).then_some(profile);
     }
 
-    fn submitted(&mut self, _: &Pool, job: &Request) {
+    fn on_submit(&mut self, _: &Pool, job: &Request) {
         self.bookings.push(Booking {
             ticket: job.ticket,
             width: job.width,
@@ -161,7 +161,7 @@ impl Policy for Conservative {
         });
     }
 
-    fn released(&mut self, pool: &Pool, job: &Request) {
+    fn on_release(&mut self, pool: &Pool, job: &Request) {
         self.released = true;
         let (Some(start), Some(profile)) = (job.start, &mut self.profile) else {
             return;

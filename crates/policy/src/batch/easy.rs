@@ -91,12 +91,12 @@ impl<O: Order> Policy for Easy<O> {
             .iter()
             .filter_map(|&ticket| pool.job(ticket))
         {
-            order.started(job, now);
+            order.on_start(job, now);
         }
     }
 
     #[inline]
-    fn submitted(&mut self, pool: &Pool, job: &Request) {
+    fn on_submit(&mut self, pool: &Pool, job: &Request) {
         match self.order.varies() {
             Varies::Never => self
                 .queue
@@ -107,13 +107,13 @@ impl<O: Order> Policy for Easy<O> {
     }
 
     #[inline]
-    fn released(&mut self, pool: &Pool, job: &Request) {
+    fn on_release(&mut self, pool: &Pool, job: &Request) {
         self.queue.reopen();
         if let Some(end) = job.expected_end() {
             self.releases.remove(end, job.width);
         }
         if self.order.varies() != Varies::Never {
-            self.order.released(job, pool.now());
+            self.order.on_release(job, pool.now());
         }
     }
 }

@@ -113,11 +113,11 @@ impl Order for FairShare {
         Varies::ByAccount
     }
 
-    fn started(&mut self, job: &Request, now: f64) {
+    fn on_start(&mut self, job: &Request, now: f64) {
         self.settle(job, now).nodes += job.width;
     }
 
-    fn released(&mut self, job: &Request, now: f64) {
+    fn on_release(&mut self, job: &Request, now: f64) {
         let account = self.settle(job, now);
         account.nodes = account.nodes.saturating_sub(job.width);
     }

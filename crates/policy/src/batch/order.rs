@@ -27,12 +27,12 @@ pub trait Order {
     }
 
     /// Hears that `job` takes its nodes. Not called for ranks that never vary.
-    fn started(&mut self, job: &Request, now: f64) {
+    fn on_start(&mut self, job: &Request, now: f64) {
         let _ = (job, now);
     }
 
     /// Hears that `job` gives its nodes back. Not called for ranks that never vary.
-    fn released(&mut self, job: &Request, now: f64) {
+    fn on_release(&mut self, job: &Request, now: f64) {
         let _ = (job, now);
     }
 }

@@ -215,7 +215,7 @@ impl Pool {
         }
         self.append(QUEUED, slot);
         self.queued += 1;
-        policy.submitted(self, &self.slots[slot as usize].job);
+        policy.on_submit(self, &self.slots[slot as usize].job);
         ticket
     }
 
@@ -259,7 +259,7 @@ impl Pool {
         };
         stored.ticket = Ticket::NONE;
         self.free += job.width;
-        policy.released(self, &job);
+        policy.on_release(self, &job);
         Some(job)
     }
 

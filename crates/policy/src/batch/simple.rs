@@ -49,12 +49,12 @@ impl Policy for FillIn {
     }
 
     #[inline]
-    fn submitted(&mut self, _: &Pool, job: &Request) {
+    fn on_submit(&mut self, _: &Pool, job: &Request) {
         self.queue.push(Entry::new(job, 0.0));
     }
 
     #[inline]
-    fn released(&mut self, _: &Pool, _: &Request) {
+    fn on_release(&mut self, _: &Pool, _: &Request) {
         self.queue.reopen();
     }
 }
@@ -84,7 +84,7 @@ impl Policy for ShortestFirst {
         }
     }
 
-    fn submitted(&mut self, _: &Pool, job: &Request) {
+    fn on_submit(&mut self, _: &Pool, job: &Request) {
         self.queue.push(Entry::new(job, job.estimate));
     }
 }

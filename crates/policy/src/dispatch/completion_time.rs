@@ -1,7 +1,7 @@
 //! Policies that place each task for good, where it should finish first.
 
 use super::calendar::Calendar;
-use super::{Decisions, Policy, Release, Task, View};
+use super::{Decisions, Policy, Release, Request, View};
 
 /// Minimum completion time: sends each task at once to the first slave that should finish it
 /// soonest, given the tasks sent before. It counts processing only, and never polls.
@@ -22,13 +22,20 @@ impl Policy for MinimumCompletionTime {
         self.calendar = Calendar::new(view);
     }
 
-    fn on_arrival(&mut self, task: &Task, view: &View, decisions: &mut Decisions) {
+    fn on_arrival(&mut self, task: &Request, view: &View, decisions: &mut Decisions) {
         let slave = view.best_index(|slave| self.calendar.end(slave, view.now(), task.work));
         self.calendar.book(slave, view.now(), task.work);
         decisions.send(task.id, slave);
     }
 
-    fn on_release(&mut self, _: &Task, slave: usize, _: Release, view: &View, _: &mut Decisions) {
+    fn on_release(
+        &mut self,
+        _: &Request,
+        slave: usize,
+        _: Release,
+        view: &View,
+        _: &mut Decisions,
+    ) {
         // Otherwise a slave that lost its tasks would seem busy with them.
         if view.slaves()[slave].outstanding == 0 {
             self.calendar.clear(slave);
@@ -40,7 +47,7 @@ impl Policy for MinimumCompletionTime {
 /// tasks of one instant taken largest first, the oldest first among equals.
 #[derive(Debug, Clone, Default)]
 pub struct StaticFpltf {
-    arrivals: Vec<Task>,
+    arrivals: Vec<Request>,
     placer: MinimumCompletionTime,
 }
 
@@ -56,7 +63,7 @@ impl Policy for StaticFpltf {
         self.placer.on_start(view, decisions);
     }
 
-    fn on_arrival(&mut self, task: &Task, _: &View, decisions: &mut Decisions) {
+    fn on_arrival(&mut self, task: &Request, _: &View, decisions: &mut Decisions) {
         self.arrivals.push(*task);
         decisions.settle();
     }
@@ -70,7 +77,7 @@ impl Policy for StaticFpltf {
 
     fn on_release(
         &mut self,
-        task: &Task,
+        task: &Request,
         slave: usize,
         why: Release,
         view: &View,

@@ -6,7 +6,7 @@ use gridloom_core::Label;
 use gridloom_random::Seed;
 
 use super::ledger::Ledger;
-use super::{Decision, Decisions, Network, Policy, Release, Report, Slave, Task, TaskId, View};
+use super::{Decision, Decisions, Policy, Release, Report, Request, Slave, TaskId, Traffic, View};
 
 /// A decision that cannot be carried out.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -17,6 +17,7 @@ pub enum Error {
     NoSlaves,
     /// The policy named a slave that does not exist.
     #[error("the policy named slave {slave}, but the master has only {slaves}, counted from 0")]
+    #[non_exhaustive]
     UnknownSlave {
         /// The index that it named.
         slave: usize,
@@ -28,12 +29,14 @@ pub enum Error {
     UnknownTask,
     /// The policy sent a task to a slave that still holds it.
     #[error("the policy sent a task to `{slave}`, which still holds it")]
+    #[non_exhaustive]
     SentTwice {
         /// The slave's name.
         slave: Label,
     },
     /// A timer's delay or the poll period is out of range.
     #[error("the policy asked for a delay or period of {seconds} s")]
+    #[non_exhaustive]
     BadDelay {
         /// The delay.
         seconds: f64,
@@ -47,13 +50,13 @@ pub enum Error {
 #[derive(Clone, Copy)]
 pub struct Moment<'a> {
     now: f64,
-    network: Option<&'a dyn Network>,
+    network: Option<&'a dyn Traffic>,
 }
 
 impl<'a> Moment<'a> {
     /// `now` seconds, with `network` to answer [`View::transfer_time`].
     #[inline]
-    pub fn new(now: f64, network: &'a dyn Network) -> Self {
+    pub fn new(now: f64, network: &'a dyn Traffic) -> Self {
         Self {
             now,
             network: Some(network),
@@ -88,7 +91,7 @@ pub struct Dispatcher {
     /// How many of the decisions are in the books.
     booked: usize,
     /// Copies that are written off, of which the policy has not yet heard.
-    cancelled: Vec<(Task, usize)>,
+    cancelled: Vec<(Request, usize)>,
     settling: bool,
 }
 
@@ -162,7 +165,7 @@ impl Dispatcher {
     pub fn submit<'a>(
         &mut self,
         at: impl Into<Moment<'a>>,
-        mut task: Task,
+        mut task: Request,
     ) -> Result<TaskId, Error> {
         self.ledger.admit(&mut task);
         self.event(at.into(), |policy, view, out| {
@@ -394,7 +397,7 @@ impl Dispatcher {
     fn release(
         &mut self,
         at: Moment,
-        task: &Task,
+        task: &Request,
         slave: usize,
         why: Release,
     ) -> Result<(), Error> {

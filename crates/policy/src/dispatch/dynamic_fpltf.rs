@@ -1,6 +1,6 @@
 //! Fastest processor to largest task first, with polling and recall.
 
-use super::{Decisions, Policy, Release, Report, Task, View};
+use super::{Decisions, Policy, Release, Report, Request, View};
 
 /// Sends each task at once to the slave with the least estimated backlog plus processing time,
 /// the largest of simultaneous arrivals first. Slaves are polled every 60 s, and each result
@@ -10,11 +10,11 @@ use super::{Decisions, Policy, Release, Report, Task, View};
 /// recalled task that has already started is subtracted twice.
 #[derive(Debug, Clone, Default)]
 pub struct DynamicFpltf {
-    arrivals: Vec<Task>,
+    arrivals: Vec<Request>,
     /// Seconds of work for each slave.
     backlog: Vec<f64>,
     /// Each slave's latest waiting list.
-    seen_waiting: Vec<Vec<Task>>,
+    seen_waiting: Vec<Vec<Request>>,
     any_seen_waiting: bool,
 }
 
@@ -39,7 +39,7 @@ impl Policy for DynamicFpltf {
         self.seen_waiting = vec![Vec::new(); view.slaves().len()];
     }
 
-    fn on_arrival(&mut self, task: &Task, _: &View, decisions: &mut Decisions) {
+    fn on_arrival(&mut self, task: &Request, _: &View, decisions: &mut Decisions) {
         self.arrivals.push(*task);
         decisions.settle();
     }
@@ -58,7 +58,7 @@ impl Policy for DynamicFpltf {
 
     fn on_release(
         &mut self,
-        task: &Task,
+        task: &Request,
         slave: usize,
         why: Release,
         view: &View,

@@ -118,7 +118,8 @@ const BUILT_IN: &[BuiltIn] = &[
     },
 ];
 
-/// A named way to make a policy. Every master of every run needs a fresh one.
+/// A named way to make a policy. Every master of every run needs a fresh one. Two are
+/// equal if their names are.
 ///
 /// ```
 /// use gridloom_policy::dispatch::{Factory, Workqueue};
@@ -193,6 +194,20 @@ impl FromStr for Factory {
 
     fn from_str(name: &str) -> Result<Self, UnknownPolicy> {
         Self::named(name)
+    }
+}
+
+impl PartialEq for Factory {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Eq for Factory {}
+
+impl fmt::Display for Factory {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.name)
     }
 }
 

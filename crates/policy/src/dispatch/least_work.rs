@@ -1,7 +1,7 @@
 //! The slave with the least outstanding work.
 
 use super::ranking::{Rank, Standing, Tournament};
-use super::{Decisions, Policy, Release, Task, View};
+use super::{Decisions, Policy, Release, Request, View};
 
 /// Sends each task at once to the first slave with the fewest MFlop outstanding, whatever its
 /// speed. Failed slaves are passed over unless all have failed.
@@ -32,13 +32,20 @@ impl Policy for LeastWork {
         (0..view.slaves().len()).for_each(|slave| self.rank(slave, 0.0, view));
     }
 
-    fn on_arrival(&mut self, task: &Task, view: &View, decisions: &mut Decisions) {
+    fn on_arrival(&mut self, task: &Request, view: &View, decisions: &mut Decisions) {
         let slave = self.slaves.winner().unwrap_or(0);
         self.rank(slave, task.work, view);
         decisions.send(task.id, slave);
     }
 
-    fn on_release(&mut self, _: &Task, slave: usize, _: Release, view: &View, _: &mut Decisions) {
+    fn on_release(
+        &mut self,
+        _: &Request,
+        slave: usize,
+        _: Release,
+        view: &View,
+        _: &mut Decisions,
+    ) {
         self.rank(slave, 0.0, view);
     }
 

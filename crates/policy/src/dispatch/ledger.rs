@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 
 use gridloom_random::Seed;
 
-use super::{Slave, Task, TaskId, User};
+use super::{Request, Slave, TaskId, User};
 
 const NOBODY: u32 = u32::MAX;
 
 #[derive(Debug, Clone)]
 pub(super) struct Entry {
     /// A closed entry already has the generation of its next task.
-    pub(super) task: Task,
+    pub(super) task: Request,
     /// One holder. Most tasks have no other, so the rest are kept in [`Ledger::replicas`].
     holder: u32,
     replicas: u32,
@@ -73,7 +73,7 @@ impl Ledger {
 
     /// Opens an entry for `task`, and sets its id.
     #[inline(always)]
-    pub(super) fn admit(&mut self, task: &mut Task) {
+    pub(super) fn admit(&mut self, task: &mut Request) {
         self.user(task.user).submitted += 1;
         if let Some(slot) = self.vacant.pop() {
             let entry = &mut self.entries[slot as usize];
@@ -135,7 +135,7 @@ impl Ledger {
 
     /// Notes that `slave` no longer holds a task, and returns the task if it did.
     #[inline(always)]
-    pub(super) fn take_back(&mut self, id: TaskId, slave: usize) -> Option<Task> {
+    pub(super) fn take_back(&mut self, id: TaskId, slave: usize) -> Option<Request> {
         let entry = self
             .entries
             .get_mut(id.index())

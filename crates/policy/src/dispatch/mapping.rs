@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::calendar::{Booking, Calendar, Ticket, entry};
 use super::ranking::Rank;
-use super::{Decisions, Policy, Release, Task, TaskId, View};
+use super::{Decisions, Policy, Release, Request, TaskId, View};
 
 /// Min-min, max-min and sufferage.
 ///
@@ -17,7 +17,7 @@ use super::{Decisions, Policy, Release, Task, TaskId, View};
 pub struct Mapping {
     heuristic: Heuristic,
     /// In the order in which the heuristic takes them.
-    waiting: BTreeMap<Place, Task>,
+    waiting: BTreeMap<Place, Request>,
     arrivals: u64,
     plan: Plan,
 }
@@ -153,7 +153,7 @@ impl Plan {
         }
     }
 
-    fn choice(&self, task: &Task, view: &View) -> Choice {
+    fn choice(&self, task: &Request, view: &View) -> Choice {
         let offer = |slave| {
             let end = self.calendar.end(slave, view.now(), task.work);
             (end, !self.calendar.has_spare_core(slave))
@@ -174,7 +174,7 @@ impl Plan {
     fn assign(
         &mut self,
         place: Place,
-        task: &Task,
+        task: &Request,
         slave: usize,
         view: &View,
         out: &mut Decisions,
@@ -218,7 +218,7 @@ impl Policy for Mapping {
         self.plan.free_cores = working.map(|slave| slave.cores.max(1)).sum();
     }
 
-    fn on_arrival(&mut self, task: &Task, _: &View, decisions: &mut Decisions) {
+    fn on_arrival(&mut self, task: &Request, _: &View, decisions: &mut Decisions) {
         let rank = Rank::of(match self.heuristic {
             Heuristic::MinMin => task.work,
             Heuristic::MaxMin => -task.work,
@@ -233,7 +233,7 @@ impl Policy for Mapping {
 
     fn on_release(
         &mut self,
-        task: &Task,
+        task: &Request,
         slave: usize,
         _: Release,
         view: &View,

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::calendar::{Calendar, entry};
 use super::ranking::Rank;
-use super::{Decisions, Policy, Release, Task, View};
+use super::{Decisions, Policy, Release, Request, View};
 
 /// Aims at the least mean turnaround, counting transfers and link queues as well as processing.
 ///
@@ -19,7 +19,7 @@ use super::{Decisions, Policy, Release, Task, View};
 /// aim at the makespan or at the worst turnaround.
 #[derive(Debug, Clone, Default)]
 pub struct NetworkAware {
-    waiting: BTreeMap<(Rank, u64), Task>,
+    waiting: BTreeMap<(Rank, u64), Request>,
     arrivals: u64,
     /// Kept in each slave's own time, which is the master's less that slave's `delay`.
     calendar: Calendar,
@@ -57,7 +57,7 @@ impl NetworkAware {
         1e-9 + now.abs() * 1e-12
     }
 
-    fn judge(&self, task: &Task, view: &View) -> Verdict {
+    fn judge(&self, task: &Request, view: &View) -> Verdict {
         let (now, grain) = (view.now(), Self::grain(view.now()));
         let next_landing = self.landings.values().next();
         let (mut best_open, mut best_end) = (None::<Offer>, f64::INFINITY);
@@ -112,7 +112,7 @@ impl Policy for NetworkAware {
         self.delay = vec![0.0; view.slaves().len()];
     }
 
-    fn on_arrival(&mut self, task: &Task, view: &View, decisions: &mut Decisions) {
+    fn on_arrival(&mut self, task: &Request, view: &View, decisions: &mut Decisions) {
         let alone = (view.slaves().iter().enumerate())
             .map(|(at, slave)| {
                 slave.transfer_time(task.data) + self.calendar.time_for(at, task.work)
@@ -125,7 +125,7 @@ impl Policy for NetworkAware {
 
     fn on_release(
         &mut self,
-        task: &Task,
+        task: &Request,
         slave: usize,
         why: Release,
         view: &View,

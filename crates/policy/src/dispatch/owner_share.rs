@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::calendar::entry;
 use super::ranking::{Rank, Standing, Tournament};
-use super::{Decisions, Policy, Release, Report, Task, TaskId, View};
+use super::{Decisions, Policy, Release, Report, Request, TaskId, View};
 
 /// OSEP, M_OSEP and HOSEP. Each core counts as one machine, and runs one task at a time.
 ///
@@ -40,7 +40,7 @@ struct Account {
     owned: f64,
     used: f64,
     machines: usize,
-    waiting: BTreeMap<(Rank, u64), Task>,
+    waiting: BTreeMap<(Rank, u64), Request>,
     /// The tasks seen running, with their slaves, in the order in which they would be preempted.
     exposed: BTreeMap<Exposure, (TaskId, usize)>,
 }
@@ -51,7 +51,7 @@ type Exposure = (Rank, Reverse<u64>);
 struct Placement {
     exposure: Exposure,
     /// The task for which this one is being preempted. Its user is already charged for the machine.
-    successor: Option<Task>,
+    successor: Option<Request>,
 }
 
 impl Account {
@@ -148,7 +148,7 @@ impl OwnerShare {
             .min_by_key(|&user| Reverse(self.service(&self.accounts[user])))
     }
 
-    fn enqueue(&mut self, task: Task) {
+    fn enqueue(&mut self, task: Request) {
         let size = if self.variant == Variant::Osep {
             0.0
         } else {
@@ -161,7 +161,7 @@ impl OwnerShare {
     }
 
     /// Takes the next task of `user`, and charges them for a machine.
-    fn dequeue(&mut self, user: usize, weight: f64) -> Task {
+    fn dequeue(&mut self, user: usize, weight: f64) -> Request {
         self.waiting -= 1;
         self.accounts[user].charge(weight);
         let next = self.accounts[user].waiting.pop_first();
@@ -231,14 +231,14 @@ impl Policy for OwnerShare {
         }
     }
 
-    fn on_arrival(&mut self, task: &Task, _: &View, decisions: &mut Decisions) {
+    fn on_arrival(&mut self, task: &Request, _: &View, decisions: &mut Decisions) {
         self.enqueue(*task);
         decisions.settle();
     }
 
     fn on_release(
         &mut self,
-        task: &Task,
+        task: &Request,
         slave: usize,
         _: Release,
         view: &View,

@@ -2,7 +2,7 @@
 
 use gridloom_random::Stream;
 
-use super::{Decisions, Policy, Task, View};
+use super::{Decisions, Policy, Request, View};
 
 /// Sends each task at once to a slave drawn uniformly. Failed slaves are passed over unless all
 /// have failed.
@@ -22,7 +22,7 @@ impl Random {
 }
 
 impl Policy for Random {
-    fn on_arrival(&mut self, task: &Task, view: &View, decisions: &mut Decisions) {
+    fn on_arrival(&mut self, task: &Request, view: &View, decisions: &mut Decisions) {
         let stream = (self.stream).get_or_insert_with(|| view.seed().stream(Self::STREAM));
         loop {
             let slave = stream.index(view.slaves().len());

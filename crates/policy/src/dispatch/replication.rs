@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use super::{Decisions, Policy, Release, Task, TaskId, View};
+use super::{Decisions, Policy, Release, Request, TaskId, View};
 
 /// WQR: [`Workqueue`](super::Workqueue), but while no task waits every free slave gets a replica
 /// of a task that is out, that of the first busy slave from a moving cursor.
@@ -75,12 +75,12 @@ impl Policy for Wqr {
         self.free = (0..view.slaves().len()).rev().collect();
     }
 
-    fn on_arrival(&mut self, task: &Task, _: &View, decisions: &mut Decisions) {
+    fn on_arrival(&mut self, task: &Request, _: &View, decisions: &mut Decisions) {
         self.waiting.push_back(task.id);
         decisions.settle();
     }
 
-    fn on_release(&mut self, _: &Task, slave: usize, _: Release, _: &View, out: &mut Decisions) {
+    fn on_release(&mut self, _: &Request, slave: usize, _: Release, _: &View, out: &mut Decisions) {
         if let Some((_, sending)) = self.busy.remove(&slave) {
             self.replicas.remove(&sending);
         }

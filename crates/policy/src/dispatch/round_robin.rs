@@ -1,6 +1,6 @@
 //! Each slave in turn.
 
-use super::{Decisions, Policy, Task, View};
+use super::{Decisions, Policy, Request, View};
 
 /// Sends each task at once to the next slave, cyclically. Failed slaves are passed over unless all
 /// have failed.
@@ -17,7 +17,7 @@ impl RoundRobin {
 }
 
 impl Policy for RoundRobin {
-    fn on_arrival(&mut self, task: &Task, view: &View, decisions: &mut Decisions) {
+    fn on_arrival(&mut self, task: &Request, view: &View, decisions: &mut Decisions) {
         let slaves = view.slaves();
         loop {
             let slave = self.next;

@@ -26,7 +26,7 @@ impl TaskId {
 /// A task as its master knows it.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
-pub struct Task {
+pub struct Request {
     /// What decisions call it. [`Dispatcher::submit`](super::Dispatcher::submit) sets this.
     pub id: TaskId,
     /// When it was first submitted, in seconds.
@@ -39,7 +39,7 @@ pub struct Task {
     pub user: usize,
 }
 
-impl Task {
+impl Request {
     /// A task of user 0.
     #[inline]
     pub fn new(submit: f64, work: f64, data: f64) -> Self {
@@ -173,7 +173,7 @@ pub struct User {
 }
 
 /// A simulator's knowledge of the traffic on the routes to one master's slaves.
-pub trait Network {
+pub trait Traffic {
     /// The seconds that `data` Mbit sent at `now` would need to reach `slave`, given the present
     /// traffic.
     fn transfer_time(&self, now: f64, slave: usize, data: f64) -> f64;
@@ -184,7 +184,7 @@ pub trait Network {
 pub struct View<'a> {
     pub(super) now: f64,
     pub(super) ledger: &'a Ledger,
-    pub(super) network: Option<&'a dyn Network>,
+    pub(super) network: Option<&'a dyn Traffic>,
 }
 
 impl<'a> View<'a> {
@@ -213,7 +213,7 @@ impl<'a> View<'a> {
 
     /// The task called `id`, unless it has finished.
     #[inline]
-    pub fn task(&self, id: TaskId) -> Option<&'a Task> {
+    pub fn task(&self, id: TaskId) -> Option<&'a Request> {
         self.ledger.open(id).map(|entry| &entry.task)
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::{Decisions, Policy, Release, Task, TaskId, View};
+use super::{Decisions, Policy, Release, Request, TaskId, View};
 
 /// Keeps tasks in arrival order and gives each slave one at a time. A slave is free once its
 /// result has arrived. The most recently freed slave is chosen, or else the first never used.
@@ -63,7 +63,7 @@ impl Policy for Workqueue {
         }
     }
 
-    fn on_arrival(&mut self, task: &Task, view: &View, decisions: &mut Decisions) {
+    fn on_arrival(&mut self, task: &Request, view: &View, decisions: &mut Decisions) {
         // Whenever tasks wait, no place is free.
         match self.take_place(view) {
             Some(slave) => decisions.send(task.id, slave),
@@ -73,7 +73,7 @@ impl Policy for Workqueue {
 
     fn on_release(
         &mut self,
-        _: &Task,
+        _: &Request,
         slave: usize,
         _: Release,
         view: &View,

@@ -9,7 +9,7 @@ use super::expression::{Step, evaluate};
 use super::{Rule, Rules, Variable};
 use crate::dispatch::calendar::entry;
 use crate::dispatch::ranking::Rank;
-use crate::dispatch::{Task, TaskId, View};
+use crate::dispatch::{Request, TaskId, View};
 
 const OF_TASK: [Variable; 3] = [Variable::Work, Variable::Data, Variable::Submit];
 const COUNTERS: [Variable; 2] = [Variable::UserSubmitted, Variable::UserCompleted];
@@ -52,7 +52,7 @@ struct Lane {
 }
 
 impl Ranker {
-    fn rank(&mut self, task: &Task, view: &View) -> Rank {
+    fn rank(&mut self, task: &Request, view: &View) -> Rank {
         let user = &view.users()[task.user];
         Rank::of(evaluate(
             &self.steps,
@@ -125,7 +125,7 @@ impl Backlog {
         self.len == 0
     }
 
-    pub(super) fn push(&mut self, task: &Task, view: &View) {
+    pub(super) fn push(&mut self, task: &Request, view: &View) {
         let lane = entry(&mut self.lanes, if self.by_user { task.user } else { 0 });
         self.len += 1;
         self.arrivals += 1;

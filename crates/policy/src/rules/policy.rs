@@ -3,7 +3,7 @@
 use super::backlog::Backlog;
 use super::resources::Resources;
 use super::{Rule, Rules, Update};
-use crate::dispatch::{Decisions, Factory, Policy, Release, Report, Task, View};
+use crate::dispatch::{Decisions, Factory, Policy, Release, Report, Request, View};
 
 /// The [`Policy`] that [`Rules`] describe. `Factory::from(rules)` makes one for each master.
 #[derive(Debug, Clone)]
@@ -68,7 +68,7 @@ impl State {
     }
 
     #[inline]
-    fn send(&mut self, task: &Task, view: &View, decisions: &mut Decisions) {
+    fn send(&mut self, task: &Request, view: &View, decisions: &mut Decisions) {
         decisions.send(task.id, self.resources.place(task, view));
         self.poll_at(Update::TaskDispatch, view, decisions);
     }
@@ -98,7 +98,7 @@ impl Policy for RulePolicy {
         self.state(view);
     }
 
-    fn on_arrival(&mut self, task: &Task, view: &View, decisions: &mut Decisions) {
+    fn on_arrival(&mut self, task: &Request, view: &View, decisions: &mut Decisions) {
         let state = self.state(view);
         state.poll_at(Update::TaskEntry, view, decisions);
         if state.direct {
@@ -110,7 +110,7 @@ impl Policy for RulePolicy {
 
     fn on_release(
         &mut self,
-        task: &Task,
+        task: &Request,
         slave: usize,
         why: Release,
         view: &View,

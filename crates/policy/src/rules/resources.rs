@@ -5,7 +5,7 @@ use gridloom_random::Stream;
 use super::expression::{Column, Columns, Step, evaluate};
 use super::{Rule, Rules, Variable};
 use crate::dispatch::ranking::{Rank, Standing, Tournament};
-use crate::dispatch::{Random, Report, Task, View};
+use crate::dispatch::{Random, Report, Request, View};
 
 #[derive(Debug, Clone)]
 pub(super) struct Resources {
@@ -101,7 +101,7 @@ impl Resources {
 
     /// Chooses the slave of `task` and books it there. There must be room.
     #[inline]
-    pub(super) fn place(&mut self, task: &Task, view: &View) -> usize {
+    pub(super) fn place(&mut self, task: &Request, view: &View) -> usize {
         let (books, none_open) = (&self.books, self.open == 0);
         let fits = |slave: usize| none_open || books[slave].standing == Standing::Open;
         let slave = match &mut self.choice {
@@ -143,7 +143,7 @@ impl Resources {
     }
 
     #[inline]
-    pub(super) fn release(&mut self, task: &Task, slave: usize, view: &View) {
+    pub(super) fn release(&mut self, task: &Request, slave: usize, view: &View) {
         let book = &mut self.books[slave];
         book.tasks -= 1;
         (book.work, book.progress) = match book.tasks {
@@ -155,7 +155,7 @@ impl Resources {
 
     pub(super) fn learn(&mut self, report: &Report, view: &View) {
         // A task may have been released since the poll saw it.
-        let held = |task: &&Task| view.holders(task.id).eq([report.slave]);
+        let held = |task: &&Request| view.holders(task.id).eq([report.slave]);
         let still_running: f64 = report
             .running
             .iter()

@@ -1,7 +1,7 @@
 //! The books that a policy sees, and the decisions that are refused.
 
 use gridloom_policy::dispatch::{
-    Decision, Decisions, Dispatcher, Error, Factory, Policy, Release, Slave, Task, TaskId, View,
+    Decision, Decisions, Dispatcher, Error, Factory, Policy, Release, Request, Slave, TaskId, View,
 };
 
 use crate::sent;
@@ -10,7 +10,7 @@ use crate::sent;
 struct Scripted(fn(TaskId, &mut Decisions));
 
 impl Policy for Scripted {
-    fn on_arrival(&mut self, task: &Task, _: &View, decisions: &mut Decisions) {
+    fn on_arrival(&mut self, task: &Request, _: &View, decisions: &mut Decisions) {
         self.0(task.id, decisions);
     }
 }
@@ -22,8 +22,8 @@ fn master(script: fn(TaskId, &mut Decisions)) -> Dispatcher {
     master
 }
 
-fn task() -> Task {
-    Task::new(0.0, 7.0, 0.0)
+fn task() -> Request {
+    Request::new(0.0, 7.0, 0.0)
 }
 
 fn to_both(task: TaskId, decisions: &mut Decisions) {

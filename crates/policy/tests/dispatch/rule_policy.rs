@@ -1,6 +1,6 @@
 //! Every variable, restriction and update mode at work. A task is known by its work.
 
-use gridloom_policy::dispatch::{Decision, Dispatcher, Factory, Report, Slave, Task, TaskId};
+use gridloom_policy::dispatch::{Decision, Dispatcher, Factory, Report, Request, Slave, TaskId};
 use gridloom_policy::rules;
 use proptest::prelude::*;
 
@@ -24,12 +24,12 @@ fn master(header: &str, task_rule: &str, resource_rule: &str) -> Dispatcher {
     master
 }
 
-fn task(work: f64) -> Task {
-    Task::new(0.0, work, 0.0)
+fn task(work: f64) -> Request {
+    Request::new(0.0, work, 0.0)
 }
 
 /// Submits the tasks in one instant; gives their ids and what was sent.
-fn submit(master: &mut Dispatcher, tasks: &[Task]) -> (Vec<TaskId>, Vec<(f64, usize)>) {
+fn submit(master: &mut Dispatcher, tasks: &[Request]) -> (Vec<TaskId>, Vec<(f64, usize)>) {
     let (mut ids, mut sendings) = (Vec::new(), Vec::new());
     for task in tasks {
         ids.push(master.submit(0.0, *task).unwrap());
@@ -45,7 +45,7 @@ fn finish(master: &mut Dispatcher, task: TaskId, slave: usize) -> Vec<(f64, usiz
     [sent(master), submit(master, &[]).1].concat()
 }
 
-fn places(resource_rule: &str, tasks: &[Task]) -> Vec<usize> {
+fn places(resource_rule: &str, tasks: &[Request]) -> Vec<usize> {
     let (_, sendings) = submit(&mut master("STATIC", "FIFO", resource_rule), tasks);
     sendings.iter().map(|&(_, slave)| slave).collect()
 }
@@ -53,10 +53,10 @@ fn places(resource_rule: &str, tasks: &[Task]) -> Vec<usize> {
 #[test]
 fn task_variables_order_the_arrivals_of_one_instant() {
     let tasks = [
-        Task::new(5.0, 2.0, 30.0).with_user(1),
-        Task::new(4.0, 3.0, 10.0).with_user(0),
-        Task::new(6.0, 1.0, 20.0).with_user(2),
-        Task::new(7.0, 4.0, 20.0).with_user(1),
+        Request::new(5.0, 2.0, 30.0).with_user(1),
+        Request::new(4.0, 3.0, 10.0).with_user(0),
+        Request::new(6.0, 1.0, 20.0).with_user(2),
+        Request::new(7.0, 4.0, 20.0).with_user(1),
     ];
     for (rule, expected) in [
         ("FIFO", [2, 3, 1, 4]),
@@ -98,7 +98,7 @@ fn a_result_changes_the_rank_of_its_user_s_waiting_tasks() {
 #[test]
 fn resource_variables_choose_the_slave() {
     let tasks = [(900.0, 1.0), (100.0, 900.0), (300.0, 1.0), (100.0, 1.0)];
-    let tasks = tasks.map(|(work, data)| Task::new(0.0, work, data));
+    let tasks = tasks.map(|(work, data)| Request::new(0.0, work, data));
     for (rule, expected) in [
         ("FIFO", [0, 1, 2, 0]),
         ("DECREASING([PP])", [1, 1, 1, 1]),

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use gridloom_batch::{Group, Levels};
 use gridloom_core::units::format_duration;
-use gridloom_experiment::batch::Run;
+use gridloom_experiment::batch::Results;
 use gridloom_stats::{Digest, Snapshot};
 
 use super::{Schedule, class_name};
@@ -18,10 +18,10 @@ fn time_axis() -> Axis {
 }
 
 /// Which job held which nodes, coloured by class or, with no classes, by width.
-pub fn gantt(run: &Run, schedule: &Schedule) -> Svg {
-    let summary = &run.results.summary;
+pub fn gantt(run: &Results, schedule: &Schedule) -> Svg {
+    let summary = &run.summary;
     let (origin, nodes) = (summary.first_submit_s.unwrap_or(0.0), summary.nodes);
-    let mut heaviest: Vec<_> = run.results.classes.iter().collect();
+    let mut heaviest: Vec<_> = run.classes.iter().collect();
     if heaviest.len() > COLOURS {
         heaviest.sort_by(|a, b| {
             b.utilisation_pct
@@ -56,7 +56,7 @@ pub fn gantt(run: &Run, schedule: &Schedule) -> Svg {
             .zip(&bands)
             .map(name)
             .collect();
-    } else if heaviest.len() < run.results.classes.len() {
+    } else if heaviest.len() < run.classes.len() {
         groups.push("others".to_owned());
     }
     let spans = schedule.bars.iter().enumerate().map(|(index, bar)| {
@@ -83,8 +83,8 @@ pub fn gantt(run: &Run, schedule: &Schedule) -> Svg {
         .render()
 }
 
-fn over_time(run: &Run, title: &str, axis: Axis, level: fn(&Levels) -> &[f64]) -> Svg {
-    let timeline = &run.results.timeline;
+fn over_time(run: &Results, title: &str, axis: Axis, level: fn(&Levels) -> &[f64]) -> Svg {
+    let timeline = &run.timeline;
     // More steps than half the chart's pixels would only blur it.
     let joined = level(&timeline.simulated)
         .len()
@@ -131,22 +131,22 @@ fn over_time(run: &Run, title: &str, axis: Axis, level: fn(&Levels) -> &[f64]) -
 }
 
 /// The jobs waiting over time, beside the recorded machine's if the trace has real waits.
-pub fn queue_length(run: &Run) -> Svg {
+pub fn queue_length(run: &Results) -> Svg {
     over_time(run, "Queue length", Axis::count("Jobs waiting"), |levels| {
         &levels.queued
     })
 }
 
 /// The jobs running over time, beside the recorded machine's, as Lu et al. validate their model.
-pub fn running_jobs(run: &Run) -> Svg {
+pub fn running_jobs(run: &Results) -> Svg {
     over_time(run, "Running jobs", Axis::count("Jobs running"), |levels| {
         &levels.running
     })
 }
 
 /// The free nodes over time, beside the recorded machine's.
-pub fn free_nodes(run: &Run) -> Svg {
-    let unit = run.results.summary.unit;
+pub fn free_nodes(run: &Results) -> Svg {
+    let unit = run.summary.unit;
     over_time(
         run,
         &format!("Free {unit}"),
@@ -198,9 +198,9 @@ pub fn wait_distribution(schedule: &Schedule) -> Svg {
 }
 
 /// The mean and 95th-percentile waits of the twelve classes with the most jobs.
-pub fn waits_by_class(run: &Run) -> Svg {
+pub fn waits_by_class(run: &Results) -> Svg {
     const MOST: usize = 12;
-    let mut classes: Vec<&Group> = run.results.classes.iter().collect();
+    let mut classes: Vec<&Group> = run.classes.iter().collect();
     let cut = classes.len() > MOST;
     if cut {
         classes.sort_by_key(|group| Reverse(group.jobs));

@@ -2,7 +2,7 @@
 #![cfg(feature = "grid")]
 
 use gridloom_core::Task;
-use gridloom_grid::Simulation;
+use gridloom_grid::Simulator;
 use gridloom_model::{Cluster, Duplex, Host, Internet, Link, Model, Outage, Platform};
 use gridloom_report::Page;
 use gridloom_report::grid::{self, Run, Timeline};
@@ -43,7 +43,7 @@ fn page(name: &str, model: &Model, policies: &[&str], tasks: &[Task]) -> Page {
         let platform = Platform::new(&model).unwrap();
         let mut timeline = Timeline::new(&platform);
         (
-            Simulation::new(&platform)
+            Simulator::new(&platform)
                 .run(tasks.to_vec(), &mut timeline)
                 .unwrap(),
             timeline,

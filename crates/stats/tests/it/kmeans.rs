@@ -29,14 +29,18 @@ fn planted_clusters_are_found_and_are_the_knee() {
 fn impossible_requests_are_errors() {
     let points = Points::new(&[1.0, 1.0, 2.0], 1).unwrap();
     let search = KMeans::new();
-    assert_eq!(
+    assert!(matches!(
         search.fit(points, 3),
         Err(Error::TooFewPoints {
             clusters: 3,
-            distinct: 2
+            distinct: 2,
+            ..
         })
-    );
-    assert_eq!(search.fit(points, 0), Err(Error::Clusters { clusters: 0 }));
+    ));
+    assert!(matches!(
+        search.fit(points, 0),
+        Err(Error::Clusters { clusters: 0, .. })
+    ));
     assert_eq!(search.fit_curve(points, 5).unwrap().fits.len(), 2);
     assert!(Points::new(&[1.0], 0).is_err());
     assert!(Points::new(&[1.0, f64::NAN], 1).is_err());

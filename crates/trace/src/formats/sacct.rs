@@ -17,12 +17,12 @@ use self::columns::Role;
 use self::rows::Rows;
 use super::{Opening, Source};
 use crate::input::Bytes;
-use crate::{Format, Header, Log, Options, Record, WarningKind};
+use crate::{Format, Header, Log, ReadOptions, Record, WarningKind};
 
 /// How many identifiers are remembered, at best, in looking for a repeated one.
 const REMEMBERED_IDS: usize = 1 << 16;
 
-pub(super) fn open<'a>(bytes: Bytes<'a>, options: &Options, log: &Log) -> Opening<'a> {
+pub(super) fn open<'a>(bytes: Bytes<'a>, options: &ReadOptions, log: &Log) -> Opening<'a> {
     let rows = Rows::new(bytes, &options.columns, Clock::new(options)?, log)?;
     let mut header = Header::new(Format::Sacct);
     header.other_fields = rows

@@ -10,12 +10,12 @@ use super::{Opening, Source, Target, archive};
 use crate::input::Bytes;
 use crate::record::{Field, FieldSet, status_of};
 use crate::sink::Sink;
-use crate::{Format, Header, Job, Label, Log, Options, Record, WarningKind, WmsKind};
+use crate::{Format, Header, Job, Label, Log, ReadOptions, Record, WarningKind, WmsKind};
 
 /// What iSPD makes of SWF's unknown user.
 const UNKNOWN_USER: &str = "user-1";
 
-pub(super) fn open<'a>(bytes: Bytes<'a>, options: &Options, log: &Log) -> Opening<'a> {
+pub(super) fn open<'a>(bytes: Bytes<'a>, options: &ReadOptions, log: &Log) -> Opening<'a> {
     let reader = wms::Reader::new(bytes)?;
     let kind = &reader.header().kind;
     let header = Header::new(Format::Wms).with_wms_kind(kind.clone());

@@ -1,4 +1,4 @@
-use gridloom_trace::{BatsimVersion, Converter, Format, Options, Status, WarningKind};
+use gridloom_trace::{BatsimVersion, Converter, Format, ReadOptions, Status, WarningKind};
 use serde_json::{Value, json};
 
 use crate::{convert, convert_with, count, error, fixture, records, records_with, summary, swf};
@@ -8,7 +8,7 @@ fn workload(profiles: Value) -> String {
         .to_string()
 }
 
-fn run_times(text: &str, options: &Options) -> Vec<Option<f64>> {
+fn run_times(text: &str, options: &ReadOptions) -> Vec<Option<f64>> {
     let found = records_with(options, text).unwrap();
     found.iter().map(|record| record.job.run_time).collect()
 }
@@ -16,10 +16,13 @@ fn run_times(text: &str, options: &Options) -> Vec<Option<f64>> {
 #[test]
 fn work_becomes_time_only_at_a_stated_speed() {
     let text = fixture("traces/batsim.json");
-    assert_eq!(run_times(&text, &Options::new()), [Some(90.0), None, None]);
+    assert_eq!(
+        run_times(&text, &ReadOptions::new()),
+        [Some(90.0), None, None]
+    );
     assert_eq!(count(&summary(&text), WarningKind::NoDuration), 2);
     // 1.6e6 MFlop on 8 processors; then twice 90 s and the same work on 4.
-    let at_speed = Options::new().with_reference_speed(1000.0);
+    let at_speed = ReadOptions::new().with_reference_speed(1000.0);
     assert_eq!(run_times(&text, &at_speed), [90.0, 200.0, 980.0].map(Some));
 
     let version_5 = Converter::new()
@@ -64,7 +67,10 @@ fn what_is_written_keeps_to_batsim_s_rules() {
         notes.iter().any(|note| note.ends_with("left out: 1")),
         "{notes:?}"
     );
-    assert_eq!(run_times(&text, &Options::new()), [Some(0.0), Some(9.0)]);
+    assert_eq!(
+        run_times(&text, &ReadOptions::new()),
+        [Some(0.0), Some(9.0)]
+    );
 }
 
 #[test]

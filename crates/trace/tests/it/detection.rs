@@ -1,6 +1,6 @@
 use std::io::Write;
 
-use gridloom_trace::{Format, Options, Reader};
+use gridloom_trace::{Format, ReadOptions, Reader};
 
 use crate::{WRITABLE, convert, error, fixture, records, records_with, swf};
 
@@ -61,7 +61,7 @@ fn what_is_no_trace_is_named() {
 
 #[test]
 fn a_truncated_or_damaged_gzip_stream_is_an_error_even_when_lenient() {
-    let lenient = Options::new().with_lenient(true);
+    let lenient = ReadOptions::new().with_lenient(true);
     let log = fixture("traces/cluster.swf");
     for format in WRITABLE {
         let mut packed = gzip(&convert(&log, format));
@@ -112,7 +112,7 @@ fn lenient_reading_skips_and_counts_one_bad_record_in_every_format() {
             error(&text).starts_with(&format!("line {}, column", line.unwrap() + 1)),
             "{text}"
         );
-        let reader = Options::new()
+        let reader = ReadOptions::new()
             .with_lenient(true)
             .read(text.as_bytes())
             .unwrap();

@@ -12,31 +12,33 @@ mod summary;
 mod transforms;
 mod variants;
 
-use gridloom_trace::{Converter, Error, Format, Job, Options, Record, Summary, WarningKind};
+use gridloom_trace::{Converter, Error, Format, Job, ReadOptions, Record, Summary, WarningKind};
 
-fn records_with(options: &Options, text: impl AsRef<[u8]>) -> Result<Vec<Record>, Error> {
+fn records_with(options: &ReadOptions, text: impl AsRef<[u8]>) -> Result<Vec<Record>, Error> {
     options.read(text.as_ref())?.records().collect()
 }
 
 #[track_caller]
 fn records(text: impl AsRef<[u8]>) -> Vec<Record> {
-    records_with(&Options::new(), text).unwrap()
+    records_with(&ReadOptions::new(), text).unwrap()
 }
 
 #[track_caller]
 fn jobs(text: &str) -> Vec<Job> {
-    let reader = Options::new().read(text.as_bytes()).unwrap();
+    let reader = ReadOptions::new().read(text.as_bytes()).unwrap();
     reader.jobs().map(Result::unwrap).collect()
 }
 
 #[track_caller]
 fn error(text: impl AsRef<[u8]>) -> String {
-    records_with(&Options::new(), text).unwrap_err().to_string()
+    records_with(&ReadOptions::new(), text)
+        .unwrap_err()
+        .to_string()
 }
 
 #[track_caller]
 fn summary(text: &str) -> Summary {
-    Summary::of(Options::new().read(text.as_bytes()).unwrap()).unwrap()
+    Summary::of(ReadOptions::new().read(text.as_bytes()).unwrap()).unwrap()
 }
 
 fn count(summary: &Summary, kind: WarningKind) -> u64 {

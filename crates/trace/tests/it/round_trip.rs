@@ -78,7 +78,7 @@ fn a_task_keeps_its_work_and_data_in_wms() {
         (Some(900.0), None, Some(12.0))
     );
 
-    let as_the_paper = gridloom_trace::Options::new()
+    let as_the_paper = gridloom_trace::ReadOptions::new()
         .with_wms_kind(WmsKind::Swf)
         .with_wms_megabytes(true);
     let found = crate::records_with(&as_the_paper, file).unwrap().remove(0);

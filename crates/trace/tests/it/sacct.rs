@@ -1,4 +1,4 @@
-use gridloom_trace::{Options, Status, WarningKind};
+use gridloom_trace::{ReadOptions, Status, WarningKind};
 use proptest::prelude::*;
 
 use crate::{count, error, fixture, records, records_with, summary};
@@ -32,7 +32,7 @@ fn an_ambiguous_row_is_reported() {
 fn a_cut_row_does_not_swallow_the_next() {
     let text = "JobID|JobName|Elapsed|NCPUS\n6|a|00:01:00|1\n7|cut\n8|b|00:02:00|2\n";
     assert!(error(text).starts_with("line 3, column 1: expected 4 columns, found 2"));
-    let kept = records_with(&Options::new().with_lenient(true), text).unwrap();
+    let kept = records_with(&ReadOptions::new().with_lenient(true), text).unwrap();
     assert_eq!(
         kept.iter()
             .map(|r| r.job.id.to_string())
@@ -99,7 +99,7 @@ fn every_spelling_of_a_duration() {
 
 #[test]
 fn every_spelling_of_a_time() {
-    let submit = |options: Options, text: &str| {
+    let submit = |options: ReadOptions, text: &str| {
         let dump = format!("JobID|Submit|Elapsed\n1|{text}|00:01");
         records_with(&options, dump).map(|records| records[0].job.submit - NEW_YEAR)
     };
@@ -109,17 +109,17 @@ fn every_spelling_of_a_time() {
         "1704067200",
         "2024-01-01T01:00:00+0100",
     ] {
-        assert_eq!(submit(Options::new(), text).unwrap(), 0.0, "{text}");
+        assert_eq!(submit(ReadOptions::new(), text).unwrap(), 0.0, "{text}");
     }
-    let in_oslo = Options::new().with_time_zone("Europe/Oslo");
+    let in_oslo = ReadOptions::new().with_time_zone("Europe/Oslo");
     assert_eq!(submit(in_oslo, "2024-01-01T01:00:00").unwrap(), 0.0);
-    let message = submit(Options::new(), "02/01/2024 00:00")
+    let message = submit(ReadOptions::new(), "02/01/2024 00:00")
         .unwrap_err()
         .to_string();
     assert!(message.contains("ambiguous"), "{message}");
-    let day_first = Options::new().with_time_format("%d/%m/%Y %H:%M");
+    let day_first = ReadOptions::new().with_time_format("%d/%m/%Y %H:%M");
     assert_eq!(submit(day_first, "02/01/2024 00:00").unwrap(), 86_400.0);
-    assert!(submit(Options::new().with_time_zone("Mars/Olympus"), "0").is_err());
+    assert!(submit(ReadOptions::new().with_time_zone("Mars/Olympus"), "0").is_err());
 }
 
 #[test]
@@ -127,7 +127,7 @@ fn waits_are_right_across_both_changes_of_the_clocks() {
     let text = "JobID|Submit|Start|Elapsed\n\
                 1|2024-03-31T01:50:00|2024-03-31T03:10:00|00:01\n\
                 2|2024-10-27T02:50:00|2024-10-27T02:10:00|00:01";
-    let found = records_with(&Options::new().with_time_zone("Europe/Oslo"), text).unwrap();
+    let found = records_with(&ReadOptions::new().with_time_zone("Europe/Oslo"), text).unwrap();
     assert_eq!([found[0].job.wait, found[1].job.wait], [Some(1200.0); 2]);
 }
 
@@ -179,7 +179,7 @@ fn steps_fold_into_their_job_and_attempts_do_not() {
 
 #[test]
 fn a_dump_without_a_header_takes_a_list_of_columns() {
-    let options = Options::new().with_columns(["JobID", "user%20", "Elapsed"]);
+    let options = ReadOptions::new().with_columns(["JobID", "user%20", "Elapsed"]);
     for text in ["1|ada|01:00\n2|bo|02:00", "1|ada|01:00|\n2|bo|02:00|"] {
         assert!(error(text).contains("give its columns"));
         assert_eq!(
@@ -187,7 +187,7 @@ fn a_dump_without_a_header_takes_a_list_of_columns() {
             Some("bo".into())
         );
     }
-    let wrong = Options::new().with_columns(["JobID", "User", "Group", "Elapsed"]);
+    let wrong = ReadOptions::new().with_columns(["JobID", "User", "Group", "Elapsed"]);
     let message = records_with(&wrong, "1|ada|01:00").unwrap_err().to_string();
     assert!(
         message.contains("4 columns were given, but the first row has 3"),

@@ -2,7 +2,9 @@
 
 use std::fs;
 
-use gridloom_trace::{Converter, Format, Options, Reader, Summary, WarningKind as Kind, WmsKind};
+use gridloom_trace::{
+    Converter, Format, ReadOptions, Reader, Summary, WarningKind as Kind, WmsKind,
+};
 
 use crate::{convert, count, jobs};
 
@@ -18,7 +20,7 @@ fn open(name: &str) -> Reader<'static> {
     let columns = XDMOD_COLUMNS
         .split(',')
         .filter(|_| name.starts_with("xdmod"));
-    let options = Options::new().with_columns(columns);
+    let options = ReadOptions::new().with_columns(columns);
     options.open(path(&format!("data/traces/{name}"))).unwrap()
 }
 

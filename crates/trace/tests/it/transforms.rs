@@ -1,4 +1,4 @@
-use gridloom_trace::{Converter, Format, Job, Options, Status, TraceExt, Transform};
+use gridloom_trace::{Converter, Format, Job, ReadOptions, Status, TraceExt, Transform};
 
 use crate::{WRITABLE, convert_with, fixture, records_with, swf};
 
@@ -14,7 +14,7 @@ fn log() -> String {
     "; UnixStartTime: 1000000000\n; MaxJobs: 5\n".to_owned() + &swf(&lines)
 }
 
-fn ids_and_submits(options: &Options) -> Vec<(u64, f64)> {
+fn ids_and_submits(options: &ReadOptions) -> Vec<(u64, f64)> {
     let found = records_with(options, log()).unwrap().into_iter();
     found
         .map(|r| (r.job.id.as_number().unwrap(), r.job.submit))
@@ -57,7 +57,7 @@ fn each_setting_does_its_one_thing() {
         ),
     ];
     for (transform, expected) in cases {
-        let options = Options::new().with_transform(transform);
+        let options = ReadOptions::new().with_transform(transform);
         assert_eq!(ids_and_submits(&options), expected, "{options:?}");
     }
 }
@@ -66,7 +66,7 @@ fn each_setting_does_its_one_thing() {
 fn the_header_follows_the_jobs() {
     let (text, options) = (
         log(),
-        Options::new().with_transform(Transform::new().with_rebase(true)),
+        ReadOptions::new().with_transform(Transform::new().with_rebase(true)),
     );
     let reader = options.read(text.as_bytes()).unwrap();
     assert_eq!(reader.header().start_time, Some(1_000_000_100.0));
@@ -81,7 +81,12 @@ fn senseless_settings_are_refused() {
         new().with_since(9.0).with_until(3.0),
         new().with_since(f64::NAN),
     ] {
-        assert!(Options::new().with_transform(transform).check().is_err());
+        assert!(
+            ReadOptions::new()
+                .with_transform(transform)
+                .validate()
+                .is_err()
+        );
     }
 }
 
@@ -89,7 +94,7 @@ fn senseless_settings_are_refused() {
 fn merging_interleaves_and_renumbers() {
     let other = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&other, swf(&[[1, 50, 9, 2, 1, 7], [2, 400, 9, 2, 1, 7]])).unwrap();
-    let options = Options::new().with_merged(other.path());
+    let options = ReadOptions::new().with_merged(other.path());
     let submits = [50.0, 300.0, 100.0, 300.0, 200.0, 400.0, 500.0];
     assert_eq!(
         ids_and_submits(&options),
@@ -103,7 +108,7 @@ fn merging_interleaves_and_renumbers() {
 
 #[test]
 fn pseudonyms_leave_no_name_in_any_output() {
-    let options = Options::new().with_transform(Transform::new().with_pseudonyms(true));
+    let options = ReadOptions::new().with_transform(Transform::new().with_pseudonyms(true));
     let dump = fixture("traces/slurm.sacct");
     let found = records_with(&options, &dump).unwrap();
     let users: Vec<_> = found

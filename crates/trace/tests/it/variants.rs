@@ -1,11 +1,11 @@
 //! The same trace, as different people and programs save it.
 
-use gridloom_trace::{Options, Record};
+use gridloom_trace::{ReadOptions, Record};
 
 use crate::{WRITABLE, convert, fixture, records_with};
 
 fn read(bytes: impl AsRef<[u8]>) -> Result<Vec<Record>, String> {
-    let mut found = records_with(&Options::new(), bytes).map_err(|error| error.to_string())?;
+    let mut found = records_with(&ReadOptions::new(), bytes).map_err(|error| error.to_string())?;
     found.iter_mut().for_each(|record| record.job.line = None);
     Ok(found)
 }
@@ -67,7 +67,7 @@ fn rows_that_people_add_to_a_sheet_are_not_jobs() {
         let text = format!("id,submit_s,run_time_s\n1,10,5\n2,20,7\n{row}\n");
         assert!(read(&text).unwrap_err().contains(cause), "{row}");
         assert_eq!(
-            records_with(&Options::new().with_lenient(true), text)
+            records_with(&ReadOptions::new().with_lenient(true), text)
                 .unwrap()
                 .len(),
             2

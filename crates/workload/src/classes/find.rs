@@ -251,7 +251,7 @@ impl Finder {
 
     /// Checks the settings against the log, and gives the peak hours that it spans.
     fn check(&self, log: &Log) -> Result<f64, Error> {
-        let refuse = |message: String| Err(Error::Invalid(message));
+        let refuse = |message: String| Err(Error::Setting(message));
         for (what, value, limit) in [
             ("classes", self.classes.unwrap_or(1), Self::MAX_CLASSES),
             ("classes", self.max_classes, Self::MAX_CLASSES),
@@ -303,7 +303,7 @@ impl Finder {
                 Some(column) if usable.iter().all(|(taken, _)| taken.name != column.name) => column,
                 None if chosen => {
                     let known = log.features().join(", ");
-                    return Err(Error::Invalid(format!(
+                    return Err(Error::Setting(format!(
                         "the log has no feature `{name}`; it has {known}"
                     )));
                 }
@@ -359,7 +359,7 @@ impl Finder {
         if features.is_empty() {
             values.resize(log.len(), 0.0);
         }
-        let invalid = |error: kmeans::Error| Error::Invalid(error.to_string());
+        let invalid = |error: kmeans::Error| Error::Setting(error.to_string());
         let points = Points::new(&values, values.len() / log.len()).map_err(invalid)?;
         let kmeans = KMeans::new()
             .with_start(self.start)
@@ -381,7 +381,7 @@ impl Finder {
         let knee = curve.knee();
         let classes = self.classes.unwrap_or(knee);
         if classes > fits.len() {
-            return Err(Error::Invalid(format!(
+            return Err(Error::Setting(format!(
                 "{classes} classes need as many kinds of job, and the log has only {}",
                 fits.len()
             )));

@@ -134,7 +134,7 @@ impl Log {
     ) -> Result<Entry<'_>, Error> {
         if self.jobs.len() == Self::MAX_JOBS {
             let limit = Self::MAX_JOBS;
-            return Err(Error::Invalid(format!(
+            return Err(Error::Setting(format!(
                 "the log has more than the limit of {limit} jobs"
             )));
         }
@@ -179,11 +179,11 @@ impl Log {
     /// If `cores` is 0, or the log counts nodes already.
     pub fn in_nodes_of(mut self, cores: u32) -> Result<Self, Error> {
         if cores == 0 {
-            return Err(Error::Invalid("a node needs at least one core".into()));
+            return Err(Error::Setting("a node needs at least one core".into()));
         }
         if self.unit == PoolUnit::Nodes {
             let message = "the log counts nodes already, so cores per node do not apply";
-            return Err(Error::Invalid(message.into()));
+            return Err(Error::Setting(message.into()));
         }
         if self.stored(feature::PROCESSORS).is_none() {
             self.columns.extend(self.column(feature::PROCESSORS));

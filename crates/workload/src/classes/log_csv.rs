@@ -106,15 +106,15 @@ const LEAST_DATE: f64 = 1e8;
 /// where it has both, widths count nodes. The usual other names of these are known too.
 ///
 /// ```
-/// use gridloom_workload::classes::CsvLog;
+/// use gridloom_workload::classes::ReadOptions;
 ///
 /// let saved = "Queued;Elapsed (min);Nodes\n31.01.2024 09:30;1,5;4\n";
-/// let log = CsvLog::new().with_column("submit", "Queued").read(saved.as_bytes())?;
+/// let log = ReadOptions::new().with_column("submit", "Queued").read(saved.as_bytes())?;
 /// assert_eq!(log.len(), 1);
 /// # Ok::<(), gridloom_core::table::Error>(())
 /// ```
 #[derive(Debug, Clone, Default)]
-pub struct CsvLog {
+pub struct ReadOptions {
     zone: TimeZone,
     order: Option<DateOrder>,
     columns: Vec<(String, String)>,
@@ -137,7 +137,7 @@ enum Kind {
     Category,
 }
 
-impl CsvLog {
+impl ReadOptions {
     /// Columns by their usual names, and dates by the clock they are written in. Dates with an
     /// offset, and Unix times, are shown on UTC's clock.
     pub fn new() -> Self {

@@ -56,7 +56,7 @@ impl FromStr for Rounding {
             "nearest" => Ok(Self::Nearest),
             "stochastic" => Ok(Self::Stochastic),
             "up" => Ok(Self::Up),
-            _ => Err(Error::Invalid(format!(
+            _ => Err(Error::Setting(format!(
                 "expected the rounding `nearest`, `stochastic` or `up`, found `{text}`"
             ))),
         }

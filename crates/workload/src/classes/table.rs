@@ -20,7 +20,7 @@ pub enum Error {
     },
     /// The table as a whole, or a setting, cannot be used.
     #[error("{0}")]
-    Invalid(String),
+    Setting(String),
 }
 
 /// Jobs that are alike.
@@ -131,7 +131,7 @@ impl Class {
             .as_text()
             .is_some_and(|name| name.trim().is_empty())
         {
-            return Err(Error::Invalid("a class needs a name".into()));
+            return Err(Error::Setting("a class needs a name".into()));
         }
         if self
             .name
@@ -201,7 +201,7 @@ impl ClassTable {
     pub fn new(classes: impl IntoIterator<Item = Class>) -> Result<Self, Error> {
         let classes: Vec<_> = classes.into_iter().take(Self::MAX_CLASSES + 1).collect();
         if classes.is_empty() {
-            return Err(Error::Invalid("the table has no classes".into()));
+            return Err(Error::Setting("the table has no classes".into()));
         }
         if classes.len() > Self::MAX_CLASSES {
             return Err(Self::too_many());
@@ -224,7 +224,7 @@ impl ClassTable {
 
     pub(super) fn too_many() -> Error {
         let limit = Self::MAX_CLASSES;
-        Error::Invalid(format!(
+        Error::Setting(format!(
             "the table has more than the limit of {limit} classes"
         ))
     }
@@ -278,7 +278,7 @@ impl ClassTable {
                 .take(20)
                 .map(|class| class.name.to_string())
                 .collect();
-            return Err(Error::Invalid(format!(
+            return Err(Error::Setting(format!(
                 "there is no class `{name}`; the table has {}",
                 known.join(", ")
             )));

@@ -44,7 +44,7 @@ impl DailyWindow {
     /// Unless it opens within the day, and lasts from a second to a day.
     pub fn new(start: f64, length: f64) -> Result<Self, Error> {
         if !((0.0..DAY).contains(&start) && (1.0..=DAY).contains(&length)) {
-            return Err(Error::Invalid(format!(
+            return Err(Error::Setting(format!(
                 "a daily window must open before 24:00 and last from 1 s to 24 h, \
                  found {length} s from second {start}"
             )));
@@ -107,7 +107,7 @@ impl FromStr for DailyWindow {
         let ends = text.split_once('-');
         let ends = ends.and_then(|(start, end)| time_of_day(start).zip(time_of_day(end)));
         let Some((start, end)) = ends.filter(|(start, end)| start != end) else {
-            return Err(Error::Invalid(format!(
+            return Err(Error::Setting(format!(
                 "expected hours such as 8-18, 08:30-17:00 or all, found `{text}`"
             )));
         };

@@ -1,5 +1,5 @@
 use gridloom_core::PoolUnit;
-use gridloom_workload::classes::{Class, CsvLog, Finder, feature};
+use gridloom_workload::classes::{Class, Finder, ReadOptions, feature};
 
 use crate::{assert_near, fixture};
 
@@ -7,7 +7,7 @@ use crate::{assert_near, fixture};
 fn the_classes_planted_in_the_bundled_log_are_recovered_job_for_job() {
     let text = fixture("classes/accounting.csv");
     let found = Finder::new()
-        .find(&CsvLog::new().read(text.as_bytes()).unwrap())
+        .find(&ReadOptions::new().read(text.as_bytes()).unwrap())
         .unwrap();
     assert_eq!((found.knee, found.unit), (4, PoolUnit::Nodes));
     assert_eq!(found.features, feature::PAPER);
@@ -31,30 +31,30 @@ fn the_classes_planted_in_the_bundled_log_are_recovered_job_for_job() {
 
 #[test]
 fn every_spelling_of_a_log_gives_the_same_class() {
-    let tokyo = || CsvLog::new().with_time_zone("+09:00".parse().unwrap());
+    let tokyo = || ReadOptions::new().with_time_zone("+09:00".parse().unwrap());
     for (format, text) in [
         (
-            CsvLog::new(),
+            ReadOptions::new(),
             "submit,elapsed,nodes\n32400,1800,2\n39600,5400,4\n",
         ),
         (
-            CsvLog::new(),
+            ReadOptions::new(),
             "submit,elapsed,nodes\n\"32,400.0\",30m,2\n\"39,600.0\",1h30m,4\n",
         ),
         (
-            CsvLog::new(),
+            ReadOptions::new(),
             "Jobs\n\nSubmit Time;Elapsed (h);NNodes\n31.01.2024 09:00;0,5;2\n31.01.2024 11:00;1,5;4\n",
         ),
         (
-            CsvLog::new(),
+            ReadOptions::new(),
             "arrival_h,run_time,nodes\n9,00:30:00,2\n11,0-01:30:00,4\n12,-1,4\n13,,\n",
         ),
         (
-            CsvLog::new(),
+            ReadOptions::new(),
             "submit,start,end,nodes\n2024-01-31 11:00,2024-01-31 23:00,2024-02-01 00:30,4\n2024-01-31 9:00,2024-01-31 9:00,2024-01-31 9:30,2\n2024-01-31 9:10,Unknown,Unknown,2\n",
         ),
         (
-            CsvLog::new()
+            ReadOptions::new()
                 .with_column("Submit", "in")
                 .with_column("elapsed", "took (min)"),
             "in,took (min),nodes\n32400,30,2\n39600,90,4\n",
@@ -85,7 +85,7 @@ fn every_spelling_of_a_log_gives_the_same_class() {
 fn any_column_can_be_a_feature() {
     let text = "submit,elapsed,cpus,Memory GB,site\n32400,5,1,1,east\n32500,5,1,2,east\n32600,5,1,900,west\n";
     let names = ["memory_gb", "site"];
-    let log = CsvLog::new()
+    let log = ReadOptions::new()
         .with_features(names)
         .read(text.as_bytes())
         .unwrap();
@@ -132,7 +132,10 @@ fn faults_name_their_line_and_cause() {
             "line 2, column `nodes`: expected a number",
         ),
     ] {
-        let error = CsvLog::new().read(text.as_bytes()).unwrap_err().to_string();
+        let error = ReadOptions::new()
+            .read(text.as_bytes())
+            .unwrap_err()
+            .to_string();
         assert!(error.starts_with(expected), "{error}");
     }
 }

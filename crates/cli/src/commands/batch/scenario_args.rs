@@ -4,9 +4,7 @@ use std::path::PathBuf;
 
 use gridloom::batch::{Overrun, Rules, Width};
 use gridloom::core::units::parse_duration;
-use gridloom::experiment::batch::{
-    Error, GroupBy, Horizon, Scenario, Scheduler, Source, TraceFile,
-};
+use gridloom::experiment::batch::{Error, Factory, GroupBy, Horizon, Scenario, Source, TraceFile};
 use gridloom::workload::classes::Rounding;
 
 use crate::commands::trace_input::TraceArgs;
@@ -24,7 +22,7 @@ pub(crate) struct ScenarioArgs {
     /// fcfs, fill-in, easy, conservative, shortest-job-first, easy-shortest, easy-widest,
     /// easy-expansion or fair-share[:HALF_LIFE]
     #[arg(long, default_value = "easy")]
-    policy: Scheduler,
+    policy: Factory,
 
     /// Multiply every arrival rate
     #[arg(long, value_name = "FACTOR", default_value = "1", value_parser = positive)]

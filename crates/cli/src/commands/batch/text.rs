@@ -2,7 +2,7 @@
 
 use gridloom::batch::{Comparison, Group};
 use gridloom::core::units::{format_count, format_duration, format_number};
-use gridloom::experiment::batch::Run;
+use gridloom::experiment::batch::Results;
 use gridloom::stats::Snapshot;
 
 use crate::ui::{Table, facts, or_dash};
@@ -15,8 +15,8 @@ fn percent(value: f64) -> String {
     format!("{}%", number(value))
 }
 
-pub(super) fn describe(run: &Run) -> String {
-    let results = &run.results;
+pub(super) fn describe(run: &Results) -> String {
+    let results = &run;
     let mut parts = vec![totals(run)];
     if results.overall.jobs > 0 {
         parts.push(distributions(&results.overall, results.comparison.as_ref()).to_string());
@@ -28,8 +28,8 @@ pub(super) fn describe(run: &Run) -> String {
     parts.join("\n")
 }
 
-fn totals(run: &Run) -> String {
-    let summary = &run.results.summary;
+fn totals(run: &Results) -> String {
+    let summary = &run.summary;
     let [read, completed, killed, rejected, skipped] = [
         summary.read,
         summary.completed,

@@ -112,7 +112,7 @@ type Sizes = Vec<u32>;
 type Factors = Vec<f64>;
 
 fn class_and_factors(text: &str) -> Result<(String, Factors), Error> {
-    let unlike = || Error::Invalid("expected a class and its factors, such as B=1,2".into());
+    let unlike = || Error::Setting("expected a class and its factors, such as B=1,2".into());
     let (class, list) = text.rsplit_once('=').ok_or_else(unlike)?;
     Ok((class.to_owned(), parse_values(&list.replace(',', " "))?))
 }

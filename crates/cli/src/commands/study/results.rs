@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::{self, Path, PathBuf};
 
 use gridloom::core::units::{format_count, format_number};
-use gridloom::experiment::study::{Outcome, OutputKind, Results, Shard, Study};
+use gridloom::experiment::study::{Completion, OutputKind, Results, Shard, Study};
 use serde_json::json;
 
 use super::definition::Definition;
@@ -99,7 +99,7 @@ pub(super) fn publish(study: &Study, results: &Results, ui: &Ui) -> anyhow::Resu
     ui.result(results, || describe(results, study.outputs.metrics.len()))
 }
 
-pub(super) fn of_shard(shard: Shard, outcome: &Outcome, ui: &Ui) -> anyhow::Result<()> {
+pub(super) fn of_shard(shard: Shard, outcome: &Completion, ui: &Ui) -> anyhow::Result<()> {
     let (runs, reused, failed) = (
         outcome.progress.total,
         outcome.progress.reused,

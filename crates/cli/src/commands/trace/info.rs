@@ -28,7 +28,7 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args, ui: &Ui) -> anyhow::Result<()> {
     let reader = args.trace.options()?.open(&args.file).map_err(explain)?;
     let counter = ui.progress("records", None);
-    let summary = Summary::with_progress(reader, move |count| counter.set(count, None));
+    let summary = Summary::of_with_progress(reader, move |count| counter.set(count, None));
     let summary = summary.map_err(explain)?;
     if let Some(path) = &args.report {
         let name = args.file.file_name().unwrap_or_default().to_string_lossy();

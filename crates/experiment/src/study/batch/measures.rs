@@ -8,7 +8,7 @@ use crate::batch;
 use crate::study::Measures;
 
 type GroupMetric = (&'static str, fn(&Group) -> Option<f64>);
-type RunMetric = (&'static str, fn(&batch::Run) -> Option<f64>);
+type RunMetric = (&'static str, fn(&batch::Results) -> Option<f64>);
 
 /// Measured for the whole and for each class.
 const GROUP_METRICS: [GroupMetric; 11] = [
@@ -31,14 +31,12 @@ const GROUP_METRICS: [GroupMetric; 11] = [
 const OFFERED_LOAD: &str = "offered_load_nodes";
 const RUN_METRICS: [RunMetric; 7] = [
     (OFFERED_LOAD, |run| run.offered_load_nodes),
-    ("makespan_s", |run| run.results.summary.makespan_s),
-    ("read", |run| Some(run.results.summary.read as f64)),
-    ("completed", |run| {
-        Some(run.results.summary.completed as f64)
-    }),
-    ("killed", |run| Some(run.results.summary.killed as f64)),
-    ("rejected", |run| Some(run.results.summary.rejected as f64)),
-    ("skipped", |run| Some(run.results.summary.skipped as f64)),
+    ("makespan_s", |run| run.summary.makespan_s),
+    ("read", |run| Some(run.summary.read as f64)),
+    ("completed", |run| Some(run.summary.completed as f64)),
+    ("killed", |run| Some(run.summary.killed as f64)),
+    ("rejected", |run| Some(run.summary.rejected as f64)),
+    ("skipped", |run| Some(run.summary.skipped as f64)),
 ];
 
 pub(super) fn names() -> impl Iterator<Item = &'static str> {
@@ -65,14 +63,14 @@ pub(super) fn overloaded(
     ))
 }
 
-pub(super) fn of(run: &batch::Run) -> Measures {
-    let whole = GROUP_METRICS.map(|(name, value)| (name, value(&run.results.overall)));
+pub(super) fn of(run: &batch::Results) -> Measures {
+    let whole = GROUP_METRICS.map(|(name, value)| (name, value(&run.overall)));
     let totals = RUN_METRICS.map(|(name, value)| (name, value(run)));
     let mut measures = whole
         .into_iter()
         .chain(totals)
         .fold(Measures::new(), |all, (name, value)| all.with(name, value));
-    for group in &run.results.classes {
+    for group in &run.classes {
         let class = group
             .class
             .as_ref()
@@ -85,8 +83,8 @@ pub(super) fn of(run: &batch::Run) -> Measures {
 }
 
 /// A drawn workload's notes hold no counts, so that all its replications say the same.
-pub(super) fn notes(run: &batch::Run, is_trace: bool) -> Vec<String> {
-    let summary = &run.results.summary;
+pub(super) fn notes(run: &batch::Results, is_trace: bool) -> Vec<String> {
+    let summary = &run.summary;
     let (nodes, unit) = (summary.nodes, summary.unit);
     let mut notes = Vec::new();
     if unit != PoolUnit::Nodes {

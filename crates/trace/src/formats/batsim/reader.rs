@@ -13,7 +13,7 @@ use super::PROFILE;
 use super::profiles::{self, Profiles, name, number};
 use crate::formats::{Opening, Source};
 use crate::input::Bytes;
-use crate::{ErrorKind, Format, Header, Label, Log, Options, Record, WarningKind};
+use crate::{ErrorKind, Format, Header, Label, Log, ReadOptions, Record, WarningKind};
 
 const MAX_FILE_BYTES: u64 = 1 << 30;
 const OWN_KEYS: [&str; 6] = ["id", "subtime", "res", "walltime", PROFILE, "user"];
@@ -48,7 +48,11 @@ fn width(value: &Value) -> Option<u32> {
     to_whole(number(value)?)?.try_into().ok()
 }
 
-pub(in crate::formats) fn open<'a>(bytes: Bytes<'a>, options: &Options, log: &Log) -> Opening<'a> {
+pub(in crate::formats) fn open<'a>(
+    bytes: Bytes<'a>,
+    options: &ReadOptions,
+    log: &Log,
+) -> Opening<'a> {
     let text = text::read_to_string(bytes, MAX_FILE_BYTES)?;
     let workload = Object::parse(text.trim_end_matches(|c| c <= ' '))
         .map_err(|error| ErrorKind::Invalid(format!("the JSON is broken: {error}")))?;

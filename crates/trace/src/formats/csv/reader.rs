@@ -11,12 +11,12 @@ use super::{Column, NAMES, STATUSES, WRITTEN};
 use crate::formats::{Opening, Source};
 use crate::input::Bytes;
 use crate::record::FieldSet;
-use crate::{ErrorKind, Format, Header, Options, Record};
+use crate::{ErrorKind, Format, Header, ReadOptions, Record};
 
 pub(in crate::formats) fn open<'a>(
     format: Format,
     bytes: Bytes<'a>,
-    options: &Options,
+    options: &ReadOptions,
 ) -> Opening<'a> {
     let invalid = |error: table::Error| ErrorKind::Invalid(error.to_string());
     let table = table::Reader::new(bytes, &NAMES.concat()).map_err(invalid)?;

@@ -4,7 +4,7 @@ use gridloom_core::dates::{DateParser, TimeZone};
 use gridloom_core::units::DAY;
 
 use super::values::{Parsed, is_blank};
-use crate::{Error, Options};
+use crate::{Error, ReadOptions};
 
 pub(super) struct Clock {
     zone: TimeZone,
@@ -13,7 +13,7 @@ pub(super) struct Clock {
 }
 
 impl Clock {
-    pub(super) fn new(options: &Options) -> Result<Self, Error> {
+    pub(super) fn new(options: &ReadOptions) -> Result<Self, Error> {
         let zone = options.zone()?;
         Ok(Self {
             dates: DateParser::new(zone.clone()),

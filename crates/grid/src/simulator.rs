@@ -69,7 +69,7 @@ pub struct Progress {
 
 /// A platform with the settings of a run. It can be run any number of times, on any thread.
 #[derive(Debug, Clone)]
-pub struct Simulation<'a> {
+pub struct Simulator<'a> {
     pub(crate) platform: &'a Platform,
     pub(crate) network: Network,
     pub(crate) result_size: f64,
@@ -78,7 +78,7 @@ pub struct Simulation<'a> {
     policies: BTreeMap<u32, Factory>,
 }
 
-impl<'a> Simulation<'a> {
+impl<'a> Simulator<'a> {
     /// The Mbit in which a finished task returns, unless told otherwise: 1 kbit, as in iSPD.
     pub const DEFAULT_RESULT_SIZE: f64 = 1.0 / 1024.0;
 

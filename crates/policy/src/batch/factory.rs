@@ -4,38 +4,36 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use gridloom_core::units::parse_duration;
-use gridloom_policy::batch::{Builtin, Easy, FairShare, Policy};
+use gridloom_core::units::{format_exact_duration, parse_duration};
 
-use super::{Error, exact_duration, serialise_as_text};
+use super::{Builtin, Easy, Error, FairShare, Policy};
 
 /// A named way to make a fresh policy for each run. Two are equal if their names are.
 ///
 /// It parses from a [`Builtin`] name, or from `fair-share:HALF_LIFE`.
 ///
 /// ```
-/// use gridloom_experiment::batch::Scheduler;
-/// use gridloom_policy::batch::{Easy, by_key};
+/// use gridloom_policy::batch::{Easy, Factory, by_key};
 ///
-/// let own = Scheduler::new("narrowest", || Easy::with_order(by_key(|job| job.width.into())));
+/// let own = Factory::new("narrowest", || Easy::with_order(by_key(|job| job.width.into())));
 /// assert_ne!(own, "easy".parse()?);
-/// # Ok::<(), gridloom_experiment::batch::Error>(())
+/// # Ok::<(), gridloom_policy::batch::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Scheduler {
+pub struct Factory {
     name: Arc<str>,
-    make: Arc<dyn Fn() -> Box<dyn Policy> + Send + Sync>,
+    build: Arc<dyn Fn() -> Box<dyn Policy> + Send + Sync>,
 }
 
-impl Scheduler {
+impl Factory {
     /// Your own policy, under the name that results will carry.
     pub fn new<P: Policy + 'static>(
         name: &str,
-        make: impl Fn() -> P + Send + Sync + 'static,
+        build: impl Fn() -> P + Send + Sync + 'static,
     ) -> Self {
         Self {
             name: name.into(),
-            make: Arc::new(move || Box::new(make())),
+            build: Arc::new(move || Box::new(build())),
         }
     }
 
@@ -46,71 +44,72 @@ impl Scheduler {
 
     /// The policy, ready for one run.
     pub fn build(&self) -> Box<dyn Policy> {
-        (self.make)()
+        (self.build)()
     }
 }
 
-impl From<Builtin> for Scheduler {
+impl From<Builtin> for Factory {
     fn from(policy: Builtin) -> Self {
         Self {
             name: policy.name().into(),
-            make: Arc::new(move || policy.build()),
+            build: Arc::new(move || policy.build()),
         }
     }
 }
 
-impl Default for Scheduler {
+impl Default for Factory {
     fn default() -> Self {
         Builtin::default().into()
     }
 }
 
-impl FromStr for Scheduler {
+impl FromStr for Factory {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let parse = |name: &str| {
-            name.parse::<Builtin>()
-                .map_err(|error| Error::Invalid(error.to_string()))
-        };
         match text.split_once(':') {
-            Some((name, half_life)) if parse(name)? == Builtin::FairShare => {
+            Some((name, half_life)) if name.parse::<Builtin>()? == Builtin::FairShare => {
                 let seconds = parse_duration(half_life)
                     .ok()
                     .filter(|&seconds| seconds >= 1e-3);
                 let seconds = seconds.ok_or_else(|| {
-                    Error::Invalid(format!(
+                    Error::Setting(format!(
                         "expected a half-life such as 7d, found `{half_life}`"
                     ))
                 })?;
-                let name = format!("{}:{}", Builtin::FairShare, exact_duration(seconds));
+                let name = format!("{}:{}", Builtin::FairShare, format_exact_duration(seconds));
                 Ok(Self::new(&name, move || {
                     Easy::with_order(FairShare::new().with_half_life(seconds))
                 }))
             }
-            _ => parse(text).map(Self::from),
+            _ => text.parse::<Builtin>().map(Self::from),
         }
     }
 }
 
-impl PartialEq for Scheduler {
+impl PartialEq for Factory {
     fn eq(&self, other: &Self) -> bool {
         self.name == other.name
     }
 }
 
-impl Eq for Scheduler {}
+impl Eq for Factory {}
 
-impl fmt::Display for Scheduler {
+impl fmt::Display for Factory {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&self.name)
     }
 }
 
-impl fmt::Debug for Scheduler {
+impl fmt::Debug for Factory {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Scheduler").field(&self.name).finish()
+        f.debug_tuple("Factory").field(&self.name).finish()
     }
 }
 
-serialise_as_text!(Scheduler);
+#[cfg(feature = "serde")]
+impl serde::Serialize for Factory {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.name)
+    }
+}
