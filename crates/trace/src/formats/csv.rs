@@ -47,6 +47,7 @@ columns! {
     Work ["work_mflop"],
     Data ["data_mbit"],
     StatusCode ["status_code"],
+    Version ["gridloom_format"],
     // Only Batsim has the rest.
     Start ["starting_time"],
     Finish ["finish_time"],
@@ -56,6 +57,9 @@ columns! {
 
 /// How many of the columns are written.
 const WRITTEN: usize = Column::Start as usize;
+
+/// What each row that we write says of its layout. It is no number, so that no formula yields it.
+const VERSION: &str = "v1";
 
 /// Each status's name, and then Batsim's.
 const STATUSES: [(&str, Status); 9] = [

@@ -1,6 +1,6 @@
 //! The same trace, as different people and programs save it.
 
-use gridloom_trace::{ReadOptions, Record};
+use gridloom_trace::{Format, Header, Job, ReadOptions, Record, Writer};
 
 use crate::{WRITABLE, convert, fixture, records_with};
 
@@ -86,4 +86,26 @@ fn letter_case_changes_no_figure() {
         assert_eq!(figures(&text.to_uppercase()), figures(&text));
         assert_eq!(figures(&text.to_lowercase()), figures(&text));
     }
+}
+
+#[test]
+fn a_job_that_looks_like_a_row_of_totals_survives_our_csv() {
+    for id in ["sum", "Total", "mean", "see above"] {
+        let mut bare = Record::from(Job::new(id, 0.0));
+        bare.submit_unknown = true;
+        let timed = Record::from(Job::new(id, 5.0).with_run_time(3.0));
+        let mut text = Vec::new();
+        let mut writer = Writer::new(&mut text, &Header::new(Format::Csv)).unwrap();
+        writer.write_record(&bare).unwrap();
+        writer.write_record(&timed).unwrap();
+        writer.finish().unwrap();
+        assert_eq!(read(text).unwrap(), [bare, timed]);
+    }
+}
+
+#[test]
+fn a_newer_csv_is_refused_even_leniently() {
+    let text = "id,submit_s,run_time_s,gridloom_format\n1,10,5,v2\n";
+    let error = records_with(&ReadOptions::new().with_lenient(true), text).unwrap_err();
+    assert!(error.to_string().contains("upgrade Gridloom"), "{error}");
 }

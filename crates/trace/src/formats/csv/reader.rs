@@ -7,7 +7,7 @@ use gridloom_core::records::{Error, MAX_NUMBER, Malformed};
 use gridloom_core::text::fold_name;
 use gridloom_core::{Interner, Job, Label, Position, Status, table};
 
-use super::{Column, NAMES, STATUSES, WRITTEN};
+use super::{Column, NAMES, STATUSES, VERSION, WRITTEN};
 use crate::formats::{Opening, Source};
 use crate::input::Bytes;
 use crate::record::FieldSet;
@@ -118,6 +118,22 @@ impl Cells<'_> {
         (!text.is_empty()).then(|| names.label(&text))
     }
 
+    /// Whether we wrote the row, which is then a job whatever it looks like.
+    fn has_version(&self) -> Result<bool, Error> {
+        let Some(index) = self.indices[Column::Version as usize] else {
+            return Ok(false);
+        };
+        let text = self.row.text(index);
+        let number = text.strip_prefix(['v', 'V']).map(str::parse::<u64>);
+        match number {
+            Some(Ok(2..)) => Err(Error::invalid(
+                self.row.line(),
+                format!("this trace is newer than {VERSION}; upgrade Gridloom to read it"),
+            )),
+            _ => Ok(text.eq_ignore_ascii_case(VERSION)),
+        }
+    }
+
     fn status(&self) -> Result<Status, Malformed> {
         let named = self.parse(Column::Status, "completed, failed or cancelled", |text| {
             let text = fold_name(text);
@@ -173,6 +189,7 @@ impl Source for Reader<'_> {
             indices,
             headings,
         };
+        let is_ours = cells.has_version()?;
         self.rows += 1;
         let id = cells.label(Column::Id, names).unwrap_or(self.rows.into());
         let submit = cells.real(Column::Submit)?;
@@ -213,10 +230,8 @@ impl Source for Reader<'_> {
             partition: cells.label(Column::Partition, names),
             ..Record::from(job)
         };
-        if let Some(found) = not_a_job(
-            record,
-            cells.indices[Column::Id as usize].map(|at| row.text(at)),
-        ) {
+        let id = cells.indices[Column::Id as usize].map(|at| row.text(at));
+        if !is_ours && let Some(found) = not_a_job(record, id) {
             return Err(Malformed::new(Position::new(row.line(), 1), "a job", found).into());
         }
         for (index, name) in &self.others {

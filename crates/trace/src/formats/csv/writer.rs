@@ -3,7 +3,7 @@
 use gridloom_core::records::{Error, MAX_NUMBER};
 use gridloom_core::{Label, Status, table};
 
-use super::{NAMES, STATUSES, WRITTEN};
+use super::{NAMES, STATUSES, VERSION, WRITTEN};
 use crate::formats::Target;
 use crate::record::{Field, FieldSet, status_of};
 use crate::sink::Sink;
@@ -69,7 +69,8 @@ impl<'a> Target<'a> for Writer<'a> {
             .optional_text(job.class.as_ref())?
             .number(record.work)?
             .number(job.data)?
-            .optional_text(code)?;
+            .optional_text(code)?
+            .text(VERSION)?;
         for name in &self.others {
             let entry = record.others.iter().find(|(key, _)| key == name);
             row.optional_text(entry.map(|(_, value)| value))?;
