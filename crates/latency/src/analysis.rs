@@ -17,6 +17,7 @@ mod bootstrap;
 mod classes;
 mod context;
 mod findings;
+mod samples;
 mod validity;
 
 use gridloom_random::Seed;

@@ -8,6 +8,7 @@ use std::fmt::Debug;
 
 use crate::numeric::{first_where, smooth_nodes, sort_times};
 
+#[cfg(feature = "analysis")]
 pub(crate) use empirical::Sample;
 pub use empirical::{Empirical, Outcome};
 pub use parametric::Parametric;

@@ -4,12 +4,15 @@ mod curve;
 mod near;
 mod optimum;
 mod quantile;
+mod wording;
 
 use crate::LatencyLaw;
 use crate::error::{Error, require, seconds};
 
 pub(crate) use curve::Curve;
-pub use optimum::{Optimum, OptimumKind};
+pub use optimum::{Optimum, OptimumKind, best_timeout};
+#[cfg(feature = "analysis")]
+pub(crate) use wording::duration;
 
 /// How resubmission works. By default it is free, and always waits for the timeout.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]

@@ -1,7 +1,5 @@
 //! The law of measured probes.
 
-use gridloom_random::Stream;
-
 use super::steps::Shares;
 use super::{LatencyLaw, Outline, Steps};
 use crate::error::{Error, MAX_SECONDS, seconds};
@@ -34,15 +32,6 @@ impl Outcome {
         }
     }
 
-    pub(crate) fn sort_key(self) -> (u8, u64) {
-        match self {
-            Self::Completed(time) => (0, time.to_bits()),
-            Self::Failed(time) => (1, time.to_bits()),
-            Self::Cancelled(time) => (2, time.to_bits()),
-            Self::Lost => (3, 0),
-        }
-    }
-
     pub(crate) fn checked(self) -> Result<Self, Error> {
         Ok(match self {
             Self::Completed(time) => Self::Completed(seconds("a latency", time)?),
@@ -57,9 +46,9 @@ impl Outcome {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Sample {
     pub(crate) completed: Vec<f64>,
-    failed: Vec<f64>,
-    cancelled: Vec<f64>,
-    lost: usize,
+    pub(crate) failed: Vec<f64>,
+    pub(crate) cancelled: Vec<f64>,
+    pub(crate) lost: usize,
 }
 
 impl Sample {
@@ -80,45 +69,12 @@ impl Sample {
         Ok(sample)
     }
 
-    fn kinds(&mut self) -> [&mut Vec<f64>; 3] {
+    pub(crate) fn kinds(&mut self) -> [&mut Vec<f64>; 3] {
         [&mut self.completed, &mut self.failed, &mut self.cancelled]
     }
 
     pub(crate) fn len(&self) -> usize {
         self.completed.len() + self.failed.len() + self.cancelled.len() + self.lost
-    }
-
-    pub(crate) fn merge(&mut self, mut other: Self) {
-        self.lost += other.lost;
-        for (times, more) in self.kinds().into_iter().zip(other.kinds()) {
-            times.append(more);
-            // The stable sort merges two sorted runs in linear time.
-            times.sort_by(f64::total_cmp);
-        }
-    }
-
-    /// As many outcomes again, drawn with replacement. Counting the draws saves a sort.
-    pub(crate) fn resample(&self, stream: &mut Stream) -> Self {
-        let total = self.len();
-        let mut counts = vec![0_u8; total];
-        for _ in 0..total {
-            let count = &mut counts[stream.index(total)];
-            *count = count.saturating_add(1);
-        }
-        let mut counts = counts.into_iter().map(usize::from);
-        let mut draw = |times: &[f64]| {
-            let mut drawn = Vec::with_capacity(times.len() + times.len() / 16);
-            for (&time, count) in times.iter().zip(&mut counts) {
-                drawn.resize(drawn.len() + count, time);
-            }
-            drawn
-        };
-        Self {
-            completed: draw(&self.completed),
-            failed: draw(&self.failed),
-            cancelled: draw(&self.cancelled),
-            lost: counts.sum(),
-        }
     }
 
     /// After each time of cancellation, how many probes each one still watched stands for;

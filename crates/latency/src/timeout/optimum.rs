@@ -2,7 +2,7 @@
 
 use super::TimeoutModel;
 use crate::numeric::minimise;
-use crate::{Outline, Steps};
+use crate::{Empirical, Error, Outline, Steps};
 
 /// Expected latencies this close, in proportion, are equal but for rounding.
 const TIE: f64 = 1e-11;
@@ -54,6 +54,21 @@ pub struct Optimum {
     pub near_to_s: Option<f64>,
     /// Whether that range runs into the probes' cut-off, past which a better timeout may lie.
     pub reaches_cut_off: bool,
+}
+
+/// The best timeout for attempts that started after `latencies` seconds, if resubmission is free.
+/// An infinite latency is an attempt that never started.
+///
+/// [`TimeoutModel`] answers other questions, and takes a cost of resubmission. For attempts that
+/// were cancelled while they waited, use [`Empirical::from_outcomes`].
+///
+/// # Errors
+/// If no latency is finite, or one is negative, NaN or between 1e15 and infinity.
+pub fn best_timeout(latencies: &[f64]) -> Result<Optimum, Error> {
+    let mut started = latencies.to_vec();
+    started.retain(|&latency| latency != f64::INFINITY);
+    let outliers = latencies.len() - started.len();
+    Ok(TimeoutModel::new(&Empirical::new(started, outliers)?).optimum())
 }
 
 impl TimeoutModel<'_> {

@@ -1,4 +1,5 @@
 //! Behaviour of the latency model, against exact references and simulation.
+#![cfg(feature = "analysis")]
 
 mod classes;
 mod empirical;

@@ -1,51 +1,25 @@
 //! The answer in words, and reasons to doubt it.
 
-use gridloom_core::units::{format_count, format_duration, format_number};
+use gridloom_core::units::{format_count, format_number};
 
 use super::Questions;
 use crate::analysis::{Analysis, Method, Summary};
+use crate::timeout::duration;
 use crate::{LatencyLaw, OptimumKind, Outcome};
 
 /// An optimum that rests on fewer starts than this is mostly noise.
 const FEW: f64 = 30.0;
 
-/// Seconds, since that is what a timeout is set in; and a larger unit too where it helps.
-fn duration(seconds: f64, digits: u8) -> String {
-    match seconds {
-        1e-9..0.1 => format!("{} ms", format_number(1e3 * seconds, digits)),
-        7200.0.. => format!(
-            "{} s ({})",
-            format_number(seconds, digits),
-            format_duration(seconds)
-        ),
-        _ => format!("{} s", format_number(seconds, digits)),
-    }
-}
-
 pub(super) fn recommendation(summary: &Summary) -> String {
     let best = summary.optimum;
-    let latency = duration(best.expected_latency_s, 3);
-    // Rounded down, a timeout would fall just short of the latency that it waits for.
-    let timeout = duration(best.timeout_s.unwrap_or(0.0), 7);
-    match best.kind {
-        OptimumKind::Interior | OptimumKind::RangeEnd => {
-            format!(
-                "Resubmit a job that has not started after {timeout}: jobs then start after {latency} on average."
-            )
-        }
-        OptimumKind::Zero => format!(
-            "Resubmit any job that is not among the {}% that start at once: jobs then start after {latency} on average.",
-            format_number(100.0 * summary.law.cdf(0.0), 3)
-        ),
-        OptimumKind::Flat => {
-            format!("The timeout makes no difference: jobs start after {latency} on average.")
-        }
-        OptimumKind::FlatAbove | OptimumKind::Never => {
-            format!(
-                "Never cancel: no timeout beats waiting, and jobs start after {latency} on average."
-            )
-        }
+    if best.kind != OptimumKind::Zero {
+        return best.to_string();
     }
+    format!(
+        "Resubmit any job that is not among the {}% that start at once: jobs then start after {} on average.",
+        format_number(100.0 * summary.law.cdf(0.0), 3),
+        duration(best.expected_latency_s, 3)
+    )
 }
 
 pub(super) fn warnings(
