@@ -19,8 +19,8 @@ pub mod units;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Position, Severity, suggest};
 pub use job::{Job, Status};
-pub use job_outcome::*;
+pub use job_outcome::{Execution, Fate, JobOutcome, PoolUnit};
 pub use label::{Interner, Label};
 pub use law::{Law, LawError};
 pub use observer::Observer;
-pub use task::*;
+pub use task::{Task, TaskOutcome};
