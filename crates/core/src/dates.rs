@@ -20,5 +20,22 @@ pub use zone::{LocalTime, TimeZone};
 
 /// A date or a time zone that cannot be read.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct DateError(String);
+#[error("{message}")]
+pub struct DateError {
+    message: String,
+    ambiguous: bool,
+}
+
+impl DateError {
+    fn new(message: String) -> Self {
+        Self {
+            message,
+            ambiguous: false,
+        }
+    }
+
+    /// Whether the day or the month may come first, which a [`DateOrder`] settles.
+    pub fn is_ambiguous(&self) -> bool {
+        self.ambiguous
+    }
+}

@@ -6,6 +6,7 @@ use gridloom_core::records::MAX_COMMENT_BYTES;
 use gridloom_core::records::support::{excerpt, parse_real};
 use gridloom_core::text::{Decoder, decode, fold_name};
 
+use crate::error::NO_SACCT_HEADER;
 use crate::input::Bytes;
 use crate::{Error, ErrorKind, Format};
 
@@ -186,9 +187,7 @@ fn explain(lines: &[&str], hints: Hints) -> String {
     let first = excerpt(lines[0]);
     let any = |test: &dyn Fn(&str) -> bool| lines.iter().any(|line| test(line));
     if any(&|line| line.matches('|').count() >= 2) {
-        return "the file looks like sacct output, but no line names a JobID or Elapsed column; \
-                if it has no header, give its columns"
-            .into();
+        return NO_SACCT_HEADER.into();
     }
     if any(&|line| line.starts_with("JobID") && line.contains("  ")) && any(&|l| l.contains("---"))
     {

@@ -33,7 +33,38 @@ pub enum ErrorKind {
     Setting(String),
 }
 
+/// The setting of [`ReadOptions`](crate::ReadOptions) that may get past an [`Error`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Remedy {
+    /// Skipping malformed records.
+    Lenient,
+    /// The pattern of a `sacct` dump's times.
+    TimeFormat,
+    /// The columns of a `sacct` dump that has no header.
+    Columns,
+}
+
+// The causes that have a remedy of their own.
+pub(crate) const EXPECTED_USUAL_TIME: &str = "a date and time such as 2024-01-31T09:30:00; for \
+    another or an ambiguous spelling, give its time format";
+pub(crate) const EXPECTED_GIVEN_TIME: &str = "a date and time in the time format that was given";
+pub(crate) const NO_SACCT_HEADER: &str = "the file looks like sacct output, but no line names a \
+    JobID or Elapsed column; if it has no header, give its columns";
+
 impl Error {
+    /// The setting that may get past it, if there is one.
+    pub fn remedy(&self) -> Option<Remedy> {
+        match self.kind() {
+            ErrorKind::Malformed(fault) => Some(match fault.expected.as_str() {
+                EXPECTED_USUAL_TIME | EXPECTED_GIVEN_TIME => Remedy::TimeFormat,
+                _ => Remedy::Lenient,
+            }),
+            ErrorKind::Unrecognised(cause) if cause == NO_SACCT_HEADER => Some(Remedy::Columns),
+            _ => None,
+        }
+    }
+
     /// The cause.
     pub fn kind(&self) -> &ErrorKind {
         &self.0.1

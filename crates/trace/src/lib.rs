@@ -19,7 +19,7 @@ pub mod transform;
 mod writer;
 
 pub use convert::{Conversion, Converter};
-pub use error::{Error, ErrorKind};
+pub use error::{Error, ErrorKind, Remedy};
 pub use format::{BatsimVersion, Format};
 pub use gridloom_core::records::{Extras, Header as Comments, Malformed};
 pub use gridloom_core::{Job, Label, Status};

@@ -82,12 +82,12 @@ impl DateParser {
     /// If the spelling is unknown or ambiguous, or there is no such date.
     pub fn parse(&self, text: &str) -> Result<f64, DateError> {
         let text = text.trim();
-        let impossible = || DateError(format!("there is no such date as `{text}`"));
+        let impossible = || DateError::new(format!("there is no such date as `{text}`"));
         if let Some(number) = number(text) {
             return self.instant_of_number(number).ok_or_else(impossible);
         }
         let Some(date) = spelling::take_apart(text) else {
-            return Err(DateError(format!(
+            return Err(DateError::new(format!(
                 "expected a date such as 2024-01-31T09:30:00Z, found `{text}`"
             )));
         };
@@ -99,9 +99,12 @@ impl DateParser {
                 Some(DateOrder::MonthFirst) => (first, second),
                 None if first == second => (first, second),
                 None => {
-                    return Err(DateError(format!(
-                        "`{text}` is ambiguous: the day or the month may come first; write dates as 2024-01-31"
-                    )));
+                    return Err(DateError {
+                        message: format!(
+                            "`{text}` is ambiguous: the day or the month may come first; write dates as 2024-01-31"
+                        ),
+                        ambiguous: true,
+                    });
                 }
             },
         };

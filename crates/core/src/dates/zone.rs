@@ -86,7 +86,7 @@ impl FromStr for TimeZone {
             .or_else(|| jiff::tz::TimeZone::get(name.trim()).ok())
             .map(Self)
             .ok_or_else(|| {
-                DateError(format!(
+                DateError::new(format!(
                     "expected a time zone such as UTC, Europe/Paris or +05:30, found `{name}`"
                 ))
             })

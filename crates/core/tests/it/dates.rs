@@ -42,8 +42,7 @@ fn an_ambiguous_order_is_refused_until_something_settles_it() {
         DateParser::default()
             .parse(text)
             .unwrap_err()
-            .to_string()
-            .contains("ambiguous")
+            .is_ambiguous()
     );
     assert_eq!(
         DateParser::default()

@@ -123,3 +123,27 @@ fn lenient_reading_skips_and_counts_one_bad_record_in_every_format() {
         );
     }
 }
+
+#[test]
+fn an_error_says_which_setting_may_get_past_it() {
+    use gridloom_trace::{ReadOptions, Remedy};
+    let dump = |submit| format!("JobID|Submit|Elapsed|NCPUS\n1|{submit}|00:01:00|1\n");
+    let (plain, patterned) = (
+        ReadOptions::new(),
+        ReadOptions::new().with_time_format("%s"),
+    );
+    for (options, text, remedy) in [
+        (&plain, dump("01/02/2024 10:00"), Some(Remedy::TimeFormat)),
+        (&patterned, dump("Monday"), Some(Remedy::TimeFormat)),
+        (&plain, "1|00:01:00|4\n".into(), Some(Remedy::Columns)),
+        (
+            &plain,
+            "; MaxProcs: 4\n".to_owned() + &swf(&[[1, 0, 9, 2, 1, 1]]) + "2 0 time format\n",
+            Some(Remedy::Lenient),
+        ),
+        (&plain, "Please give its columns".into(), None),
+    ] {
+        let error = crate::records_with(options, &text).unwrap_err();
+        assert_eq!(error.remedy(), remedy, "{error}");
+    }
+}

@@ -4,6 +4,7 @@ use gridloom_core::dates::{DateParser, TimeZone};
 use gridloom_core::units::DAY;
 
 use super::values::{Parsed, is_blank};
+use crate::error::{EXPECTED_GIVEN_TIME, EXPECTED_USUAL_TIME};
 use crate::{Error, ReadOptions};
 
 pub(super) struct Clock {
@@ -28,12 +29,8 @@ impl Clock {
             return Ok(None);
         }
         let instant = match &self.pattern {
-            Some(pattern) => (self.parse_as(pattern, text))
-                .ok_or("a date and time in the time format that was given")?,
-            None => self.dates.parse(text).map_err(|_| {
-                "a date and time such as 2024-01-31T09:30:00; for another or an ambiguous \
-                 spelling, give its time format"
-            })?,
+            Some(pattern) => (self.parse_as(pattern, text)).ok_or(EXPECTED_GIVEN_TIME)?,
+            None => self.dates.parse(text).map_err(|_| EXPECTED_USUAL_TIME)?,
         };
         match instant {
             // Slurm's "never" is 0.
