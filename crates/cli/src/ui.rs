@@ -12,7 +12,7 @@ use serde::Serialize;
 
 pub(crate) use failure::{report_failure, usage_error};
 pub(crate) use progress::Progress;
-pub(crate) use table::{Table, facts, or_dash};
+pub(crate) use table::{Table, facts, known_facts};
 
 #[derive(Debug)]
 pub(crate) struct Ui {

@@ -17,6 +17,7 @@
 //!
 //! The layout is judged from the first 1 MiB. A row may be 1 MiB long.
 
+mod align;
 mod layout;
 mod number;
 mod reader;
@@ -25,6 +26,7 @@ mod writer;
 
 use std::{fmt, io};
 
+pub use align::align;
 pub use number::DecimalMark;
 pub use reader::{Reader, Row};
 pub use writer::Writer;
@@ -36,6 +38,7 @@ pub struct Error {
     column: Option<String>,
     message: String,
     mismatch: Option<Box<(String, String)>>,
+    ambiguous: bool,
 }
 
 impl Error {
@@ -46,6 +49,7 @@ impl Error {
             column: None,
             message: message.into(),
             mismatch: None,
+            ambiguous: false,
         }
     }
 
@@ -75,6 +79,11 @@ impl Error {
         self.mismatch
             .as_deref()
             .map(|(expected, found)| (expected.as_str(), found.as_str()))
+    }
+
+    /// Whether a number may be either of two, which a [`DecimalMark`] settles.
+    pub fn is_ambiguous_number(&self) -> bool {
+        self.ambiguous
     }
 
     /// The line, from 1.

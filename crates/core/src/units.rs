@@ -12,7 +12,8 @@ pub const DAY: f64 = 86_400.0;
 #[error("expected a duration such as 90s, 10m, 1h30m or 7d, found `{0}`")]
 pub struct DurationError(String);
 
-/// Reads `250ms`, `90s`, `10m`, `1.5h`, `1h30m`, `7d` or `2w` as seconds. A bare number is seconds.
+/// Reads `40us`, `250ms`, `90s`, `10m`, `1.5h`, `1h30m`, `7d` or `2w` as seconds. A bare number is
+/// seconds.
 ///
 /// # Errors
 /// If the text has another form, or is negative or infinite.
@@ -26,12 +27,13 @@ pub fn parse_duration(text: &str) -> Result<f64, DurationError> {
 fn sum_parts(mut rest: &str) -> Option<f64> {
     let mut total = 0.0;
     loop {
-        let (number, tail) = rest.split_at(rest.find(|c: char| c.is_ascii_alphabetic())?);
+        let (number, tail) = rest.split_at(rest.find(char::is_alphabetic)?);
         let (unit, tail) = tail.split_at(
-            tail.find(|c: char| !c.is_ascii_alphabetic())
+            tail.find(|c: char| !c.is_alphabetic())
                 .unwrap_or(tail.len()),
         );
         let unit = match unit.to_ascii_lowercase().as_str() {
+            "us" | "µs" => 1e-6,
             "ms" => 1e-3,
             "s" | "sec" => 1.0,
             "m" | "min" => MINUTE,
@@ -112,6 +114,67 @@ pub fn format_number(value: f64, digits: u8) -> String {
 /// A count with grouped thousands, such as `447,794`.
 pub fn format_count(count: u64) -> String {
     group_thousands(&count.to_string())
+}
+
+/// A count of something, whose regular plural is used for any count but one.
+///
+/// ```
+/// use gridloom_core::units::format_counted;
+///
+/// assert_eq!(format_counted(1, "job"), "1 job");
+/// assert_eq!(format_counted(2000, "class"), "2,000 classes");
+/// ```
+pub fn format_counted(count: u64, noun: &str) -> String {
+    let ending = match count {
+        1 => "",
+        _ if noun.ends_with('s') => "es",
+        _ => "s",
+    };
+    format!("{} {noun}{ending}", format_count(count))
+}
+
+/// Seconds as [`format_number`] writes them, however many they are: `7,200 s`.
+pub fn format_seconds(seconds: f64, digits: u8) -> String {
+    format!("{} s", format_number(seconds, digits))
+}
+
+/// A percentage as [`format_number`] writes it: `95%`, `0.0123%`.
+pub fn format_percent(percent: f64, digits: u8) -> String {
+    format!("{}%", format_number(percent, digits))
+}
+
+/// A percentage with exactly so many decimals, so that a column of them lines up.
+///
+/// ```
+/// use gridloom_core::units::format_fixed_percent;
+///
+/// assert_eq!(format_fixed_percent(95.0, 1), "95.0%");
+/// assert_eq!(format_fixed_percent(-0.01, 1), "0.0%");
+/// ```
+pub fn format_fixed_percent(percent: f64, decimals: u8) -> String {
+    let text = format!("{percent:.*}%", usize::from(decimals));
+    match text.strip_prefix('-') {
+        Some(size) if size.trim_start_matches(['0', '.']) == "%" => size.to_owned(),
+        _ => text,
+    }
+}
+
+/// A value that may be absent, as a cell of a table.
+///
+/// ```
+/// use gridloom_core::units::{format_duration, or_dash};
+///
+/// assert_eq!(or_dash(Some(600.0), format_duration), "10 min");
+/// assert_eq!(or_dash(None, format_duration), "-");
+/// ```
+pub fn or_dash<T>(value: Option<T>, format: impl FnOnce(T) -> String) -> String {
+    value.map_or_else(|| "-".to_owned(), format)
+}
+
+/// `part` as a percentage of `whole`, if that is above zero.
+#[inline]
+pub fn percent_of(part: f64, whole: f64) -> Option<f64> {
+    (whole > 0.0).then(|| 100.0 * part / whole)
 }
 
 fn group_thousands(digits: &str) -> String {

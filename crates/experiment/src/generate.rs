@@ -128,7 +128,7 @@ impl Synthetic {
     ///
     /// # Errors
     /// If the settings are not valid, ask for more than [`MAX_RECORDS`], or writing fails.
-    pub fn write(&self, output: impl Write, format: Format) -> Result<Summary, Error> {
+    pub fn write(&self, output: impl Write + Send, format: Format) -> Result<Summary, Error> {
         self.pour(format, |header| Writer::new(output, header), |_| {})
     }
 

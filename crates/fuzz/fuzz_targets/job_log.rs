@@ -22,7 +22,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Ok(found) = finder.find(&log) {
         let classified: u64 = found.classes.iter().map(|class| class.jobs).sum();
         assert_eq!(classified + found.skipped, found.read);
-        assert!(found.offered_load.is_finite());
+        assert!(found.offered_load_nodes.is_finite());
         assert!(
             !gridloom::report::classes::page(&found)
                 .render()

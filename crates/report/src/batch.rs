@@ -17,7 +17,9 @@ mod charts;
 mod schedule;
 
 use gridloom_batch::{Comparison, Group};
-use gridloom_core::units::{format_count, format_duration, format_number};
+use gridloom_core::units::{
+    format_count, format_counted, format_duration, format_number, format_percent, or_dash,
+};
 use gridloom_experiment::batch::Results;
 use gridloom_stats::Snapshot;
 
@@ -28,16 +30,12 @@ pub use schedule::Schedule;
 
 use crate::{Page, Table};
 
-fn cell(value: Option<f64>, format: impl Fn(f64) -> String) -> String {
-    value.map_or_else(|| "–".to_owned(), format)
-}
-
 fn number(value: f64) -> String {
     format_number(value, 3)
 }
 
 fn percent(value: f64) -> String {
-    format!("{}%", number(value))
+    format_percent(value, 3)
 }
 
 fn class_name(group: &Group) -> String {
@@ -50,8 +48,8 @@ fn class_name(group: &Group) -> String {
 fn row(name: String, group: &Group) -> Vec<String> {
     let both = |figures: Option<Snapshot>, format: fn(f64) -> String| {
         [
-            cell(figures.map(|figures| figures.mean), format),
-            cell(figures.map(|figures| figures.p95), format),
+            or_dash(figures.map(|figures| figures.mean), format),
+            or_dash(figures.map(|figures| figures.p95), format),
         ]
     };
     let queue = group.queue_length;
@@ -61,10 +59,10 @@ fn row(name: String, group: &Group) -> Vec<String> {
         .chain(both(group.response_s, format_duration))
         .chain(both(group.bounded_slowdown, number))
         .chain([
-            cell(queue.map(|queue| queue.mean), number),
-            cell(queue.map(|queue| queue.p95 as f64), number),
+            or_dash(queue.map(|queue| queue.mean), number),
+            or_dash(queue.map(|queue| queue.p95 as f64), number),
         ])
-        .chain([cell(group.utilisation_pct, percent)])
+        .chain([or_dash(group.utilisation_pct, percent)])
         .collect()
 }
 
@@ -124,7 +122,7 @@ fn answer(run: &Results) -> String {
 
 /// The page: the waits, the pool over time, the classes, and simulated against measured.
 pub fn page(run: &Results, schedule: &Schedule) -> Page {
-    let (results, summary) = (&run, &run.summary);
+    let summary = &run.summary;
     let horizon = run
         .horizon
         .map(|horizon| format!(", {}", horizon.describe()))
@@ -134,24 +132,24 @@ pub fn page(run: &Results, schedule: &Schedule) -> Page {
         .map(|load| format!("offered load {} {}", number(load), summary.unit));
     let [killed, rejected, skipped] =
         [summary.killed, summary.rejected, summary.skipped].map(format_count);
-    let pool = match summary.nodes {
-        1 => format!("1 {}", summary.unit.to_string().trim_end_matches('s')),
-        nodes => format!("{} {}", format_count(nodes.into()), summary.unit),
-    };
+    let pool = format_counted(
+        summary.nodes.into(),
+        summary.unit.to_string().trim_end_matches('s'),
+    );
     let mut page = Page::new("Batch simulation")
         .with_subtitle(format!("{} on {pool}{horizon}", run.policy))
         .with_answer(answer(run))
-        .with_key_figure("Mean wait", cell(summary.mean_wait_s, format_duration))
+        .with_key_figure("Mean wait", or_dash(summary.mean_wait_s, format_duration))
         .with_key_figure(
             "Mean bounded slowdown",
-            cell(summary.mean_bounded_slowdown, number),
+            or_dash(summary.mean_bounded_slowdown, number),
         )
         .with_detailed_key_figure(
             "Pool used",
-            cell(summary.utilisation_pct, percent),
+            or_dash(summary.utilisation_pct, percent),
             load.unwrap_or_default(),
         )
-        .with_key_figure("Makespan", cell(summary.makespan_s, format_duration))
+        .with_key_figure("Makespan", or_dash(summary.makespan_s, format_duration))
         .with_detailed_key_figure(
             "Completed",
             format_count(summary.completed),
@@ -170,7 +168,7 @@ pub fn page(run: &Results, schedule: &Schedule) -> Page {
             running_jobs(run),
             wait_distribution(schedule),
         ]);
-    if results
+    if run
         .timeline
         .measured
         .iter()
@@ -181,20 +179,20 @@ pub fn page(run: &Results, schedule: &Schedule) -> Page {
             "A measured value below 0 means that the recorded jobs held more than this pool has.",
         );
     }
-    if let Some(comparison) = &results.comparison {
+    if let Some(comparison) = &run.comparison {
         page = page.with_section("Simulated against measured").with_table(comparison_table(comparison)).with_text(format!(
             "Over the {} jobs with a recorded wait, the two waits of a job differ by {} on average (correlation {}). The curves of running jobs differ by {} (correlation {}).",
             format_count(comparison.measured_wait_s.count),
             format_duration(comparison.mean_absolute_error_s),
-            cell(comparison.wait_correlation, |value| format!("{value:.2}")),
-            cell(comparison.running_error_pct, percent),
-            cell(comparison.running_correlation, |value| format!("{value:.2}")),
+            or_dash(comparison.wait_correlation, |value| format!("{value:.2}")),
+            or_dash(comparison.running_error_pct, percent),
+            or_dash(comparison.running_correlation, |value| format!("{value:.2}")),
         ));
     }
     page = page
         .with_section("Waits, responses and queues")
         .with_table(class_table(run));
-    if results.classes.len() > 1 {
+    if run.classes.len() > 1 {
         page = page.with_chart(waits_by_class(run));
     }
     if summary.estimate_fallbacks > 0 {

@@ -15,7 +15,7 @@
 
 mod charts;
 
-use gridloom_core::units::{format_count, format_duration, format_number};
+use gridloom_core::units::{format_count, format_duration, format_number, format_percent, or_dash};
 use gridloom_experiment::capacity::{Answer, Estimate, Evaluation, Metric, Waits, WhatIfs};
 
 pub use charts::{against_class, against_intensity, against_pool, waits_by_class};
@@ -32,20 +32,18 @@ fn class_name(waits: &Waits) -> String {
 fn cells(estimate: &Estimate) -> [String; 2] {
     [
         format_duration(estimate.value_s),
-        estimate
-            .describe_interval()
-            .unwrap_or_else(|| "–".to_owned()),
+        or_dash(estimate.describe_interval(), String::from),
     ]
 }
 
 fn class_table(answer: &Answer, overall: &Waits) -> Table {
-    let interval = format!("{}% interval", format_number(answer.confidence_pct, 4));
+    let interval = format!("{} interval", format_percent(100.0 * answer.confidence, 4));
     let percentile = format!("{} wait", Metric::Percentile(answer.percentile));
     let row = |name: String, waits: &Waits| {
         let counts = [
             name,
             format_count(waits.jobs),
-            format!("{}%", format_number(waits.waited_pct, 3)),
+            format_percent(waits.waited_pct, 3),
         ];
         counts
             .into_iter()
@@ -83,7 +81,7 @@ fn tried_table(answer: &Answer) -> Option<Table> {
             .and_then(|waits| waits.class.as_ref())
             .map_or_else(|| "all".to_owned(), ToString::to_string);
         let [wait, interval] = worst.map_or_else(
-            || [pool.status.to_string(), "–".to_owned()],
+            || [pool.status.to_string(), "-".to_owned()],
             |waits| cells(waits.of(sla.metric)),
         );
         [
@@ -141,8 +139,8 @@ pub fn page(answer: &Answer, what_ifs: &WhatIfs) -> Page {
         );
     if let Some(load) = pool.offered_load_nodes {
         let share = format!(
-            "{}% of the pool",
-            format_number(100.0 * load / f64::from(pool.nodes.max(1)), 3)
+            "{} of the pool",
+            format_percent(100.0 * load / f64::from(pool.nodes.max(1)), 3)
         );
         page = page.with_detailed_key_figure(
             "Offered load",

@@ -13,7 +13,9 @@
 //! # Ok::<(), gridloom_workload::classes::Error>(())
 //! ```
 
-use gridloom_core::units::{format_count, format_duration, format_number};
+use gridloom_core::units::{
+    format_count, format_duration, format_number, format_percent, or_dash, percent_of,
+};
 use gridloom_workload::classes::{Classification, Fit, FoundClass, RateMethod};
 
 use crate::chart::{Axis, Bars, Plot, Series, Svg};
@@ -64,7 +66,7 @@ pub fn shares(found: &Classification) -> Svg {
         found
             .classes
             .iter()
-            .map(move |class| (total > 0.0).then(|| 100.0 * value(class) / total))
+            .map(move |class| percent_of(value(class), total))
     };
     let names = found.classes.iter().map(|class| class.name.to_string());
     Bars::new(
@@ -73,7 +75,7 @@ pub fn shares(found: &Classification) -> Svg {
         names,
     )
     .with_series("arrivals", shares(|class| class.arrivals_per_hour))
-    .with_series("offered load", shares(|class| class.offered_load))
+    .with_series("offered load", shares(|class| class.offered_load_nodes))
     .render()
 }
 
@@ -130,12 +132,12 @@ pub fn page(found: &Classification) -> Page {
         .with_subtitle(grouped)
         .with_answer(format!(
             "{classes} these jobs, with an offered load of {} in the hours {}{days}.",
-            load(found.offered_load),
+            load(found.offered_load_nodes),
             found.peak
         ))
         .with_detailed_key_figure("Classes", count.to_string(), format!("the knee is at {}", found.knee))
-        .with_key_figure("Variance explained", format!("{}%", format_number(100.0 - left, 3)))
-        .with_detailed_key_figure("Offered load", load(found.offered_load), format!("the log's own: {}", load(found.measured_load)))
+        .with_key_figure("Variance explained", format_percent(100.0 - left, 3))
+        .with_detailed_key_figure("Offered load", load(found.offered_load_nodes), format!("the log's own: {}", load(found.measured_load_nodes)))
         .with_detailed_key_figure("Jobs", format_count(found.read - found.skipped), format!("of {} read", format_count(found.read)))
         .with_section("The classes")
         .with_table(table(found))
@@ -162,11 +164,9 @@ fn table(found: &Classification) -> Table {
             format_number(class.arrivals_per_hour, 3),
             format_number(class.counted_arrivals_per_hour, 3),
             format_duration(class.mean_run_time_s),
-            class
-                .run_time_cv
-                .map_or("-".to_owned(), |spread| format_number(spread, 2)),
+            or_dash(class.run_time_cv, |spread| format_number(spread, 2)),
             format_number(class.width, 3),
-            format_number(class.offered_load, 3),
+            format_number(class.offered_load_nodes, 3),
         ]
     };
     Table::new([

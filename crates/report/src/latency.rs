@@ -13,7 +13,9 @@
 
 mod charts;
 
-use gridloom_core::units::{format_count, format_number};
+use gridloom_core::units::{
+    format_count, format_fixed_percent, format_number, format_seconds, or_dash,
+};
 use gridloom_latency::analysis::{self, Findings, Group, Topic};
 
 use crate::chart::Svg;
@@ -24,7 +26,7 @@ pub use charts::{
 };
 
 fn seconds(value: f64) -> String {
-    format!("{} s", format_number(value, 3))
+    format_seconds(value, 3)
 }
 
 /// The whole report: the recommendation, then charts and tables for each question asked.
@@ -43,10 +45,9 @@ pub fn page(findings: &Findings) -> Page {
         .with_key_figure("Expected latency", seconds(best.expected_latency_s))
         .with_key_figure(
             "Attempts per job",
-            best.attempts
-                .map_or("-".to_owned(), |attempts| format_number(attempts, 3)),
+            or_dash(best.attempts, |attempts| format_number(attempts, 3)),
         )
-        .with_key_figure("Outliers", format!("{:.1}%", summary.outlier_pct))
+        .with_key_figure("Outliers", format_fixed_percent(summary.outlier_pct, 1))
         .with_key_figure("Probes", format_count(summary.probes as u64));
     page = findings.warnings.iter().fold(page, Page::with_warning);
     for tables in findings.tables().chunk_by(|a, b| a.topic == b.topic) {

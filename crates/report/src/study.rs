@@ -17,7 +17,7 @@ mod charts;
 
 use std::collections::BTreeSet;
 
-use gridloom_core::units::{format_count, format_number};
+use gridloom_core::units::{format_count, format_percent};
 use gridloom_experiment::study::{Metric, Problem, Results, Row, SweepSummary};
 
 pub use charts::{classes, differences, means};
@@ -72,7 +72,7 @@ pub fn page(results: &Results) -> Page {
             ),
         );
     if results.rows.iter().any(|row| row.estimate.low.is_some()) {
-        let confidence = format!("{}%", format_number(100.0 * results.confidence, 4));
+        let confidence = format_percent(100.0 * results.confidence, 4);
         page = page.with_detailed_key_figure(
             "Intervals",
             confidence,

@@ -15,26 +15,24 @@
 mod charts;
 mod tables;
 
-use gridloom_core::units::{HOUR, format_count, format_duration, format_number};
+use gridloom_core::units::{
+    HOUR, format_count, format_counted, format_duration, format_fixed_percent, format_number,
+    format_percent, or_dash, percent_of,
+};
 use gridloom_trace::Summary;
 
 pub use charts::{arrivals, offered_load, run_times, widths, work};
-pub use tables::{QUANTILE_COLUMNS, missing_rows, quantile_rows};
+pub use tables::{missing_values, quantiles};
 
 use crate::{Page, Table};
-
-fn counted(count: u64, noun: &str) -> String {
-    let plural = if count == 1 { "" } else { "s" };
-    format!("{} {noun}{plural}", format_count(count))
-}
 
 fn answer(summary: &Summary) -> String {
     if summary.records == 0 {
         return "The trace holds no jobs.".to_owned();
     }
-    let mut answer = counted(summary.records, "job");
+    let mut answer = format_counted(summary.records, "job");
     if summary.users > 0 {
-        answer += &format!(" from {}", counted(summary.users, "user"));
+        answer += &format!(" from {}", format_counted(summary.users, "user"));
     }
     if let Some(span) = summary.span_s.filter(|&span| span > 0.0) {
         answer += &format!(", submitted over {}", format_duration(span));
@@ -46,8 +44,8 @@ fn answer(summary: &Summary) -> String {
         );
     }
     if let Some((share, size)) = summary.offered_load_pct.zip(summary.processors) {
-        let (share, size) = (format_number(share, 2), format_count(size.into()));
-        answer += &format!(": {share}% of the machine's {size}");
+        let (share, size) = (format_percent(share, 2), format_count(size.into()));
+        answer += &format!(": {share} of the machine's {size}");
     }
     answer + "."
 }
@@ -55,9 +53,9 @@ fn answer(summary: &Summary) -> String {
 fn with_key_figures(mut page: Page, summary: &Summary) -> Page {
     page = page.with_key_figure("Jobs", format_count(summary.records));
     if let Some(share) = summary.offered_load_pct {
-        page = page.with_key_figure("Offered load", format!("{}%", format_number(share, 2)));
+        page = page.with_key_figure("Offered load", format_percent(share, 2));
     }
-    let processors: fn(f64) -> String = |width| counted(width.round() as u64, "processor");
+    let processors: fn(f64) -> String = |width| format_counted(width.round() as u64, "processor");
     let figures = [
         ("Median width", &summary.width, processors),
         ("Median run time", &summary.run_time_s, format_duration),
@@ -81,7 +79,7 @@ pub fn page(name: &str, summary: &Summary) -> Page {
         .with_subtitle(format!("{}{}", summary.format, date.unwrap_or_default()))
         .with_answer(answer(summary));
     if summary.skipped > 0 {
-        let skipped = counted(summary.skipped, "malformed record");
+        let skipped = format_counted(summary.skipped, "malformed record");
         page = page.with_warning(format!("The figures leave out {skipped}."));
     }
     if summary.records > 0 {
@@ -107,27 +105,23 @@ fn with_jobs(page: Page, summary: &Summary) -> Page {
         .with_chart(widths(summary))
         .with_charts(has_run_times.then(|| run_times(summary)))
         .with_charts(states_work.then(|| work(summary)));
-    let quantiles = quantile_rows(summary);
+    let quantiles = quantiles(summary);
     if !quantiles.is_empty() {
-        page = page.with_table(Table::new(QUANTILE_COLUMNS).with_rows(quantiles));
+        page = page.with_table(quantiles);
     }
     if !summary.top_users.is_empty() {
         let rows = summary.top_users.iter().map(|usage| {
-            let share = 100.0 * usage.processor_time_s / summary.processor_time_s;
+            let share = percent_of(usage.processor_time_s, summary.processor_time_s);
             [
                 usage.user.to_string(),
                 format_count(usage.jobs),
                 format_number(usage.processor_time_s / HOUR, 3),
-                if share.is_finite() {
-                    format!("{share:.1}%")
-                } else {
-                    "-".to_owned()
-                },
+                or_dash(share, |share| format_fixed_percent(share, 1)),
             ]
         });
         let table = Table::new(["User", "Jobs", "Processor hours", "Share"]).with_rows(rows);
         page = page.with_section("Heaviest users").with_table(table);
     }
-    let missing = Table::new(["Jobs without a value", "Fields"]).with_rows(missing_rows(summary));
-    page.with_section("Missing values").with_table(missing)
+    page.with_section("Missing values")
+        .with_table(missing_values(summary))
 }

@@ -32,7 +32,7 @@ pub struct Converter {
 #[non_exhaustive]
 pub struct Conversion {
     /// The format that was read.
-    pub source_format: Format,
+    pub input_format: Format,
     /// What was written, and what was lost.
     #[cfg_attr(feature = "serde", serde(flatten))]
     pub written: Written,
@@ -129,8 +129,8 @@ impl Converter {
         progress: &mut dyn FnMut(f64),
     ) -> Result<Option<Conversion>, Error> {
         let mut reader = Reader::start(input, &self.options)?;
-        let source_format = reader.header().format;
-        let is_copy = source_format == format && self.options.is_verbatim();
+        let input_format = reader.header().format;
+        let is_copy = input_format == format && self.options.is_verbatim();
         if is_copy {
             reader = Reader::start(input, &self.options.clone().with_pieces(true))?;
         }
@@ -142,14 +142,14 @@ impl Converter {
         header.batsim_version = self.batsim_version.or(header.batsim_version);
         header.wms_kind = self.options.wms_kind.clone().or(header.wms_kind);
         let states_work = |r: &crate::Record| r.work.is_some() && r.job.run_time.is_none();
-        if source_format == Format::Csv && first.as_ref().is_some_and(states_work) {
+        if input_format == Format::Csv && first.as_ref().is_some_and(states_work) {
             header.wms_kind = Some(WmsKind::Ispd);
         }
-        if source_format != format {
+        if input_format != format {
             header.forget_counts();
         }
         let first_submit = first.as_ref().map_or(0.0, |record| record.job.submit);
-        let rebases = source_format != format
+        let rebases = input_format != format
             && match format {
                 Format::Wms => true,
                 Format::Swf | Format::Batsim => first_submit >= EARLIEST_DATE,
@@ -187,7 +187,7 @@ impl Converter {
             comments.iter().try_for_each(|c| writer.write_comment(c))?;
         }
         Ok(Some(Conversion {
-            source_format,
+            input_format,
             written: writer.finish()?,
             skipped: log.skipped(),
             warnings: log.warnings(),

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use gridloom::core::dates::DateOrder;
 use gridloom::core::output::{self, OutputFile};
-use gridloom::core::units::{format_count, format_duration, format_number};
+use gridloom::core::units::{format_count, format_duration, format_number, or_dash};
 use gridloom::experiment::classes::Scenario;
 use gridloom::stats::kmeans::Start;
 use gridloom::workload::classes::{
@@ -12,7 +12,7 @@ use gridloom::workload::classes::{
 };
 
 use super::trace_input::TraceArgs;
-use crate::ui::{Table, Ui, facts, or_dash, usage_error};
+use crate::ui::{Table, Ui, facts, usage_error};
 
 const GROUPING: &str = "Grouping the jobs";
 const RATES: &str = "Rates and widths";
@@ -252,7 +252,7 @@ fn describe(found: &Classification) -> String {
             format_duration(class.mean_run_time_s),
             or_dash(class.run_time_cv, |spread| format_number(spread, 2)),
             number(class.width),
-            number(class.offered_load),
+            number(class.offered_load_nodes),
         ]);
     }
     let curve: Vec<_> = found
@@ -296,8 +296,8 @@ fn describe(found: &Classification) -> String {
             "offered load",
             format!(
                 "{} {unit}; the log's own is {}",
-                number(found.offered_load),
-                number(found.measured_load)
+                number(found.offered_load_nodes),
+                number(found.measured_load_nodes)
             ),
         ),
     ]);

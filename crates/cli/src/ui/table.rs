@@ -2,63 +2,35 @@
 
 use std::fmt;
 
-use unicode_width::UnicodeWidthStr;
+use gridloom::core::table::align;
 
-/// Rows under a header. A column whose cells all start like numbers is aligned to the right.
+/// Rows under a header.
 #[derive(Debug)]
 pub(crate) struct Table {
+    header: Vec<String>,
     rows: Vec<Vec<String>>,
 }
 
 impl Table {
     pub(crate) fn new(header: impl IntoIterator<Item = impl ToString>) -> Self {
-        let mut table = Self { rows: Vec::new() };
-        table.row(header);
-        table
+        Self {
+            header: strings(header),
+            rows: Vec::new(),
+        }
     }
 
     pub(crate) fn row(&mut self, cells: impl IntoIterator<Item = impl ToString>) {
-        self.rows.push(
-            cells
-                .into_iter()
-                .map(|cell| cell.to_string().replace(['\n', '\t'], " "))
-                .collect(),
-        );
+        self.rows.push(strings(cells));
     }
+}
 
-    fn column(&self, index: usize) -> impl Iterator<Item = &String> {
-        self.rows.iter().filter_map(move |row| row.get(index))
-    }
+fn strings(cells: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
+    cells.into_iter().map(|cell| cell.to_string()).collect()
 }
 
 impl fmt::Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let is_number = |cell: &String| {
-            cell.is_empty() || cell.starts_with(|c: char| c.is_ascii_digit() || "+-±<>".contains(c))
-        };
-        let columns: Vec<_> = (0..self.rows.iter().map(Vec::len).max().unwrap_or(0))
-            .map(|index| {
-                (
-                    self.column(index)
-                        .map(|cell| cell.width())
-                        .max()
-                        .unwrap_or(0),
-                    self.column(index).skip(1).all(is_number),
-                )
-            })
-            .collect();
-        for row in &self.rows {
-            let cells = row.iter().zip(&columns).map(|(cell, &(width, numeric))| {
-                let padding = " ".repeat(width - cell.width());
-                if numeric {
-                    format!("{padding}{cell}")
-                } else {
-                    format!("{cell}{padding}")
-                }
-            });
-            writeln!(f, "{}", cells.collect::<Vec<_>>().join("  ").trim_end())?;
-        }
-        Ok(())
+        f.write_str(&align(&self.header, &self.rows))
     }
 }
 
@@ -70,16 +42,22 @@ pub(crate) fn facts(pairs: impl IntoIterator<Item = (impl ToString, impl ToStrin
         .collect();
     let width = pairs
         .iter()
-        .map(|(name, _)| name.width())
+        .map(|(name, _)| name.chars().count())
         .max()
         .unwrap_or(0);
     pairs
         .iter()
-        .map(|(name, value)| format!("{name}{}  {value}\n", " ".repeat(width - name.width())))
+        .map(|(name, value)| format!("{name:width$}  {value}\n"))
         .collect()
 }
 
-/// A value that may be absent, as a cell.
-pub(crate) fn or_dash<T>(value: Option<T>, format: impl FnOnce(T) -> String) -> String {
-    value.map_or_else(|| "-".to_owned(), format)
+/// [`facts`], without the names that have no value.
+pub(crate) fn known_facts<'a>(
+    pairs: impl IntoIterator<Item = (&'a str, Option<String>)>,
+) -> String {
+    facts(
+        pairs
+            .into_iter()
+            .filter_map(|(name, value)| Some((name, value?))),
+    )
 }

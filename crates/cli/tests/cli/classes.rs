@@ -163,7 +163,7 @@ mod shared {
             ];
             let found = scratch.json(&[&command, flags].concat());
             assert_eq!(found["read"], jobs);
-            for key in ["offered_load", "measured_load"] {
+            for key in ["offered_load_nodes", "measured_load_nodes"] {
                 assert!(
                     (found[key].as_f64().unwrap() / load - 1.0).abs() < 1e-4,
                     "{file}: {}",

@@ -1,5 +1,7 @@
 //! Numbers with either decimal mark, and with grouped thousands.
 
+use super::Error;
+
 /// The character between the whole part of a number and its fraction.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
@@ -81,7 +83,7 @@ pub(super) struct Notation {
 }
 
 impl Notation {
-    pub(super) fn read(self, cell: &str) -> Result<f64, String> {
+    pub(super) fn read(self, cell: &str) -> Result<f64, Error> {
         let trusted = self
             .mark
             .map_or(!self.doubt_points, |mark| mark == DecimalMark::Point);
@@ -93,20 +95,28 @@ impl Notation {
                 self.mark,
             ) {
                 (Some(point), Some(comma), None) if point != comma => {
-                    return Err(format!(
+                    let message = format!(
                         "`{cell}` is ambiguous: it may be {point} or {comma}; save the file with decimal points, commas between columns and no thousands separators"
-                    ));
+                    );
+                    return Err(Error {
+                        ambiguous: true,
+                        ..Error::new(message)
+                    });
                 }
                 (_, Some(value), Some(DecimalMark::Comma))
                 | (Some(value), ..)
                 | (_, Some(value), _) => value,
-                (None, None, _) => return Err(format!("expected a number, found `{cell}`")),
+                (None, None, _) => {
+                    return Err(Error::new(format!("expected a number, found `{cell}`")));
+                }
             },
         };
         if value.is_finite() {
             Ok(value)
         } else {
-            Err(format!("expected a finite number, found `{cell}`"))
+            Err(Error::new(format!(
+                "expected a finite number, found `{cell}`"
+            )))
         }
     }
 }

@@ -214,10 +214,12 @@ impl<'a> Row<'a> {
     pub fn number(&self, column: usize) -> Result<Option<f64>, Error> {
         let cell = self.text(column);
         match self.notations.get(column) {
-            Some(notation) if !is_missing(&cell) => notation
-                .read(&cell)
-                .map(Some)
-                .map_err(|fault| self.error(column, fault)),
+            Some(notation) if !is_missing(&cell) => {
+                notation.read(&cell).map(Some).map_err(|fault| Error {
+                    ambiguous: fault.ambiguous,
+                    ..self.error(column, fault.message)
+                })
+            }
             _ => Ok(None),
         }
     }

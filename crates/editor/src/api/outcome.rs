@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use gridloom::core::units::{format_count, format_duration, format_number};
+use gridloom::core::units::{format_count, format_duration, format_fixed_percent, format_seconds};
 use gridloom::experiment::grid::Results;
 use gridloom::grid::Summary;
 use gridloom::model::Model;
@@ -22,8 +22,8 @@ pub(super) struct Outcome {
 impl Outcome {
     pub(super) fn new(model: &Model, results: &Results) -> Self {
         let summary = &results.summary;
-        let percent = |share: Option<f64>| share.map(|share| format!("{share:.1}%"));
-        let in_seconds = format!("{} s", format_number(summary.simulated_time_s, 6));
+        let percent = |share: Option<f64>| share.map(|share| format_fixed_percent(share, 1));
+        let in_seconds = format_seconds(summary.simulated_time_s, 6);
         let headline = format_duration(summary.simulated_time_s);
         let facts = [
             (

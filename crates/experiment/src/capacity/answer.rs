@@ -167,8 +167,8 @@ pub struct Answer {
     pub sla: Option<Sla>,
     /// Which percentile the waits give: the limit's, or else the 95th.
     pub percentile: f64,
-    /// The level of the intervals.
-    pub confidence_pct: f64,
+    /// The level of the intervals, such as 0.95.
+    pub confidence: f64,
     /// The largest half-width among the intervals that bear on the verdict, as a share of the limit
     /// or of the wait, whichever is greater.
     pub precision_pct: Option<f64>,

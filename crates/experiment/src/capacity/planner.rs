@@ -263,7 +263,7 @@ impl Planner {
             horizon: scenario.source.horizon(),
             sla: sla.copied(),
             percentile: percentile_for(sla),
-            confidence_pct: 100.0 * self.confidence,
+            confidence: self.confidence,
             precision_pct: precision(&pool, sla).map(|share| 100.0 * share),
             seed: scenario.seed,
             length_s: draws.map(|draws| draws.period.end - draws.period.start),

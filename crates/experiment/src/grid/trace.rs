@@ -8,7 +8,7 @@ use std::io::{self, BufReader};
 use std::path::{Path, PathBuf};
 
 use gridloom_core::Task;
-use gridloom_core::units::{DAY, format_count, format_duration};
+use gridloom_core::units::{DAY, format_count, format_counted, format_duration};
 use gridloom_model::{TraceFormat, TraceLoad};
 use gridloom_trace::{Format, ReadOptions, Reader, Record, WmsKind};
 use tempfile::NamedTempFile;
@@ -197,10 +197,9 @@ impl Trace {
             let place = first_skipped
                 .map(|line| format!(" (first: line {line})"))
                 .unwrap_or_default();
-            let plural = if trace.skipped == 1 { "" } else { "s" };
             trace.warnings.push(format!(
-                "{} job{plural} with no run time skipped{place}",
-                format_count(trace.skipped)
+                "{} with no run time skipped{place}",
+                format_counted(trace.skipped, "job")
             ));
         }
         let first = trace.earliest.unwrap_or_default();

@@ -3,7 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 
-use gridloom_core::units::{DAY, HOUR, MINUTE, format_duration, format_number};
+use gridloom_core::units::{
+    DAY, HOUR, MINUTE, format_duration, format_number, format_percent, or_dash,
+};
 
 use super::{Estimate, FactorSummary, Results, Row, SweepSummary};
 
@@ -48,9 +50,12 @@ impl<'a> Metric<'a> {
     /// A value with its unit.
     pub fn format(self, value: f64) -> String {
         if self.is_duration() {
-            return format_duration(value);
+            format_duration(value)
+        } else if self.is_percentage() {
+            format_percent(value, 3)
+        } else {
+            format_number(value, 3)
         }
-        format_number(value, 3) + if self.is_percentage() { "%" } else { "" }
     }
 
     fn unit_for(self, value: f64) -> (f64, &'static str) {
@@ -146,7 +151,7 @@ impl Results {
             let mut line: Vec<_> = sweep.varied().map(level).collect();
             for (index, metric) in metrics.iter().enumerate() {
                 let row = cell.iter().find(|row| row.metric == metric.0);
-                line.push(row.map_or("-".to_owned(), |row| metric.format_estimate(&row.estimate)));
+                line.push(or_dash(row, |row| metric.format_estimate(&row.estimate)));
                 if index == 0 && baseline.is_some() {
                     let difference = row.and_then(|row| row.difference.as_ref());
                     line.push(difference.map_or(String::new(), |difference| {

@@ -1,6 +1,6 @@
 //! The charts of a capacity plan. Each shows the figure that the limit applies to, or the mean.
 
-use gridloom_core::units::{format_duration, format_number};
+use gridloom_core::units::{format_duration, format_percent};
 use gridloom_experiment::capacity::{Answer, ClassCurve, Evaluation, Metric, Scope, Waits};
 
 use super::class_name;
@@ -82,8 +82,8 @@ fn curves(
         .sla
         .map_or(0.0, |sla| 8.0 * sla.limit.max(waits(&answer.pool) / 4.0));
     let mut subtitle = format!(
-        "With {}% intervals",
-        format_number(answer.confidence_pct, 4)
+        "With {} intervals",
+        format_percent(100.0 * answer.confidence, 4)
     );
     if top > 0.0
         && points.iter().any(|point| waits(point) > top)

@@ -1,6 +1,8 @@
 //! The report of one run, or of several side by side.
 
-use gridloom_core::units::{format_count, format_duration, format_number};
+use gridloom_core::units::{
+    format_count, format_counted, format_duration, format_fixed_percent, format_number, or_dash,
+};
 use gridloom_grid::Summary;
 use gridloom_model::{Model, Platform};
 
@@ -70,20 +72,12 @@ pub fn page(title: &str, model: &Model, platform: &Platform, runs: &[Run]) -> Pa
         .with_table(users(best))
 }
 
-fn counted(count: u64, noun: &str) -> String {
-    format!(
-        "{} {noun}{}",
-        format_count(count),
-        if count == 1 { "" } else { "s" }
-    )
-}
-
 fn duration(seconds: Option<f64>) -> String {
-    seconds.map_or_else(|| "–".to_owned(), format_duration)
+    or_dash(seconds, format_duration)
 }
 
 fn percent(value: Option<f64>) -> String {
-    value.map_or_else(|| "–".to_owned(), |value| format!("{value:.1}%"))
+    or_dash(value, |value| format_fixed_percent(value, 1))
 }
 
 fn answer(ranked: &[Run]) -> String {
@@ -100,7 +94,7 @@ fn answer(ranked: &[Run]) -> String {
             _ => format!(", {:.0}% of it {part}", 100.0 * seconds / least),
         };
         let (tasks, makespan) = (
-            counted(summary.completed, "task"),
+            format_counted(summary.completed, "task"),
             duration(summary.makespan_s),
         );
         return format!(
@@ -215,7 +209,7 @@ fn top<T, const N: usize>(
 ) -> Table {
     let mut sorted: Vec<_> = items.iter().collect();
     sorted.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
-    let all = counted(items.len() as u64, noun);
+    let all = format_counted(items.len() as u64, noun);
     let title = match items.len() {
         ..=MOST_ROWS => format!("{all} under {}", run.name),
         _ => format!("The busiest {MOST_ROWS} of {all} under {}", run.name),

@@ -63,6 +63,21 @@ impl Table {
         rows.into_iter().fold(self, Self::with_row)
     }
 
+    /// The names of the columns.
+    pub fn header(&self) -> &[String] {
+        &self.header
+    }
+
+    /// The cells of the rows that a page shows.
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = &[String]> {
+        self.rows.iter().map(|(cells, _)| cells.as_slice())
+    }
+
+    /// Whether it has no rows.
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
     fn with<S: Into<String>>(
         mut self,
         cells: impl IntoIterator<Item = S>,

@@ -7,7 +7,7 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 
-use gridloom_core::units::format_number;
+use gridloom_core::units::format_percent;
 use gridloom_experiment::study::{Estimate, FactorSummary, Metric, Results, Row, SweepSummary};
 
 use crate::chart::{Axis, Bars, Plot, Series, Svg};
@@ -175,8 +175,8 @@ impl<'a> View<'a> {
                 .any(|(_, estimate)| estimate.half_width().is_some_and(|half| half > 0.0))
             {
                 notes.push(format!(
-                    "{}% intervals",
-                    format_number(100.0 * self.confidence, 4)
+                    "{} intervals",
+                    format_percent(100.0 * self.confidence, 4)
                 ));
             }
             notes.extend(self.remark.clone());

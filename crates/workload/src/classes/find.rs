@@ -231,8 +231,8 @@ impl Finder {
             fit_curve,
             knee,
             classes,
-            offered_load: table.offered_load(),
-            measured_load: work / (peak_hours * HOUR),
+            offered_load_nodes: table.offered_load(),
+            measured_load_nodes: work / (peak_hours * HOUR),
             warnings,
             table,
             labels: clustering

@@ -33,10 +33,10 @@ pub struct Classification {
     pub knee: usize,
     /// The classes, by rising run time.
     pub classes: Vec<FoundClass>,
-    /// The table's offered load.
-    pub offered_load: f64,
+    /// The table's offered load, in [`unit`](Self::unit).
+    pub offered_load_nodes: f64,
     /// The work that really arrived in the peak hours, divided by their length.
-    pub measured_load: f64,
+    pub measured_load_nodes: f64,
     /// What to know before relying on the table.
     pub warnings: Vec<String>,
     /// The classes as a workload.
@@ -82,7 +82,7 @@ pub struct FoundClass {
     /// Its width in the table.
     pub width: f64,
     /// Its offered load in the table.
-    pub offered_load: f64,
+    pub offered_load_nodes: f64,
     /// Its jobs by the hour of the day in which they arrived.
     pub jobs_by_hour: [u64; 24],
     /// The width and the run time of some of its jobs, evenly spread over the log.

@@ -88,7 +88,7 @@ fn only_gaps_within_one_days_peak_are_averaged() {
         ),
         (13.0, 7, 5)
     );
-    assert_near(found.measured_load, 33_000.0 / (13.0 * HOUR), 1e-12);
+    assert_near(found.measured_load_nodes, 33_000.0 / (13.0 * HOUR), 1e-12);
 
     let kept = finder
         .with_rate_method(RateMethod::Count)
@@ -96,7 +96,7 @@ fn only_gaps_within_one_days_peak_are_averaged() {
         .find(&log)
         .unwrap();
     assert_near(kept.classes[0].arrivals_per_hour, 5.0 / 13.0, 1e-6);
-    assert_near(kept.offered_load, kept.measured_load, 1e-5);
+    assert_near(kept.offered_load_nodes, kept.measured_load_nodes, 1e-5);
 }
 
 #[test]

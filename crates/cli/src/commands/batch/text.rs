@@ -1,30 +1,31 @@
 //! A batch run, for people.
 
 use gridloom::batch::{Comparison, Group};
-use gridloom::core::units::{format_count, format_duration, format_number};
+use gridloom::core::units::{
+    format_count, format_duration, format_number, format_percent, or_dash,
+};
 use gridloom::experiment::batch::Results;
 use gridloom::stats::Snapshot;
 
-use crate::ui::{Table, facts, or_dash};
+use crate::ui::{Table, facts};
 
 fn number(value: f64) -> String {
     format_number(value, 3)
 }
 
 fn percent(value: f64) -> String {
-    format!("{}%", number(value))
+    format_percent(value, 3)
 }
 
 pub(super) fn describe(run: &Results) -> String {
-    let results = &run;
     let mut parts = vec![totals(run)];
-    if results.overall.jobs > 0 {
-        parts.push(distributions(&results.overall, results.comparison.as_ref()).to_string());
+    if run.overall.jobs > 0 {
+        parts.push(distributions(&run.overall, run.comparison.as_ref()).to_string());
     }
-    if !results.classes.is_empty() {
-        parts.push(classes(&results.classes).to_string());
+    if !run.classes.is_empty() {
+        parts.push(classes(&run.classes).to_string());
     }
-    parts.extend(results.comparison.as_ref().map(differences));
+    parts.extend(run.comparison.as_ref().map(differences));
     parts.join("\n")
 }
 

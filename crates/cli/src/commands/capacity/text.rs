@@ -1,9 +1,11 @@
 //! A capacity plan, for people.
 
-use gridloom::core::units::{format_count, format_duration, format_number};
+use gridloom::core::units::{
+    format_count, format_duration, format_number, format_percent, or_dash,
+};
 use gridloom::experiment::capacity::{Answer, Estimate, Evaluation, Metric, Waits, WhatIfs};
 
-use crate::ui::{Table, facts, or_dash};
+use crate::ui::{Table, known_facts};
 
 pub(super) fn describe(answer: &Answer, what_ifs: Option<&WhatIfs>) -> String {
     let mut parts = vec![answer.describe() + "\n", summary(answer)];
@@ -46,7 +48,7 @@ pub(super) fn describe(answer: &Answer, what_ifs: Option<&WhatIfs>) -> String {
 
 fn summary(answer: &Answer) -> String {
     let pool = &answer.pool;
-    let percent = |value| format!("{}%", format_number(value, 3));
+    let percent = |value| format_percent(value, 3);
     let load = |load: f64| {
         format!(
             "{} {}, {} of the pool",
@@ -77,16 +79,12 @@ fn summary(answer: &Answer) -> String {
                 format!(
                     "{} at {} confidence",
                     percent(precision),
-                    percent(answer.confidence_pct)
+                    format_percent(100.0 * answer.confidence, 4)
                 )
             }),
         ),
     ];
-    facts(
-        lines
-            .into_iter()
-            .filter_map(|(name, value)| Some((name, value?))),
-    )
+    known_facts(lines)
 }
 
 fn cells(estimate: &Estimate) -> [String; 2] {

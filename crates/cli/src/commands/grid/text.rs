@@ -1,16 +1,19 @@
 //! Grid results as tables.
 
-use gridloom::core::units::{format_count, format_duration, format_number};
+use gridloom::core::units::{
+    format_count, format_duration, format_fixed_percent, format_number, format_seconds, or_dash,
+    percent_of,
+};
 use gridloom::experiment::grid::Results;
 use gridloom::grid::Summary;
 
-use crate::ui::{Table, facts, or_dash};
+use crate::ui::{Table, facts};
 
 /// More hosts than this are listed only on request.
 const FEW_HOSTS: usize = 12;
 
 fn percent(share: Option<f64>) -> String {
-    or_dash(share, |share| format!("{share:.2}%"))
+    or_dash(share, |share| format_fixed_percent(share, 2))
 }
 
 fn mflop(work: f64) -> String {
@@ -43,10 +46,7 @@ pub(super) fn one_run(run: &Results, details: bool) -> String {
         ("policy", run.policy.clone()),
         ("network", run.network.to_string()),
         ("tasks", tasks(run)),
-        (
-            "simulated time",
-            format!("{} s{in_words}", format_number(time, 6)),
-        ),
+        ("simulated time", format_seconds(time, 6) + &in_words),
         ("processors idle", percent(summary.processor_idle_pct)),
         ("network idle", percent(summary.network_idle_pct)),
         ("efficiency", percent(summary.efficiency_pct)),
@@ -148,8 +148,7 @@ fn hosts(summary: &Summary) -> String {
     let columns = if summary.failures > 0 { 5 } else { 4 };
     let mut table = Table::new(&["host", "tasks", "share of work", "busy", "down"][..columns]);
     for host in &summary.hosts {
-        let share =
-            (summary.work_mflop > 0.0).then(|| 100.0 * host.work_mflop / summary.work_mflop);
+        let share = percent_of(host.work_mflop, summary.work_mflop);
         let cells = [
             host.name.to_string(),
             format_count(host.tasks),

@@ -85,7 +85,7 @@ pub(super) fn run(args: &Args, ui: &Ui) -> anyhow::Result<()> {
             format_count(count),
             if count == 1 { "record" } else { "records" },
             args.output.display(),
-            conversion.source_format,
+            conversion.input_format,
         )
     })
 }

@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 use gridloom::core::output;
+use gridloom::core::table::align;
 use gridloom::core::units::{format_count, format_duration, format_number};
 use gridloom::report::trace as report;
 use gridloom::trace::Summary;
 
 use super::explain;
 use crate::commands::trace_input::TraceArgs;
-use crate::ui::{Table, Ui, facts};
+use crate::ui::{Ui, facts};
 
 #[derive(Debug, clap::Args)]
 #[group(id = "info")]
@@ -43,17 +44,15 @@ pub(super) fn run(args: &Args, ui: &Ui) -> anyhow::Result<()> {
 
 fn describe(summary: &Summary) -> String {
     let mut parts = vec![facts(overview(summary))];
-    let rows = report::quantile_rows(summary);
-    if !rows.is_empty() {
-        let mut table = Table::new(report::QUANTILE_COLUMNS);
-        rows.into_iter().for_each(|row| table.row(row));
-        parts.push(table.to_string());
+    let quantiles = report::quantiles(summary);
+    if !quantiles.is_empty() {
+        parts.push(align(quantiles.header(), quantiles.rows()));
     }
-    let missing = report::missing_rows(summary);
+    let missing = report::missing_values(summary);
     if !missing.is_empty() {
         let lines = missing
-            .iter()
-            .map(|[share, fields]| format!("  {share:>6}  {fields}\n"));
+            .rows()
+            .map(|row| format!("  {:>6}  {}\n", row[0], row[1]));
         parts.push(format!("Missing\n{}", lines.collect::<String>()));
     }
     if !summary.warnings.is_empty() {

@@ -65,7 +65,7 @@ impl Finder {
                 .filter(|_| mean > 0.0)
                 .map(|spread| spread / mean),
             width: class.width,
-            offered_load: class.offered_load(),
+            offered_load_nodes: class.offered_load(),
             jobs_by_hour,
             sample: sample.map(|job| (job.width, job.run_time)).collect(),
         };
@@ -101,20 +101,20 @@ impl Finder {
         };
         let counted: f64 = found.classes.iter().map(counted).sum();
         let mut doubts = Vec::new();
-        if far(found.offered_load, counted) {
+        if far(found.offered_load_nodes, counted) {
             doubts.push(format!(
                 "rates from mean gaps offer {}, and counted rates {}: gaps misjudge rare and \
                  bursty classes, so prefer counted rates (--rates count)",
-                load(found.offered_load),
+                load(found.offered_load_nodes),
                 load(counted)
             ));
         }
-        if far(counted, found.measured_load) && !self.weighted_widths {
+        if far(counted, found.measured_load_nodes) && !self.weighted_widths {
             doubts.push(format!(
                 "at counted rates the classes offer {}, and the log itself {}: width and run \
                  time are related within classes, so prefer --weighted-widths or more classes",
                 load(counted),
-                load(found.measured_load)
+                load(found.measured_load_nodes)
             ));
         }
         let absent = found.classes.iter().filter(|class| class.peak_jobs == 0);

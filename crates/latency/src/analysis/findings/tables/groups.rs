@@ -2,7 +2,7 @@
 
 use gridloom_stats::compare::{Anova, KruskalWallis};
 
-use super::cells::{count, list, number, p_value, percent, seconds};
+use super::cells::{count, list, number, p_clause, p_value, percent, seconds};
 use super::{Table, Topic};
 use crate::JointOptimum;
 use crate::analysis::{Borrowed, Classes, Context, Group, Method, Validity};
@@ -14,12 +14,12 @@ fn left_out(names: &[String]) -> Option<String> {
 fn tests(what: &str, anova: Option<Anova>, ranks: Option<KruskalWallis>) -> Option<String> {
     let (anova, ranks) = anova.zip(ranks)?;
     Some(format!(
-        "{what}: Kruskal-Wallis p = {}; ANOVA F({}, {}) = {}, p = {}.",
-        p_value(ranks.p_value),
+        "{what}: Kruskal-Wallis {}; ANOVA F({}, {}) = {}, {}.",
+        p_clause(ranks.p_value),
         anova.df_between,
         anova.df_within,
         number(anova.f),
-        p_value(anova.p_value)
+        p_clause(anova.p_value)
     ))
 }
 
@@ -84,7 +84,7 @@ pub(super) fn context(topic: Topic, context: &Context) -> Table {
         .map(|pair| {
             let [first, second] =
                 [pair.first, pair.second].map(|index| &context.groups[index].name);
-            format!("{first} and {second} (p = {})", p_value(pair.p_value))
+            format!("{first} and {second} ({})", p_clause(pair.p_value))
         });
     let differing: Vec<String> = differing.collect();
     groups(
@@ -200,16 +200,16 @@ pub(super) fn classes(found: &Classes) -> [Table; 2] {
         rows,
     )
     .with_note(format!(
-        "Classes tested: {}; {verdict} (p = {}).",
+        "Classes tested: {}; {verdict} ({}).",
         found.tested,
-        p_value(found.p_value)
+        p_clause(found.p_value)
     ))
     .with_note(left_out(&found.left_out));
     trials.notes.extend(found.merges.iter().map(|merge| {
         let [first, second] = merge.queues;
         format!(
-            "Two classes, of {first} and {second}, did not differ (p = {}) and were merged.",
-            p_value(merge.p_value)
+            "Two classes, of {first} and {second}, did not differ ({}) and were merged.",
+            p_clause(merge.p_value)
         )
     }));
     let each = found.classes.iter();
