@@ -57,6 +57,12 @@ impl Checker<'_> {
             self.text((subject, Field::Owner), "owner", &cluster.owner);
             if cluster.head {
                 self.policy(subject, cluster.policy.as_deref());
+            } else {
+                self.unused_text(
+                    (subject, Field::Policy),
+                    "policy",
+                    cluster.policy.as_deref(),
+                );
             }
         }
         for (subject, node) in (0..).map(Subject::Internet).zip(&model.internets) {
@@ -117,6 +123,13 @@ impl Checker<'_> {
                 (subject, Field::Cores),
                 format!("has {cores} cores; it must have 1 to {MAX_CORES}"),
             );
+        }
+    }
+
+    /// A name that no run uses may be blank, but it is still saved with the model.
+    fn unused_text(&mut self, place: Place, what: &str, text: Option<&str>) {
+        if let Some(text) = text.filter(|text| !text.trim().is_empty()) {
+            self.text(place, what, text);
         }
     }
 
@@ -201,6 +214,11 @@ impl Checker<'_> {
                         is_master(model, icon)
                     });
                     self.text((subject, Field::Owner), "owner", &load.owner);
+                    self.unused_text(
+                        (subject, Field::Name),
+                        "application",
+                        load.application.as_deref(),
+                    );
                     self.tasks(subject, &load.tasks, earlier);
                     earlier = earlier.saturating_add(load.tasks.count);
                 }

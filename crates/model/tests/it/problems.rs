@@ -128,3 +128,39 @@ fn masters_may_be_nested_to_any_depth() {
         [0]
     );
 }
+
+#[test]
+fn no_name_may_hold_a_control_character_even_if_no_run_uses_it() {
+    fn machine(load: impl FnOnce(MachineLoad) -> MachineLoad) -> Load {
+        let one = || Law::Constant { value: 1.0 };
+        Load::Machine(vec![load(MachineLoad::new(
+            "c",
+            Tasks::new(1, one(), one()),
+        ))])
+    }
+    let setters: [fn(&mut Model, &str); _] = [
+        |m, name| m.owners.push(name.into()),
+        |m, name| m.clusters[0].owner = name.into(),
+        |m, name| m.clusters[0].policy = Some(name.into()),
+        |m, name| m.clusters[1].policy = Some(name.into()),
+        |m, name| m.clusters[1].name = name.into(),
+        |m, name| m.load = Some(machine(|load| load.with_owner(name))),
+        |m, name| m.load = Some(machine(|load| load.with_application(name))),
+    ];
+    for (index, set) in setters.iter().enumerate() {
+        let check = |name| {
+            let cluster = |name| Cluster::new(name, 2, 1.0, 1.0, 0.0);
+            let mut model = Model::new()
+                .with_cluster(cluster("c").with_head("workqueue"))
+                .with_cluster(cluster("headless"));
+            model.clusters[1].head = false;
+            set(&mut model, name);
+            Platform::new(&model).map_err(|error| error.to_string())
+        };
+        assert_eq!(check("plain").err(), None, "case {index}");
+        assert!(
+            check("a\0b").unwrap_err().contains("control character"),
+            "case {index}"
+        );
+    }
+}
