@@ -202,7 +202,7 @@ fn an_export_compiles_against_the_documented_api_and_deals_every_task() {
         fs::write(folder.path().join(name), source).unwrap();
     }
     run(Command::new("javac")
-        .args(["-d", "."])
+        .args(["-Xlint:all,-serial", "-Werror", "-d", "."])
         .args(files.iter().map(|file| &file.0))
         .current_dir(folder.path()));
     let output = run(Command::new("java")
