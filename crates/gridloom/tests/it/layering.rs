@@ -54,10 +54,40 @@ fn short_name(package: &Value) -> &str {
     name.strip_prefix("gridloom-").unwrap_or(name)
 }
 
+fn metadata() -> Value {
+    serde_json::from_str(&cargo(&["metadata", "--no-deps", "--format-version", "1"])).unwrap()
+}
+
+#[test]
+fn a_feature_brings_the_crates_that_its_users_must_name() {
+    let metadata = metadata();
+    let packages = metadata["packages"].as_array().unwrap();
+    let package = |name| packages.iter().find(|&p| short_name(p) == name).unwrap();
+    let features = &package("gridloom")["features"];
+    for (name, _) in LAYERS
+        .into_iter()
+        .take_while(|(name, _)| *name != "gridloom")
+    {
+        let (mut brought, mut pending) = (BTreeSet::new(), vec![name]);
+        while let Some(feature) = pending.pop() {
+            let more = features[feature].as_array().into_iter().flatten();
+            pending.extend(
+                more.filter_map(Value::as_str)
+                    .filter(|&f| brought.insert(f)),
+            );
+        }
+        for dependency in package(name)["dependencies"].as_array().unwrap() {
+            let used = short_name(dependency);
+            let is_named = ["core", "random", "stats", "model", "policy"].contains(&used);
+            let needed = is_named && dependency["kind"].is_null();
+            assert!(!needed || brought.contains(used), "{name} lacks {used}");
+        }
+    }
+}
+
 #[test]
 fn each_crate_uses_only_what_its_layer_allows() {
-    let metadata: Value =
-        serde_json::from_str(&cargo(&["metadata", "--no-deps", "--format-version", "1"])).unwrap();
+    let metadata = metadata();
     let published: Vec<_> = metadata["packages"]
         .as_array()
         .unwrap()
