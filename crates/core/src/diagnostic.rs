@@ -8,6 +8,7 @@ use std::sync::Arc;
 /// A place in a text. Both count from 1, and the column counts characters.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
 pub struct Position {
     /// The line.
     pub line: u64,
@@ -27,6 +28,21 @@ impl Position {
         let start = before.rfind('\n').map_or(0, |at| at + 1);
         let line = before.bytes().filter(|&byte| byte == b'\n').count();
         Self::new(line as u64 + 1, before[start..].chars().count() as u64 + 1)
+    }
+
+    /// The place just after `text`, if that starts here.
+    ///
+    /// ```
+    /// # use gridloom_core::Position;
+    /// assert_eq!(Position::new(3, 5).after("né"), Position::new(3, 7));
+    /// assert_eq!(Position::new(3, 5).after("a\nb"), Position::new(4, 2));
+    /// ```
+    #[must_use]
+    pub fn after(self, text: &str) -> Self {
+        match Self::at(text, text.len()) {
+            Self { line: 1, column } => Self::new(self.line, self.column + column - 1),
+            Self { line, column } => Self::new(self.line + line - 1, column),
+        }
     }
 }
 

@@ -52,7 +52,7 @@ impl<R: BufRead> Feed<R> {
         self.count();
         // The line break between two tasks is not worth an event.
         while let Some(&byte @ (b' ' | b'\t' | b'\r' | b'\n')) = self.text.get(self.served) {
-            let Position { line, column } = self.position;
+            let Position { line, column, .. } = self.position;
             self.position = match byte {
                 b'\n' if self.after_return => self.position,
                 b'\n' | b'\r' => Position::new(line + 1, 1),

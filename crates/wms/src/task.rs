@@ -44,12 +44,7 @@ impl Tag<'_> {
     fn refuse(&self, attribute: &Attribute<'_>, expected: &str) -> Malformed {
         let text: &str = self.element;
         let offset = attribute.key.0.as_ptr().addr() - text.as_ptr().addr();
-        let position = match Position::at(text, offset) {
-            Position { line: 1, column } => {
-                Position::new(self.position.line, self.position.column + column)
-            }
-            Position { line, column } => Position::new(self.position.line + line - 1, column),
-        };
+        let position = self.position.after("<").after(&text[..offset]);
         Malformed::in_field(position, attribute.key.0, expected, &attribute.value)
     }
 

@@ -111,14 +111,6 @@ struct Reader {
     log: Log,
 }
 
-/// Where the text `passed` ends, if it starts at `start`.
-fn advance(start: Position, passed: &str) -> Position {
-    match Position::at(passed, passed.len()) {
-        Position { line: 1, column } => Position::new(start.line, start.column + column - 1),
-        Position { line, column } => Position::new(start.line + line - 1, column),
-    }
-}
-
 /// One job's JSON.
 struct Entry<'a> {
     object: Object<'a>,
@@ -130,7 +122,7 @@ impl Entry<'_> {
     fn refuse(&self, key: &str, expected: &str) -> Malformed {
         let value = self.object.get(key);
         let before = value.map_or(0, |value| offset(value, self.text));
-        let position = advance(self.position, &self.text[..before]);
+        let position = self.position.after(&self.text[..before]);
         Malformed::in_field(position, key, expected, value.unwrap_or_default())
     }
 
@@ -164,7 +156,7 @@ impl Source for Reader {
         let Some(span) = self.jobs.next() else {
             return Ok(false);
         };
-        let position = advance(self.counted.1, &self.text[self.counted.0..span.start]);
+        let position = self.counted.1.after(&self.text[self.counted.0..span.start]);
         self.counted = (span.start, position);
         let text = &self.text[span];
         let object = Object::parse(text)
