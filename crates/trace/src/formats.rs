@@ -49,7 +49,7 @@ pub(crate) trait Source: Send {
 }
 
 /// The writer of one format.
-pub(crate) trait Target<'a> {
+pub(crate) trait Target<'a>: Send {
     /// Writes a record, and says which of its fields went into the file. `None` means that the
     /// format cannot hold the job at all.
     fn write(&mut self, record: &Record) -> Result<Option<FieldSet>, records::Error>;

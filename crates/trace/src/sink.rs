@@ -19,7 +19,7 @@ pub(crate) fn is_gzip_path(path: &Path) -> bool {
 pub(crate) struct Sink<'a>(BufWriter<Layer<'a>>);
 
 enum Layer<'a> {
-    Stream(Box<dyn Write + 'a>),
+    Stream(Box<dyn Write + Send + 'a>),
     File(OutputFile),
     /// A pipe cannot take back what it was given, so its bytes wait in a temporary file.
     Held(File, OutputFile),
@@ -31,7 +31,7 @@ impl<'a> Sink<'a> {
         Self(BufWriter::with_capacity(BUFFER_BYTES, layer))
     }
 
-    pub(crate) fn stream(output: impl Write + 'a) -> Self {
+    pub(crate) fn stream(output: impl Write + Send + 'a) -> Self {
         Self::over(Layer::Stream(Box::new(output)))
     }
 

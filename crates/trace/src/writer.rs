@@ -79,7 +79,7 @@ impl<'a> Writer<'a> {
     ///
     /// # Errors
     /// If writing fails, or the format cannot be written.
-    pub fn new(output: impl Write + 'a, header: &Header) -> Result<Self, Error> {
+    pub fn new(output: impl Write + Send + 'a, header: &Header) -> Result<Self, Error> {
         Self::start(Sink::stream(output), header)
     }
 

@@ -1,3 +1,5 @@
 //! The shape of the workspace.
 
 mod layering;
+#[cfg(feature = "full")]
+mod threads;
