@@ -1,5 +1,6 @@
 //! Identifiers that are numbers in some files and text in others.
 
+use std::borrow::Borrow;
 use std::collections::HashSet;
 use std::fmt;
 use std::sync::Arc;
@@ -21,7 +22,23 @@ pub struct Label(Repr);
 #[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 enum Repr {
     Number(u64),
-    Text(Arc<str>),
+    Text(Text),
+}
+
+/// A thin pointer, unlike `Arc<str>`. A label, even an optional one, then travels in two registers.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+struct Text(Arc<Box<str>>);
+
+impl Text {
+    fn new(text: &str) -> Self {
+        Self(Arc::new(text.into()))
+    }
+}
+
+impl Borrow<str> for Text {
+    fn borrow(&self) -> &str {
+        &self.0
+    }
 }
 
 impl Label {
@@ -39,7 +56,7 @@ impl Label {
     pub fn as_text(&self) -> Option<&str> {
         match &self.0 {
             Repr::Number(_) => None,
-            Repr::Text(text) => Some(text),
+            Repr::Text(text) => Some(&text.0),
         }
     }
 }
@@ -70,7 +87,7 @@ impl From<u64> for Label {
 
 impl From<&str> for Label {
     fn from(text: &str) -> Self {
-        canonical_number(text).map_or_else(|| Self(Repr::Text(text.into())), Self::from)
+        canonical_number(text).map_or_else(|| Self(Repr::Text(Text::new(text))), Self::from)
     }
 }
 
@@ -91,7 +108,7 @@ impl fmt::Display for Label {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
             Repr::Number(number) => number.fmt(f),
-            Repr::Text(text) => text.fmt(f),
+            Repr::Text(text) => text.0.fmt(f),
         }
     }
 }
@@ -100,7 +117,7 @@ impl fmt::Debug for Label {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
             Repr::Number(number) => fmt::Debug::fmt(number, f),
-            Repr::Text(text) => fmt::Debug::fmt(text, f),
+            Repr::Text(text) => fmt::Debug::fmt(&text.0, f),
         }
     }
 }
@@ -123,7 +140,7 @@ impl<'de> serde::Deserialize<'de> for Label {
 /// Makes labels that share their text, so that a reader does not allocate for a repeated name.
 #[derive(Debug, Clone, Default)]
 pub struct Interner {
-    seen: HashSet<Arc<str>>,
+    seen: HashSet<Text>,
 }
 
 impl Interner {
@@ -142,14 +159,14 @@ impl Interner {
             return Label::from(number);
         }
         if let Some(shared) = self.seen.get(text) {
-            return Label(Repr::Text(Arc::clone(shared)));
+            return Label(Repr::Text(shared.clone()));
         }
-        let shared: Arc<str> = text.into();
+        let shared = Text::new(text);
         if text.len() <= Self::MAX_NAME_BYTES {
             if self.seen.len() == Self::MAX_NAMES {
                 self.seen.clear();
             }
-            self.seen.insert(Arc::clone(&shared));
+            self.seen.insert(shared.clone());
         }
         Label(Repr::Text(shared))
     }
