@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod comparison;
+mod ends;
 mod error;
 mod node_ids;
 mod queue_length;

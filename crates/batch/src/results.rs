@@ -113,6 +113,15 @@ impl Collector {
         }
     }
 
+    #[inline(always)]
+    fn change_queue(&mut self, tally: usize, by: isize, now: f64) {
+        self.queue.change(by, now, &self.period);
+        // Until a job has a class, the whole queue is that of the first tally.
+        if self.tallies.len() > 1 {
+            self.tallies[tally].queue.change(by, now, &self.period);
+        }
+    }
+
     fn tally_for(&mut self, class: &Label) -> Result<usize, Error> {
         if let Some(&index) = self.by_class.get(class) {
             return Ok(index);
@@ -122,6 +131,9 @@ impl Collector {
                 "the jobs have more than {} classes",
                 Simulator::MAX_CLASSES
             )));
+        }
+        if self.by_class.is_empty() {
+            self.tallies[0].queue = self.queue.clone();
         }
         self.by_class.insert(class.clone(), self.tallies.len());
         self.tallies.push(Tally {
@@ -182,19 +194,13 @@ impl Monitor for Collector {
                 .get_or_insert_with(|| TimelineBuilder::new(job.submit, self.timeline_steps));
         }
         self.tally_of[ticket.index()] = index;
-        self.tallies[index]
-            .queue
-            .change(1, job.submit, &self.period);
-        self.queue.change(1, job.submit, &self.period);
+        self.change_queue(index, 1, job.submit);
         Ok(())
     }
 
     #[inline]
     fn started(&mut self, ticket: Ticket, now: f64) {
-        self.tallies[self.tally_of[ticket.index()]]
-            .queue
-            .change(-1, now, &self.period);
-        self.queue.change(-1, now, &self.period);
+        self.change_queue(self.tally_of[ticket.index()], -1, now);
     }
 
     #[inline]

@@ -1,11 +1,13 @@
 //! The event loop.
 
 use std::borrow::Borrow;
+use std::hint::black_box;
+use std::mem::swap;
 
 use gridloom_core::{Execution, Fate, Job, JobOutcome, Label, Observer};
-use gridloom_engine::Engine;
 use gridloom_policy::batch::{Decisions, Policy, Pool, Request, Ticket};
 
+use crate::ends::Ends;
 use crate::node_ids::NodeIds;
 use crate::rules::{known_run_time, time_limit};
 use crate::summary::Totals;
@@ -53,11 +55,11 @@ pub(crate) struct Run<'a, P, O, M> {
     decisions: Decisions,
     /// By ticket index.
     jobs: Vec<Hidden>,
-    releases: Engine<Ticket>,
-    /// The time of the first of `releases`; infinite if there is none.
-    next_release: f64,
+    ends: Ends,
     node_ids: Option<NodeIds>,
     totals: Totals,
+    /// That of the last job to run. Each job writes over it, which is cheaper than making one.
+    outcome: JobOutcome,
 }
 
 impl<'a, P: Policy, O: Observer<JobOutcome>, M: Monitor> Run<'a, P, O, M> {
@@ -72,10 +74,10 @@ impl<'a, P: Policy, O: Observer<JobOutcome>, M: Monitor> Run<'a, P, O, M> {
             pool,
             decisions: Decisions::new(),
             jobs: Vec::new(),
-            releases: Engine::starting_at(-Simulator::MAX_TIME).expect("the limit is finite"),
-            next_release: f64::INFINITY,
+            ends: Ends::new(),
             node_ids: settings.node_ids.then(|| NodeIds::new(settings.nodes)),
             totals: Totals::new(settings.bounds()),
+            outcome: JobOutcome::ran(Label::default(), 0.0, 0, Execution::new(0.0, 0.0)),
         }
     }
 
@@ -86,6 +88,11 @@ impl<'a, P: Policy, O: Observer<JobOutcome>, M: Monitor> Run<'a, P, O, M> {
         for job in jobs {
             self.submit(job.borrow())?;
         }
+        self.drain()
+    }
+
+    #[inline(never)]
+    fn drain(&mut self) -> Result<Summary, Error> {
         self.advance(f64::INFINITY)?;
         match self.pool.queue().len() {
             0 => Ok(self.totals.summary(self.settings)),
@@ -119,17 +126,21 @@ impl<'a, P: Policy, O: Observer<JobOutcome>, M: Monitor> Run<'a, P, O, M> {
             limit.is_none(),
             limit.is_some_and(|limit| limit < wanted),
         );
-        let mut request = Request::new(width, rules.hold(limit.unwrap_or(wanted)));
-        (request.user, request.class) = (job.user.clone(), job.class.clone());
-        let ticket = self.pool.submit(request, &mut self.policy);
-        if ticket.index() >= self.jobs.len() {
-            self.jobs.resize_with(ticket.index() + 1, Hidden::default);
+        let describe = |request: &mut Request| {
+            (request.width, request.estimate) = (width, rules.hold(limit.unwrap_or(wanted)));
+            request.user.clone_from(&job.user);
+            request.class.clone_from(&job.class);
+        };
+        let ticket = self.pool.submit_in_place(describe, &mut self.policy);
+        if ticket.index() == self.jobs.len() {
+            self.jobs.push(Hidden::default());
         }
         let hidden = &mut self.jobs[ticket.index()];
-        (hidden.id, hidden.line) = (job.id.clone(), job.line);
+        hidden.line = job.line;
         (hidden.run_time, hidden.wanted) = (rules.run_time(wanted, limit), wanted);
         hidden.requested_time = job.requested_time.unwrap_or(f64::NAN);
         hidden.measured_wait = job.wait.unwrap_or(f64::NAN);
+        hidden.id.clone_from(&job.id);
         self.monitor.queued(ticket, job)
     }
 
@@ -148,7 +159,7 @@ impl<'a, P: Policy, O: Observer<JobOutcome>, M: Monitor> Run<'a, P, O, M> {
 
     /// Closes the present instant, plays all those before `until`, and opens that one with its
     /// releases. A job of no length ends in the instant of its start, and brings another pass.
-    #[inline]
+    #[inline(always)]
     fn advance(&mut self, until: f64) -> Result<(), Error> {
         loop {
             let mut next = until;
@@ -158,15 +169,12 @@ impl<'a, P: Policy, O: Observer<JobOutcome>, M: Monitor> Run<'a, P, O, M> {
                     next = next.min(wake);
                 }
             }
-            if self.next_release < next {
-                next = self.next_release;
+            if self.ends.next() < next {
+                next = self.ends.next();
             }
             self.pool.set_time(next);
-            while self.next_release <= next
-                && let Some((_, ticket)) = self.releases.step()
-            {
-                self.next_release = self.releases.peek().map_or(f64::INFINITY, |(time, _)| time);
-                self.release(ticket);
+            while let Some(index) = self.ends.take_due(next) {
+                self.release(index);
             }
             if next >= until {
                 return Ok(());
@@ -174,20 +182,16 @@ impl<'a, P: Policy, O: Observer<JobOutcome>, M: Monitor> Run<'a, P, O, M> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn pass(&mut self) -> Result<(), Error> {
         self.pool.schedule(&mut self.policy, &mut self.decisions)?;
         let now = self.pool.now();
         for &ticket in self.decisions.starts() {
-            let released = now + self.settings.rules.hold(self.jobs[ticket.index()].run_time);
-            self.releases
-                .schedule_at(released, ticket)
-                .map_err(|error| Error::Setting(error.to_string()))?;
-            self.next_release = if released < self.next_release {
-                released
-            } else {
-                self.next_release
-            };
+            let hidden = &self.jobs[ticket.index()];
+            // After a long wait this is out of cache. Its two ends are fetched in the time of one.
+            black_box((hidden.id.as_number().is_some(), hidden.measured_wait));
+            let released = now + self.settings.rules.hold(hidden.run_time);
+            self.ends.add(released, ticket.index())?;
             if let Some(ids) = &mut self.node_ids {
                 ids.take(ticket, self.pool.job(ticket).map_or(0, |job| job.width));
             }
@@ -196,41 +200,36 @@ impl<'a, P: Policy, O: Observer<JobOutcome>, M: Monitor> Run<'a, P, O, M> {
         Ok(())
     }
 
-    #[inline]
-    fn release(&mut self, ticket: Ticket) {
-        let Some(Request {
-            submit,
-            width,
-            start: Some(allocated),
-            user,
-            class,
-            ..
-        }) = self.pool.release(ticket, &mut self.policy)
-        else {
+    #[inline(always)]
+    fn release(&mut self, index: usize) {
+        let (hidden, outcome) = (&mut self.jobs[index], &mut self.outcome);
+        let now = self.pool.now();
+        let request = self.pool.release_in_place(index, &mut self.policy);
+        let (Some(request), Some(run)) = (request, &mut outcome.execution) else {
             unreachable!("only running jobs are due for release");
         };
-        let hidden = &mut self.jobs[ticket.index()];
+        let (ticket, allocated) = (request.ticket, request.start.unwrap_or(now));
         let delay = self.settings.rules.allocation_delay_s;
-        let mut execution =
-            Execution::new(allocated + delay, allocated + (delay + hidden.run_time));
-        (execution.allocated, execution.released) = (allocated, self.pool.now());
-        if let Some(ids) = &mut self.node_ids {
-            execution.nodes = ids.give_back(ticket);
-        }
-        let fate = if hidden.run_time < hidden.wanted {
+        (run.allocated, run.released) = (allocated, now);
+        (run.start, run.end) = (allocated + delay, allocated + (delay + hidden.run_time));
+        (outcome.submit, outcome.width) = (request.submit, Some(request.width));
+        outcome.fate = if hidden.run_time < hidden.wanted {
             Fate::Killed
         } else {
             Fate::Completed
         };
-        let mut outcome = JobOutcome::ran(std::mem::take(&mut hidden.id), submit, width, execution);
-        (outcome.fate, outcome.line, outcome.user, outcome.class) =
-            (fate, hidden.line, user, class);
+        self.totals.finish(outcome);
+        swap(&mut outcome.id, &mut hidden.id);
+        swap(&mut outcome.user, &mut request.user);
+        swap(&mut outcome.class, &mut request.class);
+        (outcome.line, outcome.measured_run_time) = (hidden.line, Some(hidden.wanted));
         outcome.requested_time = known(hidden.requested_time);
-        (outcome.measured_wait, outcome.measured_run_time) =
-            (known(hidden.measured_wait), Some(hidden.wanted));
-        self.totals.finish(&outcome);
-        self.monitor.released(ticket, &outcome);
-        self.observer.observe(&outcome);
+        outcome.measured_wait = known(hidden.measured_wait);
+        if let (Some(ids), Some(run)) = (&mut self.node_ids, &mut outcome.execution) {
+            run.nodes = ids.give_back(ticket);
+        }
+        self.monitor.released(ticket, outcome);
+        self.observer.observe(outcome);
     }
 }
 

@@ -126,7 +126,7 @@ impl Totals {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn finish(&mut self, outcome: &JobOutcome) {
         let (Some(run), Some(width), Some(slowdown)) = (
             &outcome.execution,

@@ -46,6 +46,13 @@ struct Changes {
     moment: f64,
 }
 
+/// A time, as a step and the seconds by which it follows the start of that step.
+#[derive(Debug, Clone, Copy)]
+struct Place {
+    step: usize,
+    offset: f64,
+}
+
 const QUEUED: usize = 0;
 const RUNNING: usize = 1;
 const BUSY: usize = 2;
@@ -84,26 +91,46 @@ impl TimelineBuilder {
             return;
         };
         self.reach(run.released);
-        self.hold(QUEUED, outcome.submit, run.allocated, 1.0);
-        self.hold(RUNNING, run.start, run.end, 1.0);
-        self.hold(BUSY, run.allocated, run.released, width);
-        if let (Some(wait), Some(run_time)) = (measured_wait, outcome.measured_run_time) {
-            let start = outcome.submit + wait;
+        let measured = (measured_wait.zip(outcome.measured_run_time))
+            .map(|(wait, run_time)| (outcome.submit + wait, outcome.submit + wait + run_time));
+        if let Some((_, end)) = measured {
+            self.reach(end);
+        }
+        let [submit, allocated, released] =
+            [outcome.submit, run.allocated, run.released].map(|time| self.locate(time));
+        let (start, end) = if run.start == run.allocated && run.end == run.released {
+            (allocated, released)
+        } else {
+            (self.locate(run.start), self.locate(run.end))
+        };
+        self.hold(QUEUED, submit, allocated, 1.0);
+        self.hold(RUNNING, start, end, 1.0);
+        self.hold(BUSY, allocated, released, width);
+        if let Some((start, end)) = measured {
+            let (start, end) = (self.locate(start), self.locate(end));
             self.has_measured = true;
-            self.reach(start + run_time);
-            self.hold(MEASURED + QUEUED, outcome.submit, start, 1.0);
-            self.hold(MEASURED + RUNNING, start, start + run_time, 1.0);
-            self.hold(MEASURED + BUSY, start, start + run_time, width);
+            self.hold(MEASURED + QUEUED, submit, start, 1.0);
+            self.hold(MEASURED + RUNNING, start, end, 1.0);
+            self.hold(MEASURED + BUSY, start, end, width);
         }
     }
 
-    #[inline]
-    fn hold(&mut self, level: usize, from: f64, to: f64, amount: f64) {
-        for (time, change) in [(from - self.start, amount), (to - self.start, -amount)] {
-            let index = ((time * self.steps_per_second) as u32).min(self.steps.len() as u32 - 1);
-            let changes = &mut self.steps[index as usize][level];
+    #[inline(always)]
+    fn locate(&self, time: f64) -> Place {
+        let time = time - self.start;
+        let index = ((time * self.steps_per_second) as u32).min(self.steps.len() as u32 - 1);
+        Place {
+            step: index as usize,
+            offset: time - f64::from(index) * self.step,
+        }
+    }
+
+    #[inline(always)]
+    fn hold(&mut self, level: usize, from: Place, to: Place, amount: f64) {
+        for (place, change) in [(from, amount), (to, -amount)] {
+            let changes = &mut self.steps[place.step][level];
             changes.sum += change;
-            changes.moment += change * (time - f64::from(index) * self.step);
+            changes.moment += change * place.offset;
         }
     }
 

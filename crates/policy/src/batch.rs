@@ -40,7 +40,10 @@ mod pool;
 mod profile;
 mod queue;
 mod releases;
+mod request;
+mod rings;
 mod simple;
+mod time_list;
 
 pub use builtin::Builtin;
 pub use conservative::Conservative;
@@ -49,8 +52,12 @@ pub use easy::Easy;
 pub use factory::Factory;
 pub use fair_share::FairShare;
 pub use order::{Arrival, Order, Varies, by_key};
-pub use pool::{Jobs, Pool, Request, Ticket};
+pub use pool::{Jobs, Pool};
+pub use request::{Request, Ticket};
 pub use simple::{Fcfs, FillIn, ShortestFirst};
+// Shared with gridloom-batch alone, and changes with it.
+#[doc(hidden)]
+pub use time_list::TimeList;
 
 /// Decides which queued jobs start. A value serves one run.
 pub trait Policy {

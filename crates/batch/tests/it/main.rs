@@ -2,6 +2,7 @@
 
 mod edge_cases;
 mod own_policy;
+mod pinned;
 mod policies;
 mod reference;
 mod results;

@@ -1,4 +1,4 @@
-use gridloom_batch::policy::{self, Decisions, Policy, Pool};
+use gridloom_batch::policy::{self, Decisions, Policy, Pool, Request};
 use gridloom_batch::{Error, Simulator};
 
 use crate::support::{jobs, starts};
@@ -61,4 +61,33 @@ fn impossible_decisions_are_reported() {
             ..
         })
     ));
+}
+
+#[test]
+fn a_ticket_names_its_job_only_until_the_release() {
+    struct StartsAll;
+
+    impl Policy for StartsAll {
+        fn schedule(&mut self, pool: &Pool, decisions: &mut Decisions) {
+            pool.queue().for_each(|job| _ = decisions.try_start(job));
+        }
+
+        fn on_release(&mut self, pool: &Pool, job: &Request) {
+            assert_eq!((pool.job(job.ticket), pool.free()), (None, 4));
+        }
+    }
+
+    let (mut pool, policy) = (Pool::new(4), &mut StartsAll);
+    let first = pool.submit(Request::new(3, 60.0).with_user("ada"), policy);
+    assert_eq!(pool.release(first, policy), None, "it is still queued");
+    pool.schedule(policy, &mut Decisions::new()).unwrap();
+    let job = pool.release(first, policy).unwrap();
+    assert_eq!((job.ticket, job.user), (first, Some("ada".into())));
+
+    let second = pool.submit(Request::new(1, 60.0), policy);
+    pool.schedule(policy, &mut Decisions::new()).unwrap();
+    assert_eq!(second.index(), first.index());
+    assert_eq!(pool.job(second).unwrap().user, None);
+    assert_eq!(pool.job(first), None);
+    assert_eq!(pool.release(first, policy), None);
 }

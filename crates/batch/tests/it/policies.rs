@@ -3,7 +3,7 @@ use std::collections::HashMap;
 use gridloom_batch::policy::{
     Builtin, Conservative, Decisions, Easy, FairShare, Order, Policy, Pool, Request, Ticket,
 };
-use gridloom_batch::{Job, Overrun, Rules, Simulator};
+use gridloom_batch::{Job, JobOutcome, Overrun, Rules, Simulator};
 use proptest::prelude::*;
 
 use crate::reference;
@@ -99,6 +99,17 @@ proptest! {
         let (_, outcomes) = run(&Simulator::new(8), &jobs, &mut policy);
         let waited = outcomes.iter().filter(|outcome| outcome.wait() > Some(0.0)).count();
         prop_assert!(policy.kept >= waited);
+    }
+
+    /// Enough running jobs to outgrow the short list of ends, and to shrink back into it.
+    #[test]
+    fn jobs_leave_by_time_and_then_in_order_of_start(jobs in workload(1, 600, 0..300), nodes in 1..150u32) {
+        let mut outcomes: Vec<JobOutcome> = Vec::new();
+        Simulator::new(nodes).run(&jobs, Builtin::Fcfs.build(), &mut outcomes).unwrap();
+        prop_assert_eq!(outcomes.len(), jobs.len());
+        let end = |job: &JobOutcome| job.execution.as_ref().map(|run| (run.end, run.released));
+        prop_assert!(outcomes.iter().all(|job| end(job).is_some_and(|(end, released)| end == released)));
+        prop_assert!(outcomes.is_sorted_by_key(|job| (end(job), job.id.clone())));
     }
 
     #[test]

@@ -144,3 +144,15 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn jobs_queued_before_the_first_class_count_as_classless() {
+    let mut jobs = crate::support::jobs(&[(0, 10, 1, -1), (0, 10, 1, -1), (5, 10, 1, -1)]);
+    jobs[2].class = Some("late".into());
+    let found = Simulator::new(1).measure(&jobs, Fcfs::new(), ()).unwrap();
+    let groups = found.classes.iter().chain([&found.overall]);
+    let means: Vec<_> = groups
+        .map(|group| group.queue_length.unwrap().mean)
+        .collect();
+    assert_eq!(means, [15.0 / 30.0, 10.0 / 30.0, 25.0 / 30.0]);
+}

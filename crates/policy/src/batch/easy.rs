@@ -1,7 +1,7 @@
 //! EASY backfilling.
 
 use super::lanes::Lanes;
-use super::queue::{Entry, Line, Queue};
+use super::queue::{Entry, Hole, Line, Queue};
 use super::releases::Releases;
 use super::{Arrival, Decisions, Order, Policy, Pool, Request, Varies};
 
@@ -16,6 +16,8 @@ pub struct Easy<O = Arrival> {
     queue: Queue,
     lanes: Lanes,
     releases: Releases,
+    /// What the last pass left. Its shadow time and extra nodes hold until that time.
+    hole: Hole,
 }
 
 impl Easy {
@@ -41,76 +43,88 @@ impl<O: Order> Easy<O> {
             queue: Queue::default(),
             lanes: Lanes::default(),
             releases: Releases::default(),
+            hole: Hole::default(),
+        }
+    }
+
+    /// A pass under ranks that never vary, which goes on from where the last one stopped if it can.
+    #[inline(always)]
+    fn resume(&mut self, now: f64, decisions: &mut Decisions) {
+        let (queue, releases) = (&mut self.queue, &mut self.releases);
+        let hole = if now < self.hole.shadow {
+            let free = decisions.free();
+            Hole {
+                now,
+                free,
+                ..self.hole
+            }
+        } else {
+            queue.reopen();
+            match reserve(queue, releases, now, decisions) {
+                Some(hole) => hole,
+                None => return,
+            }
+        };
+        self.hole = fill(queue, releases, hole, decisions);
+    }
+
+    /// A pass that ranks each account afresh.
+    fn rank_accounts(&mut self, pool: &Pool, decisions: &mut Decisions) {
+        if self.lanes.any_fits(decisions.free()) {
+            let mut rank = |job| self.order.rank(job, pool.now());
+            (self.lanes).rank(|ticket| pool.job(ticket).map_or(0.0, &mut rank));
+            backfill(&mut self.lanes, &mut self.releases, pool.now(), decisions);
+        }
+    }
+
+    /// A pass that ranks each job afresh.
+    fn rank_jobs(&mut self, pool: &Pool, decisions: &mut Decisions) {
+        let (now, free) = (pool.now(), decisions.free());
+        if free > 0 && pool.queue().any(|job| job.width <= free) {
+            let rank = |job| Entry::new(job, self.order.rank(job, now));
+            self.queue.refill(pool.queue().map(rank), free);
+            backfill(&mut self.queue, &mut self.releases, now, decisions);
         }
     }
 }
 
 impl<O: Order> Policy for Easy<O> {
-    #[inline]
+    #[inline(always)]
     fn schedule(&mut self, pool: &Pool, decisions: &mut Decisions) {
-        let (now, free) = (pool.now(), decisions.free());
-        let Self {
-            order,
-            queue,
-            lanes,
-            releases,
-        } = self;
-        match order.varies() {
-            Varies::Never => {
-                // Without a release, only a job that overruns can make the hole grow.
-                if releases.any_overdue(now) {
-                    queue.reopen();
-                }
-                return backfill(queue, releases, now, decisions);
-            }
-            Varies::ByAccount => {
-                if !lanes.any_fits(free) {
-                    return;
-                }
-                lanes.rank(|ticket| pool.job(ticket).map_or(0.0, |job| order.rank(job, now)));
-                backfill(lanes, releases, now, decisions);
-            }
-            Varies::Always if free > 0 && pool.queue().any(|job| job.width <= free) => {
-                // Of the jobs that are too wide to start, only the first matters.
-                let ranked = pool
-                    .queue()
-                    .map(|job| Entry::new(job, order.rank(job, now)));
-                let (fitting, wide): (Vec<_>, Vec<_>) =
-                    ranked.partition(|entry| entry.width <= free);
-                queue.refill(
-                    fitting
-                        .into_iter()
-                        .chain(wide.into_iter().min_by(Entry::order)),
-                );
-                backfill(queue, releases, now, decisions);
-            }
-            _ => {}
+        match self.order.varies() {
+            Varies::Never => return self.resume(pool.now(), decisions),
+            Varies::ByAccount => self.rank_accounts(pool, decisions),
+            Varies::Always => self.rank_jobs(pool, decisions),
         }
         for job in decisions
             .starts()
             .iter()
             .filter_map(|&ticket| pool.job(ticket))
         {
-            order.on_start(job, now);
+            self.order.on_start(job, pool.now());
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn on_submit(&mut self, pool: &Pool, job: &Request) {
         match self.order.varies() {
-            Varies::Never => self
-                .queue
-                .push(Entry::new(job, self.order.rank(job, pool.now()))),
+            Varies::Never => {
+                (self.queue).push(Entry::new(job, self.order.rank(job, pool.now())));
+                // The head may be another.
+                self.hole.expire_if(!self.queue.has_refused());
+            }
             Varies::ByAccount => self.lanes.push(job),
             Varies::Always => {}
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn on_release(&mut self, pool: &Pool, job: &Request) {
         self.queue.reopen();
         if let Some(end) = job.expected_end() {
             self.releases.remove(end, job.width);
+            // The reservation has already counted on the nodes that were due before it.
+            self.hole.expire_if(end >= self.hole.shadow);
         }
         if self.order.varies() != Varies::Never {
             self.order.on_release(job, pool.now());
@@ -118,28 +132,44 @@ impl<O: Order> Policy for Easy<O> {
     }
 }
 
-#[inline]
 fn backfill(line: &mut impl Line, releases: &mut Releases, now: f64, decisions: &mut Decisions) {
-    let head = loop {
-        let Some(head) = line.head() else { return };
+    if let Some(hole) = reserve(line, releases, now, decisions) {
+        fill(line, releases, hole, decisions);
+    }
+}
+
+/// Starts jobs from the head while they fit, and gives the room that the next leaves, if any is left.
+#[inline(always)]
+fn reserve(
+    line: &mut impl Line,
+    releases: &mut Releases,
+    now: f64,
+    decisions: &mut Decisions,
+) -> Option<Hole> {
+    loop {
+        let head = line.head()?;
         if head.width > decisions.free() {
-            break head;
+            return Some(releases.hole_before(head.width, now, decisions.free()));
         }
         line.pop_head();
         decisions.start(head.ticket, head.width);
         releases.add(now + head.estimate, head.width);
-    };
-    if !line.any_fits(decisions.free()) {
-        return;
     }
-    let mut hole = releases.hole_before(head.width, now, decisions.free());
+}
 
+/// Starts the jobs that `hole` admits, and gives what is left of it.
+#[inline(always)]
+fn fill(
+    line: &mut impl Line,
+    releases: &mut Releases,
+    mut hole: Hole,
+    decisions: &mut Decisions,
+) -> Hole {
     while let Some(job) = line.take(&hole) {
         decisions.start(job.ticket, job.width);
-        releases.add(now + job.estimate, job.width);
+        releases.add(hole.now + job.estimate, job.width);
         hole.free -= job.width;
-        if !hole.ends_in_time(job.estimate) {
-            hole.extra -= job.width;
-        }
+        hole.extra -= job.width * u32::from(!hole.ends_in_time(job.estimate));
     }
+    hole
 }

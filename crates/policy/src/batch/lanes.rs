@@ -38,6 +38,11 @@ impl Lanes {
         jobs.push(Entry::new(job, 0.0));
     }
 
+    /// Whether any job is at most `free` wide.
+    pub(super) fn any_fits(&self, free: u32) -> bool {
+        (self.busy.iter()).any(|&index| self.lanes[index].jobs.any_fits(free))
+    }
+
     /// Gives each lane the rank of its first job.
     pub(super) fn rank(&mut self, mut rank: impl FnMut(Ticket) -> f64) {
         for &index in &self.busy {
@@ -86,13 +91,5 @@ impl Line for Lanes {
             self.busy.swap_remove(place);
         }
         entry
-    }
-
-    fn any_fits(&mut self, free: u32) -> bool {
-        self.busy.iter().any(|&index| {
-            let jobs = &mut self.lanes[index].jobs;
-            jobs.reopen();
-            jobs.any_fits(free)
-        })
     }
 }

@@ -2,113 +2,14 @@
 
 use std::iter::FusedIterator;
 
-use gridloom_core::Label;
-
-use super::{Decisions, Error, Policy};
-
-/// Names a job from its submission to its release. Tickets sort in the order of submission.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Ticket {
-    serial: u64,
-    slot: u32,
-}
-
-impl Ticket {
-    pub(super) const NONE: Self = Self {
-        serial: u64::MAX,
-        slot: 0,
-    };
-
-    /// A small index that no other job in the pool has, for tables kept beside the pool.
-    /// It is given out again after the job's release.
-    #[inline]
-    pub fn index(self) -> usize {
-        self.slot as usize
-    }
-}
-
-/// A job as a scheduler knows it.
-#[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
-pub struct Request {
-    /// Its name in the pool, set on submission.
-    pub ticket: Ticket,
-    /// When it was submitted, in seconds; set on submission.
-    pub submit: f64,
-    /// The nodes that it needs.
-    pub width: u32,
-    /// How long it is expected to hold them, in seconds.
-    pub estimate: f64,
-    /// When it was given its nodes; `None` while it is queued.
-    pub start: Option<f64>,
-    /// Who submitted it.
-    pub user: Option<Label>,
-    /// Its class.
-    pub class: Option<Label>,
-}
-
-impl Request {
-    /// A request for `width` nodes during `estimate` seconds.
-    #[inline]
-    pub fn new(width: u32, estimate: f64) -> Self {
-        Self {
-            ticket: Ticket::NONE,
-            submit: 0.0,
-            width,
-            estimate,
-            start: None,
-            user: None,
-            class: None,
-        }
-    }
-
-    /// Sets [`user`](Self::user).
-    #[must_use]
-    pub fn with_user(mut self, user: impl Into<Label>) -> Self {
-        self.user = Some(user.into());
-        self
-    }
-
-    /// Sets [`class`](Self::class).
-    #[must_use]
-    pub fn with_class(mut self, class: impl Into<Label>) -> Self {
-        self.class = Some(class.into());
-        self
-    }
-
-    /// When a running job should release its nodes. It lies in the past if the job has overrun.
-    #[inline]
-    pub fn expected_end(&self) -> Option<f64> {
-        self.start.map(|start| start + self.estimate)
-    }
-
-    /// Whom the job is charged to: its user or, failing that, its class.
-    #[inline]
-    pub fn account(&self) -> Option<&Label> {
-        self.user.as_ref().or(self.class.as_ref())
-    }
-}
-
-/// Slots 0 and 1 hold no job. They close the rings of queued and running jobs, so that linking
-/// needs no branch.
-const QUEUED: u32 = 0;
-const RUNNING: u32 = 1;
+use super::rings::{Ring, Rings, Walk};
+use super::{Decisions, Error, Policy, Request, Ticket};
 
 #[derive(Debug, Clone)]
 struct Slot {
     job: Request,
-    previous: u32,
-    next: u32,
-}
-
-impl Slot {
-    fn alone(index: u32) -> Self {
-        Self {
-            job: Request::new(0, 0.0),
-            previous: index,
-            next: index,
-        }
-    }
+    /// The list that the job is in; `None` once it has been released.
+    ring: Option<Ring>,
 }
 
 /// A pool of identical nodes with its queued and running jobs.
@@ -122,7 +23,9 @@ pub struct Pool {
     queued: usize,
     running: usize,
     submitted: u64,
+    /// By ticket index.
     slots: Vec<Slot>,
+    rings: Rings,
     vacant: Vec<u32>,
 }
 
@@ -136,7 +39,8 @@ impl Pool {
             queued: 0,
             running: 0,
             submitted: 0,
-            slots: vec![Slot::alone(QUEUED), Slot::alone(RUNNING)],
+            slots: Vec::new(),
+            rings: Rings::new(),
             vacant: Vec::new(),
         }
     }
@@ -162,20 +66,20 @@ impl Pool {
     /// The queued jobs, oldest first.
     #[inline]
     pub fn queue(&self) -> Jobs<'_> {
-        self.ring(QUEUED, self.queued)
+        self.ring(Ring::Queued, self.queued)
     }
 
     /// The jobs that hold nodes, in the order in which they started.
     #[inline]
     pub fn running(&self) -> Jobs<'_> {
-        self.ring(RUNNING, self.running)
+        self.ring(Ring::Running, self.running)
     }
 
     /// The job with this ticket, unless it has been released.
     #[inline]
     pub fn job(&self, ticket: Ticket) -> Option<&Request> {
-        let job = &self.slots.get(ticket.index())?.job;
-        (job.ticket == ticket && ticket.slot > RUNNING).then_some(job)
+        let Slot { job, ring } = self.slots.get(ticket.index())?;
+        (job.ticket == ticket && ring.is_some()).then_some(job)
     }
 
     /// Moves the clock.
@@ -188,32 +92,29 @@ impl Pool {
     /// may block the queue: reject it instead.
     #[inline]
     pub fn submit(&mut self, job: Request, policy: &mut (impl Policy + ?Sized)) -> Ticket {
+        self.submit_in_place(|stored| *stored = job, policy)
+    }
+
+    /// [`submit`](Self::submit) without a copy, for gridloom-batch alone. `describe` is given a
+    /// job that has left, and must set its width, estimate, user and class.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn submit_in_place(
+        &mut self,
+        describe: impl FnOnce(&mut Request),
+        policy: &mut (impl Policy + ?Sized),
+    ) -> Ticket {
         let slot = self.vacant.pop().unwrap_or_else(|| self.grow());
         let ticket = Ticket {
             serial: self.submitted,
             slot,
         };
         self.submitted += 1;
-        // Field by field: a copy of the whole value would stall on the stores that just built it.
-        let stored = &mut self.slots[slot as usize].job;
-        let Request {
-            width,
-            estimate,
-            user,
-            class,
-            ticket: _,
-            submit: _,
-            start: _,
-        } = job;
-        (stored.ticket, stored.submit, stored.start) = (ticket, self.now, None);
-        (stored.width, stored.estimate) = (width, estimate);
-        if user.is_some() {
-            stored.user = user;
-        }
-        if class.is_some() {
-            stored.class = class;
-        }
-        self.append(QUEUED, slot);
+        let Slot { job, ring } = &mut self.slots[slot as usize];
+        describe(job);
+        (job.ticket, job.submit, job.start) = (ticket, self.now, None);
+        *ring = Some(Ring::Queued);
+        self.rings.append(Ring::Queued, slot);
         self.queued += 1;
         policy.on_submit(self, &self.slots[slot as usize].job);
         ticket
@@ -223,7 +124,7 @@ impl Pool {
     ///
     /// # Errors
     /// If the policy chose a job that is not queued or does not fit.
-    #[inline]
+    #[inline(always)]
     pub fn schedule(
         &mut self,
         policy: &mut (impl Policy + ?Sized),
@@ -233,10 +134,10 @@ impl Pool {
         if self.queued > 0 {
             policy.schedule(self, decisions);
         }
-        decisions
-            .starts()
-            .iter()
-            .try_for_each(|&ticket| self.start(ticket))
+        for &ticket in decisions.starts() {
+            self.start(ticket)?;
+        }
+        Ok(())
     }
 
     /// Frees the nodes of a running job, tells the policy, and hands the job back.
@@ -247,30 +148,39 @@ impl Pool {
         ticket: Ticket,
         policy: &mut (impl Policy + ?Sized),
     ) -> Option<Request> {
-        self.job(ticket)?.start?;
-        self.unlink(ticket.slot);
-        self.running -= 1;
-        self.vacant.push(ticket.slot);
-        let stored = &mut self.slots[ticket.index()].job;
-        let job = Request {
-            user: stored.user.take(),
-            class: stored.class.take(),
-            ..*stored
-        };
-        stored.ticket = Ticket::NONE;
-        self.free += job.width;
-        policy.on_release(self, &job);
-        Some(job)
+        self.job(ticket)?;
+        let job = self.release_in_place(ticket.index(), policy)?;
+        Some(std::mem::replace(job, Request::new(0, 0.0)))
     }
 
-    #[inline]
+    /// [`release`](Self::release) without a copy and by [`Ticket::index`], for gridloom-batch alone.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn release_in_place(
+        &mut self,
+        index: usize,
+        policy: &mut (impl Policy + ?Sized),
+    ) -> Option<&mut Request> {
+        let Slot { job, ring } = self.slots.get_mut(index)?;
+        ring.take_if(|ring| *ring == Ring::Running)?;
+        self.free += job.width;
+        self.rings.unlink(index as u32);
+        self.running -= 1;
+        self.vacant.push(index as u32);
+        policy.on_release(self, &self.slots[index].job);
+        Some(&mut self.slots[index].job)
+    }
+
+    #[inline(always)]
     fn start(&mut self, ticket: Ticket) -> Result<(), Error> {
-        let Some(&Request {
-            width, start: None, ..
-        }) = self.job(ticket)
-        else {
+        let slot = self.slots.get_mut(ticket.index());
+        let is_queued = |slot: &&mut Slot| {
+            slot.job.ticket.serial == ticket.serial && slot.ring == Some(Ring::Queued)
+        };
+        let Some(slot) = slot.filter(is_queued) else {
             return Err(Error::NotQueued);
         };
+        let width = slot.job.width;
         if width > self.free {
             return Err(Error::DoesNotFit {
                 width,
@@ -278,9 +188,9 @@ impl Pool {
             });
         }
         self.free -= width;
-        self.slots[ticket.index()].job.start = Some(self.now);
-        self.unlink(ticket.slot);
-        self.append(RUNNING, ticket.slot);
+        (slot.job.start, slot.ring) = (Some(self.now), Some(Ring::Running));
+        self.rings.unlink(ticket.slot);
+        self.rings.append(Ring::Running, ticket.slot);
         self.queued -= 1;
         self.running += 1;
         Ok(())
@@ -288,35 +198,18 @@ impl Pool {
 
     #[cold]
     fn grow(&mut self) -> u32 {
-        let slot = u32::try_from(self.slots.len()).expect("memory runs out before 2^32 slots");
-        self.slots.push(Slot::alone(slot));
-        slot
+        let job = Request::new(0, 0.0);
+        self.slots.push(Slot { job, ring: None });
+        self.rings.grow()
     }
 
     #[inline]
-    fn ring(&self, ring: u32, len: usize) -> Jobs<'_> {
-        let ends = &self.slots[ring as usize];
+    fn ring(&self, ring: Ring, len: usize) -> Jobs<'_> {
         Jobs {
             slots: &self.slots,
-            first: ends.next,
-            last: ends.previous,
+            walk: self.rings.walk(ring),
             len,
         }
-    }
-
-    #[inline]
-    fn append(&mut self, ring: u32, slot: u32) {
-        let last = std::mem::replace(&mut self.slots[ring as usize].previous, slot);
-        self.slots[last as usize].next = slot;
-        let added = &mut self.slots[slot as usize];
-        (added.previous, added.next) = (last, ring);
-    }
-
-    #[inline]
-    fn unlink(&mut self, slot: u32) {
-        let Slot { previous, next, .. } = self.slots[slot as usize];
-        self.slots[previous as usize].next = next;
-        self.slots[next as usize].previous = previous;
     }
 }
 
@@ -324,8 +217,7 @@ impl Pool {
 #[derive(Debug, Clone)]
 pub struct Jobs<'a> {
     slots: &'a [Slot],
-    first: u32,
-    last: u32,
+    walk: Walk<'a>,
     len: usize,
 }
 
@@ -335,9 +227,7 @@ impl<'a> Iterator for Jobs<'a> {
     #[inline]
     fn next(&mut self) -> Option<&'a Request> {
         self.len = self.len.checked_sub(1)?;
-        let slot = &self.slots[self.first as usize];
-        self.first = slot.next;
-        Some(&slot.job)
+        Some(&self.slots[self.walk.take_first()].job)
     }
 
     #[inline]
@@ -350,9 +240,7 @@ impl DoubleEndedIterator for Jobs<'_> {
     #[inline]
     fn next_back(&mut self) -> Option<Self::Item> {
         self.len = self.len.checked_sub(1)?;
-        let slot = &self.slots[self.last as usize];
-        self.last = slot.previous;
-        Some(&slot.job)
+        Some(&self.slots[self.walk.take_last()].job)
     }
 }
 

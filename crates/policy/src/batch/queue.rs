@@ -1,6 +1,7 @@
 //! A ranked queue that finds the first job to fit a hole without scanning all of them.
 
 use std::cmp::Ordering;
+use std::hint::select_unpredictable;
 
 use super::backlog::Backlog;
 use super::{Request, Ticket};
@@ -35,12 +36,17 @@ impl Entry {
 
     #[inline]
     pub(super) fn precedes(&self, other: &Self) -> bool {
-        self.order(other).is_lt()
+        // Ranks often tie, and equal bits are quicker to spot than their order.
+        if self.rank.to_bits() == other.rank.to_bits() {
+            self.ticket.serial < other.ticket.serial
+        } else {
+            self.rank.total_cmp(&other.rank).is_lt()
+        }
     }
 }
 
 /// Room for a job: `free` nodes until `shadow`, of which `extra` stay free after it.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Hole {
     pub(super) now: f64,
     pub(super) shadow: f64,
@@ -60,6 +66,12 @@ impl Hole {
         }
     }
 
+    /// Moves the shadow time into the past, so that the hole is worked out afresh.
+    #[inline]
+    pub(super) fn expire_if(&mut self, is_stale: bool) {
+        self.shadow = select_unpredictable(is_stale, f64::NEG_INFINITY, self.shadow);
+    }
+
     #[inline]
     pub(super) fn ends_in_time(&self, estimate: f64) -> bool {
         self.now + estimate <= self.shadow
@@ -67,8 +79,9 @@ impl Hole {
 
     #[inline]
     pub(super) fn admits(&self, width: u32, estimate: f64) -> bool {
-        // No short circuits: the three tests are cheaper than a mispredicted branch.
-        (width <= self.free) & ((width <= self.extra) | self.ends_in_time(estimate))
+        // One branch instead of three, each of which would often be mispredicted.
+        let in_time = self.ends_in_time(estimate);
+        width <= select_unpredictable(in_time, self.free, self.free.min(self.extra))
     }
 }
 
@@ -85,9 +98,6 @@ pub(super) trait Line {
 
     /// Removes the first job that `hole` admits.
     fn take(&mut self, hole: &Hole) -> Option<Entry>;
-
-    /// Whether any job that has not been refused is at most `free` wide.
-    fn any_fits(&mut self, free: u32) -> bool;
 }
 
 /// Up to this many jobs, a scan beats the index.
@@ -104,7 +114,7 @@ pub(super) struct Queue {
 }
 
 impl Queue {
-    #[inline]
+    #[inline(always)]
     pub(super) fn push(&mut self, entry: Entry) {
         if self.front.last().is_some_and(|last| entry.precedes(last)) {
             self.push_ahead(entry);
@@ -126,13 +136,27 @@ impl Queue {
         }
     }
 
-    /// Replaces the content for the length of one pass, for which an index would not pay.
-    pub(super) fn refill(&mut self, entries: impl Iterator<Item = Entry>) {
+    /// Replaces the content for the length of one pass, for which an index would not pay. Of the
+    /// jobs that are wider than `free`, only the first matters.
+    pub(super) fn refill(&mut self, entries: impl Iterator<Item = Entry>, free: u32) {
         debug_assert!(self.backlog.is_empty());
         self.front.clear();
         self.reopen();
-        self.front.extend(entries);
+        let mut first_wide = None;
+        for entry in entries {
+            if entry.width <= free {
+                self.front.push(entry);
+            } else if first_wide.is_none_or(|first| entry.precedes(&first)) {
+                first_wide = Some(entry);
+            }
+        }
+        self.front.extend(first_wide);
         self.front.sort_unstable_by(Entry::order);
+    }
+
+    /// Whether any job is at most `free` wide.
+    pub(super) fn any_fits(&self, free: u32) -> bool {
+        self.front.iter().any(|entry| entry.width <= free) || self.backlog.any_fits(free)
     }
 
     /// The first job that `hole` admits.
@@ -150,15 +174,13 @@ impl Queue {
         self.refused = 0;
     }
 
-    /// Refuses the jobs of the front up to the first that is `wanted`, and says if there is one.
+    /// Whether a job has been refused since the queue was reopened. If so, the head is the same.
     #[inline]
-    fn skip_until(&mut self, wanted: impl Fn(&Entry) -> bool) -> bool {
-        let found = self.front[self.refused..].iter().position(wanted);
-        self.refused = found.map_or(self.front.len(), |skipped| self.refused + skipped);
-        found.is_some()
+    pub(super) fn has_refused(&self) -> bool {
+        self.refused > 0
     }
 
-    #[inline]
+    #[inline(always)]
     fn remove_from_front(&mut self, place: usize) -> Entry {
         let entry = self.front[place];
         if place + 1 == self.front.len() {
@@ -198,19 +220,20 @@ impl Line for Queue {
         self.remove_from_front(0);
     }
 
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, hole: &Hole) -> Option<Entry> {
-        if self.skip_until(|entry| hole.admits(entry.width, entry.estimate)) {
-            Some(self.remove_from_front(self.refused))
+        let mut place = self.refused;
+        while (self.front.get(place)).is_some_and(|job| !hole.admits(job.width, job.estimate)) {
+            place += 1;
+        }
+        self.refused = place;
+        if place < self.front.len() {
+            Some(self.remove_from_front(place))
         } else if self.backlog.is_empty() {
             None
         } else {
-            self.backlog.take(hole)
+            // A copy, so that the caller's hole can stay in registers.
+            self.backlog.take(&{ *hole })
         }
-    }
-
-    #[inline]
-    fn any_fits(&mut self, free: u32) -> bool {
-        self.skip_until(|entry| entry.width <= free) || self.backlog.any_fits(free)
     }
 }

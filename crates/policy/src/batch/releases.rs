@@ -1,144 +1,130 @@
 //! When the running jobs are expected to give their nodes back.
 
+use super::TimeList;
 use super::queue::Hole;
-
-/// A block is split when it grows past this.
-const BLOCK: usize = 64;
-
-#[derive(Debug, Clone, Copy)]
-struct Release {
-    time: f64,
-    nodes: u32,
-}
 
 #[derive(Debug, Clone, Default)]
 struct Block {
-    /// Latest first, since most jobs are short and the end of a list is the cheapest to change.
-    releases: Vec<Release>,
+    /// How many nodes come free at each time.
+    list: TimeList,
     nodes: u32,
 }
 
 impl Block {
-    #[inline]
-    fn ends_before(&self, time: f64) -> bool {
-        self.releases
-            .first()
-            .is_some_and(|latest| latest.time < time)
+    #[inline(always)]
+    fn add(&mut self, time: f64, nodes: u32) {
+        self.nodes += nodes;
+        let place = self.list.place_of(time);
+        match self.list.value_at(place, time) {
+            Some(released) => *released += nodes,
+            None => self.list.insert(place, time, nodes),
+        }
+    }
+
+    #[inline(always)]
+    fn remove(&mut self, time: f64, nodes: u32) {
+        let place = self.list.place_of(time);
+        if let Some(released) = self.list.value_at(place, time) {
+            self.nodes -= nodes;
+            *released -= nodes;
+            if *released == 0 {
+                self.list.remove(place);
+            }
+        }
+    }
+
+    /// Moves the earlier half to a block of its own, and gives that with its latest time.
+    #[cold]
+    fn split_off(&mut self) -> (f64, Box<Self>) {
+        let list = self.list.split_off();
+        let nodes = list.values().iter().sum();
+        self.nodes -= nodes;
+        (list.times()[0], Box::new(Self { list, nodes }))
+    }
+
+    /// The first time at which `width` nodes are free and how many are free then, given that
+    /// `available` are free after the whole block.
+    #[inline(always)]
+    fn first_with(&self, width: u32, mut available: u32) -> (f64, u32) {
+        if available >= width {
+            for (&time, &nodes) in self.list.times().iter().zip(self.list.values()) {
+                if available - nodes < width {
+                    return (time, available);
+                }
+                available -= nodes;
+            }
+        }
+        (f64::INFINITY, available)
     }
 }
 
 /// A sorted list cut into blocks, so that neither a change nor a sum touches all of a large pool.
-/// Equal times share one entry, and only a sole block may be empty.
-#[derive(Debug, Clone)]
+/// Equal times share one entry.
+#[derive(Debug, Clone, Default)]
 pub(super) struct Releases {
-    blocks: Vec<Block>,
-}
-
-impl Default for Releases {
-    fn default() -> Self {
-        Self {
-            blocks: vec![Block::default()],
-        }
-    }
+    /// Soonest first, each with the latest time that belongs in it. A small pool has none.
+    earlier: Vec<(f64, Box<Block>)>,
+    last: Block,
 }
 
 impl Releases {
-    /// The block that holds `time`, or should.
+    /// The index in `earlier` of the block for `time`; one past its end stands for the last block.
     #[inline]
     fn block_of(&self, time: f64) -> usize {
-        self.blocks[..self.blocks.len() - 1].partition_point(|block| block.ends_before(time))
+        self.earlier.partition_point(|&(limit, _)| limit < time)
     }
 
-    #[inline]
+    #[inline(always)]
+    fn is_earlier(&self, time: f64) -> bool {
+        self.earlier.last().is_some_and(|&(limit, _)| time <= limit)
+    }
+
+    #[inline(always)]
     pub(super) fn add(&mut self, time: f64, nodes: u32) {
-        let index = self.block_of(time);
-        let block = &mut self.blocks[index];
-        block.nodes += nodes;
-        let later = block
-            .releases
-            .iter()
-            .rposition(|release| release.time >= time);
-        if let Some(release) = later
-            .map(|place| &mut block.releases[place])
-            .filter(|release| release.time == time)
-        {
-            release.nodes += nodes;
-            return;
+        if self.is_earlier(time) {
+            return self.add_earlier(time, nodes);
         }
-        // Most moves are of a few entries, for which a loop beats a call to `memmove`.
-        let mut carried = Release { time, nodes };
-        for release in &mut block.releases[later.map_or(0, |place| place + 1)..] {
-            carried = std::mem::replace(release, carried);
-        }
-        block.releases.push(carried);
-        if block.releases.len() > BLOCK {
-            self.split(index);
+        self.last.add(time, nodes);
+        if self.last.list.is_full() {
+            self.earlier.push(self.last.split_off());
         }
     }
 
-    #[cold]
-    fn split(&mut self, index: usize) {
-        let block = &mut self.blocks[index];
-        let releases = block.releases.split_off(BLOCK / 2);
-        let nodes = releases.iter().map(|release| release.nodes).sum();
-        block.nodes -= nodes;
-        self.blocks.insert(index, Block { releases, nodes });
-    }
-
-    #[inline]
+    #[inline(always)]
     pub(super) fn remove(&mut self, time: f64, nodes: u32) {
-        let index = self.block_of(time);
-        let block = &mut self.blocks[index];
-        let Some(place) = block
-            .releases
-            .iter()
-            .rposition(|release| release.time == time)
-        else {
-            return;
-        };
-        block.nodes -= nodes;
-        block.releases[place].nodes -= nodes;
-        if block.releases[place].nodes == 0
-            && let Some(mut carried) = block.releases.pop()
-        {
-            for release in block.releases[place..].iter_mut().rev() {
-                carried = std::mem::replace(release, carried);
-            }
-            if block.releases.is_empty() && self.blocks.len() > 1 {
-                self.blocks.remove(index);
-            }
+        if self.is_earlier(time) {
+            self.remove_earlier(time, nodes);
+        } else {
+            self.last.remove(time, nodes);
         }
     }
 
-    /// Whether a job should have ended by `now`.
-    #[inline]
-    pub(super) fn any_overdue(&self, now: f64) -> bool {
-        self.blocks[0]
-            .releases
-            .last()
-            .is_some_and(|soonest| soonest.time <= now)
+    fn add_earlier(&mut self, time: f64, nodes: u32) {
+        let index = self.block_of(time);
+        let (_, block) = &mut self.earlier[index];
+        block.add(time, nodes);
+        if block.list.is_full() {
+            let half = block.split_off();
+            self.earlier.insert(index, half);
+        }
+    }
+
+    fn remove_earlier(&mut self, time: f64, nodes: u32) {
+        let index = self.block_of(time);
+        let (_, block) = &mut self.earlier[index];
+        block.remove(time, nodes);
+        if block.list.earliest().is_none() {
+            self.earlier.remove(index);
+        }
     }
 
     /// The room that a reservation for a job of `width` nodes leaves, when `free` are free now.
     #[inline]
     pub(super) fn hole_before(&self, width: u32, now: f64, free: u32) -> Hole {
-        let mut available = free;
-        let mut shadow = f64::INFINITY;
-        'blocks: for block in &self.blocks {
-            if available + block.nodes < width {
-                available += block.nodes;
-                continue;
-            }
-            for release in block.releases.iter().rev() {
-                if release.time > shadow {
-                    break 'blocks;
-                }
-                available += release.nodes;
-                if available >= width {
-                    // A job that has overrun is expected to end at any moment.
-                    shadow = release.time.max(now);
-                }
-            }
+        let (mut shadow, mut available) = self.first_with(width, free);
+        if shadow < now {
+            // A job that has overrun is expected to end at any moment.
+            (shadow, available) = (now, free + self.due_by(now));
         }
         Hole {
             now,
@@ -146,5 +132,25 @@ impl Releases {
             free,
             extra: available.saturating_sub(width),
         }
+    }
+
+    /// The first time at which `width` nodes are free, and how many are free then.
+    #[inline]
+    fn first_with(&self, width: u32, mut available: u32) -> (f64, u32) {
+        for (_, block) in &self.earlier {
+            available += block.nodes;
+            if available >= width {
+                return block.first_with(width, available);
+            }
+        }
+        self.last.first_with(width, available + self.last.nodes)
+    }
+
+    /// The nodes that should have come free by `time`.
+    fn due_by(&self, time: f64) -> u32 {
+        let (whole, rest) = self.earlier.split_at(self.block_of(time));
+        let list = &rest.first().map_or(&self.last, |(_, block)| block).list;
+        let whole = whole.iter().map(|(_, block)| &block.nodes);
+        whole.chain(&list.values()[list.place_of(time)..]).sum()
     }
 }
