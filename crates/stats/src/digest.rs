@@ -84,7 +84,7 @@ impl Digest {
 
     /// Adds one value. Whatever is not above zero counts as zero, so that the rounding
     /// error in a difference of two times does no harm.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, value: f64) {
         if value > 0.0 {
             self.positives += 1;
@@ -186,11 +186,7 @@ impl Digest {
                     .1
             }
             _ => {
-                let mut seen = 0;
-                let (key, _) = self.buckets.iter().find(|(_, count)| {
-                    seen += count;
-                    seen >= rank
-                })?;
+                let key = self.buckets.key_at(rank)?;
                 f64::from_bits((key as u64) << DROPPED).clamp(self.min_positive, self.max)
             }
         })
@@ -281,17 +277,46 @@ impl Buckets {
         }
     }
 
+    /// The key of the `rank`-th smallest value, from 1.
+    fn key_at(&self, mut rank: u64) -> Option<usize> {
+        let mut holds_it = |count: u64| match rank.checked_sub(count) {
+            None | Some(0) => true,
+            Some(left) => {
+                rank = left;
+                false
+            }
+        };
+        let (first, counts) = self.used_octaves().find(|&(first, counts)| {
+            let low: u32 = counts.iter().copied().map(u32::from).sum();
+            let high = self.carried.range(first..first + OCTAVE);
+            holds_it(u64::from(low) + high.map(|(_, carry)| carry).sum::<u64>())
+        })?;
+        let (key, _) = self
+            .counts_in(first, counts)
+            .find(|&(_, count)| holds_it(count))?;
+        Some(key)
+    }
+
     /// The keys in use, rising, with their counts.
     fn iter(&self) -> impl Iterator<Item = (usize, u64)> {
-        let mut carried = self.carried.iter().peekable();
+        self.used_octaves()
+            .flat_map(|(first, counts)| self.counts_in(first, counts))
+            .filter(|&(_, count)| count > 0)
+    }
+
+    /// The first key of each octave in use, with the low bits of its counts.
+    fn used_octaves(&self) -> impl Iterator<Item = (usize, &[u16; OCTAVE])> {
         (self.first_octave..)
             .zip(&self.octaves)
-            .filter_map(|(octave, counts)| Some((octave * OCTAVE..).zip(counts.as_deref()?)))
-            .flatten()
-            .map(move |(key, &low)| {
-                let high = carried.next_if(|&(&next, _)| next == key);
-                (key, u64::from(low) + high.map_or(0, |(_, &carry)| carry))
-            })
-            .filter(|&(_, count)| count > 0)
+            .filter_map(|(octave, counts)| Some((octave * OCTAVE, counts.as_deref()?)))
+    }
+
+    /// The keys of one octave, with their whole counts.
+    fn counts_in(&self, first: usize, low: &[u16; OCTAVE]) -> impl Iterator<Item = (usize, u64)> {
+        let mut carried = self.carried.range(first..).peekable();
+        (first..).zip(low).map(move |(key, &low)| {
+            let high = carried.next_if(|&(&next, _)| next == key);
+            (key, u64::from(low) + high.map_or(0, |(_, &carry)| carry))
+        })
     }
 }
