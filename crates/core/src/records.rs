@@ -2,7 +2,10 @@
 //!
 //! The format crates re-export [`Error`], [`Malformed`], [`Header`] and [`Extras`].
 
+mod archive;
+mod edges;
 mod error;
+mod file;
 mod header;
 mod lines;
 mod number;
@@ -16,12 +19,15 @@ pub use header::Header;
 /// The machinery behind the format crates. It is theirs alone, and changes with them.
 #[doc(hidden)]
 pub mod support {
+    pub use super::archive::{UNKNOWN_ID, status_of, unknown_id};
     pub use super::error::excerpt;
+    pub use super::file::open_file;
     pub use super::lines::{Line, Lines};
     pub use super::number::{explain_number, parse_real, push_real, push_whole, to_whole};
     pub use super::printer::{Printer, RowPrinter};
     pub use super::row::Row;
     pub use super::scanner::{Layout, Scanner};
+    pub use crate::__fill_job as fill_job;
 }
 
 /// The longest line or XML tag that a reader accepts: 4 MiB.

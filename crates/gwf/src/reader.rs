@@ -1,8 +1,10 @@
 //! Reads GWF.
 
-use std::io::BufRead;
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
 
-use gridloom_core::records::support::Scanner;
+use gridloom_core::records::support::{Scanner, open_file};
 
 use crate::record::LAYOUT;
 use crate::{Error, Header, Record};
@@ -12,6 +14,16 @@ use crate::{Error, Header, Record};
 /// After an [`Error::Malformed`] it goes on with the next line. Any other error ends it.
 #[derive(Debug)]
 pub struct Reader<R>(Scanner<R>);
+
+impl Reader<BufReader<File>> {
+    /// Opens a file, and goes on as [`new`](Self::new) does.
+    ///
+    /// # Errors
+    /// As for `new`, or if the file cannot be opened or is gzipped.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::new(open_file(path.as_ref())?)
+    }
+}
 
 impl<R: BufRead> Reader<R> {
     /// Reads the header. The text may be UTF-8, UTF-16 or Latin-1, with any line ending.

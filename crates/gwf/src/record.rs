@@ -1,8 +1,8 @@
 //! One line of a GWF file.
 
-use gridloom_core::Label;
 use gridloom_core::records::Extras;
-use gridloom_core::records::support::Layout;
+use gridloom_core::records::support::{Layout, fill_job};
+use gridloom_core::{Job, Label};
 
 /// The names of the 29 fields, in order, as messages give them.
 pub const FIELDS: [&str; 29] = [
@@ -118,5 +118,26 @@ impl Record {
     #[inline]
     pub fn data(&self) -> Option<f64> {
         Some(self.network? * self.run_time? / 125.0)
+    }
+}
+
+/// The job of one line, for a simulator. An unknown number becomes the name `-1`, and an unknown
+/// submit time 0. Each piece of an interrupted job (status 2 to 4) gives a job of its own;
+/// `gridloom-trace` joins them.
+impl From<&Record> for Job {
+    #[inline]
+    fn from(record: &Record) -> Self {
+        let mut job = Self::default();
+        fill_job!(&mut job, record);
+        job.data = record.data();
+        job
+    }
+}
+
+/// As for a reference.
+impl From<Record> for Job {
+    #[inline]
+    fn from(record: Record) -> Self {
+        Self::from(&record)
     }
 }

@@ -1,8 +1,10 @@
 //! Reads WMS.
 
-use std::io::{self, BufRead};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader};
+use std::path::Path;
 
-use gridloom_core::records::support::excerpt;
+use gridloom_core::records::support::{excerpt, open_file};
 use gridloom_core::{Interner, Position};
 use quick_xml::events::Event;
 
@@ -40,6 +42,16 @@ struct Document {
     /// Whether the kind has been stated, or taken for granted by a task.
     has_kind: bool,
     line: u64,
+}
+
+impl Reader<BufReader<File>> {
+    /// Opens a file, and goes on as [`new`](Self::new) does.
+    ///
+    /// # Errors
+    /// As for `new`, or if the file cannot be opened or is gzipped.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::new(open_file(path.as_ref())?)
+    }
 }
 
 impl<R: BufRead> Reader<R> {

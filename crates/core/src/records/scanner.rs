@@ -2,10 +2,11 @@
 
 use std::io::BufRead;
 
+use super::edges::Edges;
 use super::error::excerpt;
 use super::lines::{Line, Lines};
 use super::number::parse_real;
-use super::row::{Edges, Row};
+use super::row::Row;
 use super::{Error, Extras, Header, MAX_COMMENT_BYTES};
 use crate::Interner;
 use crate::text::decode;

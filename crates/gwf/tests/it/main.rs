@@ -1,6 +1,6 @@
 //! The GWF reader and writer, through their public interface.
 
-use gridloom_gwf::{Header, Label, Reader, Record, Writer};
+use gridloom_gwf::{Header, Job, Label, Reader, Record, Writer};
 use proptest::option::of;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -19,6 +19,11 @@ fn read(text: &str) -> Record {
 fn each_field_lands_in_its_place() {
     let job = read(LINE);
     assert_eq!(job.data(), Some(8.0), "250 KB/s for 4 s");
+    let simulated = Job::from(&job);
+    assert_eq!(
+        (simulated.run_time, simulated.data, simulated.user),
+        (Some(4.0), Some(8.0), Some("u".into()))
+    );
     let reals = [
         job.submit,
         job.wait,

@@ -1,6 +1,8 @@
 //! The SWF reader and writer, through their public interface.
 
 mod faults;
+mod files;
+mod jobs;
 mod reading;
 mod round_trip;
 

@@ -127,3 +127,15 @@ proptest! {
         prop_assert_eq!(job.think_time, Some(1.0));
     }
 }
+
+#[test]
+fn the_densest_lines_split_alike_at_every_offset() {
+    let (fields, tail) = (["1"; 18].join(" "), ["x"; 100].join(" "));
+    let mut expected = read(&fields).unwrap();
+    assert_eq!(expected[0].think_time, Some(1.0));
+    expected[0].extras.tail.clone_from(&tail);
+    for indent in 0..130 {
+        let line = format!("{:indent$}{fields} {tail}", "");
+        assert_eq!(read(line).unwrap(), expected, "{indent}");
+    }
+}

@@ -1,25 +1,10 @@
 //! What SWF and GWF have in common: their first 16 fields, under the same names.
 
-use crate::{Extras, Label, Log, WarningKind};
+pub(super) use gridloom_core::records::support::{UNKNOWN_ID, unknown_id};
 
-/// Sets `$job` from a native record, whose user it takes.
-macro_rules! fill_job {
-    ($job:expr, $native:expr, $line:expr) => {{
-        let (job, native): (&mut $crate::Job, _) = ($job, $native);
-        job.id = native.id.map_or_else(archive::unknown_id, Into::into);
-        job.submit = native.submit.unwrap_or(0.0);
-        job.run_time = native.run_time;
-        job.wait = native.wait;
-        job.processors = native.processors;
-        job.requested_processors = native.requested_processors;
-        job.requested_time = native.requested_time;
-        job.status = $crate::record::status_of(native.status);
-        job.user = native.user.take();
-        job.line = Some($line);
-    }};
-}
+use crate::{Extras, Log, WarningKind};
 
-/// Sets the rest of `$record` from a native record, whose names and extras it takes.
+/// Sets all of `$record` but its job from a native record, whose names and extras it takes.
 macro_rules! fill_record {
     ($record:expr, $native:expr) => {{
         let (record, native): (&mut $crate::Record, _) = ($record, $native);
@@ -59,15 +44,7 @@ macro_rules! fill_native {
     }};
 }
 
-pub(super) use {fill_job, fill_native, fill_record};
-
-/// The name of a job whose number the file does not know.
-pub(super) const UNKNOWN_ID: &str = "-1";
-
-#[cold]
-pub(super) fn unknown_id() -> Label {
-    UNKNOWN_ID.into()
-}
+pub(super) use {fill_native, fill_record};
 
 pub(super) fn warn_of_titles(lines: &[u64], log: &Log) {
     for &line in lines {

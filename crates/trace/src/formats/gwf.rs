@@ -2,9 +2,10 @@
 
 use gridloom_core::Job;
 use gridloom_core::records::Error;
+use gridloom_core::records::support::fill_job;
 use gridloom_gwf as gwf;
 
-use super::archive::{self, fill_job, fill_native, fill_record};
+use super::archive::{self, fill_native, fill_record};
 use super::numbering::JobNumbers;
 use super::{Facts, Opening, Source, Target};
 use crate::input::Bytes;
@@ -71,7 +72,8 @@ impl Source for Reader<'_> {
         let (line, is_short) = (reader.line(), reader.was_short());
         archive::warn_of_line(&native.extras, is_short, line, &gwf::FIELDS, &self.log);
         job.data = native.data();
-        fill_job!(job, &mut *native, line);
+        fill_job!(&mut *job, &*native);
+        job.line = Some(line);
         Ok(Some(Facts {
             status_code: native.status,
             submit_unknown: native.submit.is_none(),
