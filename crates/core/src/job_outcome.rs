@@ -58,7 +58,7 @@ impl fmt::Display for Fate {
 
 /// When and where a job ran. Times are seconds on the workload's clock.
 #[derive(Debug, Clone, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Execution {
     /// When it was given its nodes.
@@ -100,7 +100,7 @@ impl Execution {
 /// assert_eq!((outcome.wait(), outcome.bounded_slowdown()), (Some(30.0), Some(2.5)));
 /// ```
 #[derive(Debug, Clone, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct JobOutcome {
     /// The job's name.
