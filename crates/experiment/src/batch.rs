@@ -61,12 +61,10 @@ pub enum Error {
     #[error(transparent)]
     Simulation(#[from] gridloom_batch::Error),
     /// Neither the scenario nor its source gives the size of the pool.
-    #[error("the workload does not give the size of the pool; set it with --nodes")]
+    #[error("the workload does not give the size of the pool, and none was set")]
     NoPoolSize,
     /// A class table was given no horizon.
-    #[error(
-        "a class table needs a horizon; set it with --horizon steady, daily or a window such as 10h"
-    )]
+    #[error("a class table needs a horizon: steady, daily or a window such as 10h")]
     NoHorizon,
     /// A steady state was asked of a pool that has none.
     #[error("overloaded: the offered load is {} {unit} and the pool has {nodes}, so the queue grows without end and there is no steady state", format_number(*offered_load, 4))]

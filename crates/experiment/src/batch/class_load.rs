@@ -65,7 +65,7 @@ impl ClassLoad {
         let counts_nodes = table.unit() == PoolUnit::Nodes;
         if counts_nodes && rules.cores_per_node.is_some() {
             return Err(Error::Setting(
-                "the class table counts nodes already, so it takes no --cores-per-node".into(),
+                "the class table counts nodes already, so it takes no cores per node".into(),
             ));
         }
         let cores = rules.cores_per_node.unwrap_or(1);

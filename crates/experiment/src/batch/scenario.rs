@@ -44,6 +44,8 @@ pub struct Results {
     pub policy: String,
     /// The horizon of a class workload.
     pub horizon: Option<Horizon>,
+    /// The seed of a class workload. A trace draws nothing from it.
+    pub seed: u64,
     /// The factor on the arrival rates.
     pub intensity: f64,
     /// The mean width that the jobs would hold on an endless pool, in the pool's unit. For a trace
@@ -307,6 +309,7 @@ impl Scenario {
         Ok(Results {
             policy: self.policy.to_string(),
             horizon: self.source.horizon(),
+            seed: self.seed,
             intensity: self.intensity,
             offered_load_nodes: None,
             summary: measured.summary,

@@ -48,7 +48,7 @@ fn an_unsorted_trace_is_sorted_and_ties_keep_their_order() {
 fn the_pool_size_comes_from_the_header_or_is_asked_for() {
     let jobs = [(0, 10, 9)];
     let error = run(&swf("", &jobs), Scenario::new).unwrap_err();
-    assert!(error.to_string().contains("--nodes"), "{error}");
+    assert!(error.to_string().contains("size of the pool"), "{error}");
     let in_nodes = |file| Scenario::new(file).with_rules(Rules::new().with_cores_per_node(8));
     let summary = run(&swf("; MaxProcs: 36\n", &jobs), in_nodes)
         .unwrap()
