@@ -44,7 +44,8 @@ pub struct Scanner<R> {
 fn comment_text(line: &[u8]) -> Option<&[u8]> {
     let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
     match line.trim_ascii() {
-        [b';' | b'#', text @ ..] | [b'"', b';' | b'#', text @ .., b'"'] => Some(text),
+        [b';' | b'#', text @ ..] => Some(text),
+        [b'"', b';' | b'#', text @ .., b'"'] => Some(text.trim_ascii_end()),
         _ => None,
     }
 }

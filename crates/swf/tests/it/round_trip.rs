@@ -60,3 +60,14 @@ fn no_first_comment_makes_the_file_pass_for_another_encoding() {
         );
     }
 }
+
+#[test]
+fn quoted_comments_with_trailing_blanks_survive_a_rewrite() {
+    let last = |text: &[u8]| Reader::new(text).unwrap().last().unwrap().unwrap();
+    let quoted = last(b"1 0 0 5\n\"# \"\n\"; late\t \" \n2 0 0 5\n");
+    assert_eq!(quoted.extras.comments, ["", " late"]);
+    let mut writer = Writer::new(Vec::new(), &Header::new()).unwrap();
+    writer.write_record(&Record::default()).unwrap();
+    writer.write_record(&quoted).unwrap();
+    assert_eq!(last(&writer.finish().unwrap()), quoted);
+}
