@@ -90,12 +90,9 @@ impl Digest {
             self.positives += 1;
             self.sum += value;
             // Plain comparisons: `f64::min` would pay for handling NaN.
-            if value < self.min_positive {
-                self.min_positive = value;
-            }
-            if value > self.max {
-                self.max = value;
-            }
+            let (min, max) = (self.min_positive, self.max);
+            self.min_positive = if value < min { value } else { min };
+            self.max = if value > max { value } else { max };
             if !self.buckets.try_increment(key(value)) {
                 self.store(value);
             }
@@ -104,6 +101,7 @@ impl Digest {
         }
     }
 
+    #[cold]
     #[inline(never)]
     fn store(&mut self, value: f64) {
         if self.is_exact() {
