@@ -1,5 +1,6 @@
 //! A job with everything that its trace says of it.
 
+pub(crate) use gridloom_core::records::support::status_of;
 use gridloom_core::{Job, Label, Status, Task};
 
 use crate::Extras;
@@ -132,17 +133,6 @@ impl From<Task> for Record {
             work: Some(task.work),
             ..Self::from(job)
         }
-    }
-}
-
-/// What a status number of SWF, GWF or WMS means.
-#[inline]
-pub(crate) fn status_of(code: Option<u32>) -> Status {
-    match code {
-        Some(1 | 3) => Status::Completed,
-        Some(0 | 4) => Status::Failed,
-        Some(5) => Status::Cancelled,
-        _ => Status::Unknown,
     }
 }
 
