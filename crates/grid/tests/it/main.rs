@@ -2,10 +2,12 @@
 
 mod accounting;
 mod control;
+mod erratic;
 mod errors;
 mod flows;
 mod hosts;
 mod outages;
+mod recorded;
 mod simgrid;
 
 use gridloom_core::{Task, TaskOutcome};
