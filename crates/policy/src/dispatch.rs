@@ -25,15 +25,17 @@
 //! # Ok::<(), gridloom_policy::dispatch::Error>(())
 //! ```
 
-pub(crate) mod calendar;
+mod calendar;
 mod completion_time;
 mod decision;
 mod dispatcher;
 mod dynamic_fpltf;
+mod error;
 mod factory;
 mod least_work;
 mod ledger;
 mod mapping;
+mod moment;
 mod network_aware;
 mod owner_share;
 mod random;
@@ -45,17 +47,19 @@ mod workqueue;
 
 pub use completion_time::{MinimumCompletionTime, StaticFpltf};
 pub use decision::{Decision, Decisions};
-pub use dispatcher::{Dispatcher, Error, Moment};
+pub use dispatcher::Dispatcher;
 pub use dynamic_fpltf::DynamicFpltf;
+pub use error::Error;
 pub use factory::{Factory, UnknownPolicy};
 pub use least_work::LeastWork;
 pub use mapping::Mapping;
+pub use moment::{Moment, Traffic};
 pub use network_aware::NetworkAware;
 pub use owner_share::OwnerShare;
 pub use random::Random;
 pub use replication::Wqr;
 pub use round_robin::RoundRobin;
-pub use view::{Request, Slave, TaskId, Traffic, User, View};
+pub use view::{Request, Slave, TaskId, User, View};
 pub use workqueue::Workqueue;
 
 /// How one master places its tasks. Slaves are known by their index in [`View::slaves`].
@@ -98,6 +102,19 @@ pub trait Policy: Send {
     fn poll_period(&self) -> Option<f64> {
         None
     }
+}
+
+/// The entry at `index` of a list that grows on demand.
+#[inline]
+pub(crate) fn entry<T: Default>(list: &mut Vec<T>, index: usize) -> &mut T {
+    #[cold]
+    fn grow<T: Default>(list: &mut Vec<T>, index: usize) {
+        list.resize_with(index + 1, T::default);
+    }
+    if index >= list.len() {
+        grow(list, index);
+    }
+    &mut list[index]
 }
 
 /// Why a slave no longer holds a task.

@@ -36,7 +36,6 @@ use std::io::{self, BufRead};
 use gridloom_core::Diagnostics;
 
 pub use expression::Expression;
-pub use policy::RulePolicy;
 pub use variable::{Scope, Variable};
 
 /// The longest rule file, in bytes.

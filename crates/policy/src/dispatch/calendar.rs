@@ -127,11 +127,3 @@ impl Calendar {
         self.ready[slave] = first.copied().unwrap_or(f64::NEG_INFINITY);
     }
 }
-
-/// The entry at `index` of a list that grows on demand.
-pub(crate) fn entry<T: Default>(list: &mut Vec<T>, index: usize) -> &mut T {
-    if index >= list.len() {
-        list.resize_with(index + 1, T::default);
-    }
-    &mut list[index]
-}

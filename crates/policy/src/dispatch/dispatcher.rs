@@ -6,78 +6,9 @@ use gridloom_core::Label;
 use gridloom_random::Seed;
 
 use super::ledger::Ledger;
-use super::{Decision, Decisions, Policy, Release, Report, Request, Slave, TaskId, Traffic, View};
+use super::{Decision, Decisions, Error, Moment, Policy, Release, Report, Request, Slave, TaskId, View};
 
-/// A decision that cannot be carried out.
-#[derive(Debug, Clone, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// There is nobody to send tasks to.
-    #[error("the master has no slaves")]
-    NoSlaves,
-    /// The policy named a slave that does not exist.
-    #[error("the policy named slave {slave}, but the master has only {slaves}, counted from 0")]
-    #[non_exhaustive]
-    UnknownSlave {
-        /// The index that it named.
-        slave: usize,
-        /// How many slaves there are.
-        slaves: usize,
-    },
-    /// The policy sent a task that has finished, or that it never received.
-    #[error("the policy sent a task that has finished or that it never received")]
-    UnknownTask,
-    /// The policy sent a task to a slave that still holds it.
-    #[error("the policy sent a task to `{slave}`, which still holds it")]
-    #[non_exhaustive]
-    SentTwice {
-        /// The slave's name.
-        slave: Label,
-    },
-    /// A timer's delay or the poll period is out of range.
-    #[error("the policy asked for a delay or period of {seconds} s")]
-    #[non_exhaustive]
-    BadDelay {
-        /// The delay.
-        seconds: f64,
-    },
-    /// The policy cancels and sends without end at one instant.
-    #[error("the policy keeps cancelling and sending tasks without letting time pass")]
-    Endless,
-}
-
-/// The time of an event, and optionally the state of the network then. An `f64` converts into one.
-#[derive(Clone, Copy)]
-pub struct Moment<'a> {
-    now: f64,
-    network: Option<&'a dyn Traffic>,
-}
-
-impl<'a> Moment<'a> {
-    /// `now` seconds, with `network` to answer [`View::transfer_time`].
-    #[inline]
-    pub fn new(now: f64, network: &'a dyn Traffic) -> Self {
-        Self {
-            now,
-            network: Some(network),
-        }
-    }
-}
-
-impl From<f64> for Moment<'_> {
-    #[inline]
-    fn from(now: f64) -> Self {
-        Self { now, network: None }
-    }
-}
-
-impl fmt::Debug for Moment<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Moment")
-            .field("now", &self.now)
-            .finish_non_exhaustive()
-    }
-}
+mod booking;
 
 /// One master: a policy, with the books that its [`View`] shows.
 ///
@@ -96,9 +27,6 @@ pub struct Dispatcher {
 }
 
 impl Dispatcher {
-    /// The most copies that one event may lead a policy to cancel.
-    const MAX_CANCELLED: usize = 1 << 22;
-
     /// A master that places tasks on `slaves` by `policy`.
     pub fn new(policy: Box<dyn Policy>, slaves: Vec<Slave>) -> Self {
         Self {
@@ -165,13 +93,14 @@ impl Dispatcher {
     pub fn submit<'a>(
         &mut self,
         at: impl Into<Moment<'a>>,
-        mut task: Request,
+        task: Request,
     ) -> Result<TaskId, Error> {
-        self.ledger.admit(&mut task);
+        let id = self.ledger.admit(&task);
+        let task = Request { id, ..task };
         self.event(at.into(), |policy, view, out| {
             policy.on_arrival(&task, view, out)
         })?;
-        Ok(task.id)
+        Ok(id)
     }
 
     /// The result of `task` has come from `slave`. Other copies get a [`Decision::Cancel`].
@@ -188,8 +117,11 @@ impl Dispatcher {
         let Some(task) = self.ledger.take_back(task, slave) else {
             return Ok(());
         };
+        if self.ledger.holder(task.id).is_some() {
+            self.cancel_copies(task.id);
+        }
+        self.ledger.close(task.id);
         self.ledger.users[task.user].completed += 1;
-        self.close(task.id);
         self.tell(at, |policy, view, out| {
             policy.on_release(&task, slave, Release::Finished, view, out)
         })?;
@@ -223,7 +155,8 @@ impl Dispatcher {
         if self.ledger.holders(task).next().is_none() {
             return Ok(false);
         }
-        self.close(task);
+        self.cancel_copies(task);
+        self.ledger.close(task);
         self.conclude(at.into())?;
         Ok(true)
     }
@@ -273,163 +206,6 @@ impl Dispatcher {
         })
     }
 
-    #[inline(always)]
-    fn event(
-        &mut self,
-        at: Moment,
-        call: impl FnOnce(&mut dyn Policy, &View, &mut Decisions),
-    ) -> Result<(), Error> {
-        self.begin();
-        self.tell(at, call)?;
-        self.conclude(at)
-    }
-
-    #[inline]
-    fn begin(&mut self) {
-        self.decisions.0.clear();
-        self.booked = 0;
-    }
-
-    /// Makes one call to the policy, and books what it decides.
-    #[inline(always)]
-    fn tell(
-        &mut self,
-        at: Moment,
-        call: impl FnOnce(&mut dyn Policy, &View, &mut Decisions),
-    ) -> Result<(), Error> {
-        let view = View {
-            now: at.now,
-            ledger: &self.ledger,
-            network: at.network,
-        };
-        call(&mut *self.policy, &view, &mut self.decisions);
-        // Most calls decide nothing, or send one task.
-        match self.decisions.0[self.booked..] {
-            [] => Ok(()),
-            [Decision::Send { task, slave }] => {
-                self.booked += 1;
-                self.book_send(task, slave)
-            }
-            _ => self.book_each(),
-        }
-    }
-
-    #[inline(never)]
-    fn book_each(&mut self) -> Result<(), Error> {
-        let mut kept = self.booked;
-        for next in self.booked..self.decisions.0.len() {
-            let stands = match self.decisions.0[next] {
-                Decision::Send { task, slave } => self.book_send(task, slave).map(|()| true)?,
-                other => self.book_other(other)?,
-            };
-            if stands && kept != next {
-                self.decisions.0[kept] = self.decisions.0[next];
-            }
-            kept += usize::from(stands);
-        }
-        self.decisions.0.truncate(kept);
-        self.booked = kept;
-        Ok(())
-    }
-
-    #[inline]
-    fn check(&self, slave: usize) -> Result<(), Error> {
-        let slaves = self.ledger.slaves.len();
-        if slave < slaves {
-            Ok(())
-        } else {
-            Err(Error::UnknownSlave { slave, slaves })
-        }
-    }
-
-    #[inline(always)]
-    fn book_send(&mut self, task: TaskId, slave: usize) -> Result<(), Error> {
-        self.check(slave)?;
-        if self.ledger.open(task).is_none() {
-            return Err(Error::UnknownTask);
-        }
-        if self.ledger.hand(task, slave) {
-            return Ok(());
-        }
-        Err(Error::SentTwice {
-            slave: self.ledger.slaves[slave].name.clone(),
-        })
-    }
-
-    /// False for a decision that changes nothing, which the simulator is spared.
-    fn book_other(&mut self, decision: Decision) -> Result<bool, Error> {
-        match decision {
-            Decision::Cancel { task, slave } => {
-                self.check(slave)?;
-                let held = self.ledger.take_back(task, slave);
-                self.cancelled.extend(held.map(|task| (task, slave)));
-                Ok(held.is_some())
-            }
-            Decision::Send { slave, .. }
-            | Decision::Recall { slave, .. }
-            | Decision::Preempt { slave, .. }
-            | Decision::Poll { slave } => self.check(slave).map(|()| true),
-            Decision::Wake { delay, .. } if delay.is_finite() && delay >= 0.0 => Ok(true),
-            Decision::Wake { delay, .. } => Err(Error::BadDelay { seconds: delay }),
-            Decision::Settle => Ok(!std::mem::replace(&mut self.settling, true)),
-        }
-    }
-
-    /// Cancels every copy of `task` and closes its entry.
-    #[inline(always)]
-    fn close(&mut self, task: TaskId) {
-        if self.ledger.holder(task).is_some() {
-            self.cancel_copies(task);
-        }
-        self.ledger.close(task);
-    }
-
-    #[cold]
-    fn cancel_copies(&mut self, task: TaskId) {
-        while let Some(slave) = self.ledger.holder(task) {
-            self.cancelled
-                .extend(self.ledger.take_back(task, slave).map(|task| (task, slave)));
-            self.decisions.cancel(task, slave);
-            self.booked += 1;
-        }
-    }
-
-    fn release(
-        &mut self,
-        at: Moment,
-        task: &Request,
-        slave: usize,
-        why: Release,
-    ) -> Result<(), Error> {
-        self.tell(at, |policy, view, out| {
-            policy.on_release(task, slave, why, view, out)
-        })?;
-        let unheld = self.ledger.open(task.id).is_some() && self.ledger.holder(task.id).is_none();
-        // With several copies cancelled at once, the task arrives after the last of them.
-        if unheld && !self.cancelled.iter().any(|(other, _)| other.id == task.id) {
-            self.tell(at, |policy, view, out| policy.on_arrival(task, view, out))?;
-        }
-        Ok(())
-    }
-
-    #[inline]
-    fn conclude(&mut self, at: Moment) -> Result<(), Error> {
-        if self.cancelled.is_empty() {
-            Ok(())
-        } else {
-            self.release_cancelled(at)
-        }
-    }
-
-    fn release_cancelled(&mut self, at: Moment) -> Result<(), Error> {
-        for _ in 0..Self::MAX_CANCELLED {
-            let Some((task, slave)) = self.cancelled.pop() else {
-                return Ok(());
-            };
-            self.release(at, &task, slave, Release::Cancelled)?;
-        }
-        Err(Error::Endless)
-    }
 }
 
 impl fmt::Debug for Dispatcher {

@@ -4,17 +4,77 @@ use std::collections::BTreeSet;
 
 use gridloom_random::Seed;
 
-use super::{Request, Slave, TaskId, User};
+use super::{Error, Request, Slave, TaskId, User, entry};
 
-const NOBODY: u32 = u32::MAX;
+const NO_SLOT: u32 = u32::MAX;
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum State {
+    Vacant {
+        /// The slot to use after this one.
+        next: u32,
+    },
+    AtMaster,
+    Held { by: u32 },
+    /// The holders after the first are in [`Ledger::replicas`].
+    Replicated { first: u32 },
+}
+
+/// A task. A long queue holds millions, so it is kept small.
 #[derive(Debug, Clone)]
-pub(super) struct Entry {
-    /// A closed entry already has the generation of its next task.
-    pub(super) task: Request,
-    /// One holder. Most tasks have no other, so the rest are kept in [`Ledger::replicas`].
-    holder: u32,
-    replicas: u32,
+struct Entry {
+    submit: f64,
+    work: f64,
+    data: f64,
+    user: u32,
+    /// A vacant entry already has that of its next task.
+    generation: u32,
+    state: State,
+}
+
+impl Entry {
+    #[inline(always)]
+    fn task(&self, id: TaskId) -> Request {
+        Request {
+            id,
+            submit: self.submit,
+            work: self.work,
+            data: self.data,
+            user: self.user as usize,
+        }
+    }
+}
+
+/// Pairs of slot and slave.
+#[derive(Debug, Clone, Default)]
+struct Replicas(BTreeSet<(u32, u32)>);
+
+impl Replicas {
+    fn of(&self, slot: u32) -> impl Iterator<Item = u32> {
+        let pairs = self.0.range((slot, 0)..=(slot, u32::MAX));
+        pairs.map(|&(_, slave)| slave)
+    }
+
+    /// Removes one of several copies, and returns the state that leaves. A replica takes the place
+    /// of the first holder.
+    #[cold]
+    fn remove(&mut self, slot: u32, mut first: u32, mut slave: u32) -> Option<State> {
+        if slave == first {
+            first = self.of(slot).next()?;
+            slave = first;
+        }
+        let held = self.0.remove(&(slot, slave));
+        held.then(|| match self.of(slot).next() {
+            Some(_) => State::Replicated { first },
+            None => State::Held { by: first },
+        })
+    }
+
+    /// False if `slave` already has a copy.
+    #[cold]
+    fn add(&mut self, slot: u32, first: u32, slave: u32) -> bool {
+        slave != first && self.0.insert((slot, slave))
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -25,9 +85,10 @@ pub(super) struct Ledger {
     /// How many slaves have failed.
     pub(super) down: usize,
     entries: Vec<Entry>,
-    vacant: Vec<u32>,
-    /// Pairs of slot and slave.
-    replicas: BTreeSet<(u32, u32)>,
+    /// The slot that was vacated last.
+    vacant: u32,
+    open_tasks: usize,
+    replicas: Replicas,
 }
 
 impl Ledger {
@@ -38,8 +99,9 @@ impl Ledger {
             users: Vec::new(),
             seed: Seed::new(1),
             entries: Vec::new(),
-            vacant: Vec::new(),
-            replicas: BTreeSet::new(),
+            vacant: NO_SLOT,
+            open_tasks: 0,
+            replicas: Replicas::default(),
         };
         for slave in &slaves {
             if let Some(owner) = slave.owner {
@@ -54,127 +116,112 @@ impl Ledger {
 
     #[inline]
     pub(super) fn user(&mut self, index: usize) -> &mut User {
-        if index >= self.users.len() {
-            self.users.resize_with(index + 1, User::default);
-        }
-        &mut self.users[index]
+        entry(&mut self.users, index)
     }
 
     pub(super) fn open_tasks(&self) -> usize {
-        self.entries.len() - self.vacant.len()
+        self.open_tasks
     }
 
-    #[inline]
-    pub(super) fn open(&self, id: TaskId) -> Option<&Entry> {
-        self.entries
-            .get(id.index())
-            .filter(|entry| entry.task.id == id)
-    }
-
-    /// Opens an entry for `task`, and sets its id.
     #[inline(always)]
-    pub(super) fn admit(&mut self, task: &mut Request) {
+    pub(super) fn task(&self, id: TaskId) -> Option<Request> {
+        let entry = self.entries.get(id.index())?;
+        (entry.generation == id.generation).then(|| entry.task(id))
+    }
+
+    /// Opens an entry for `task`.
+    #[inline(always)]
+    pub(super) fn admit(&mut self, task: &Request) -> TaskId {
         self.user(task.user).submitted += 1;
-        if let Some(slot) = self.vacant.pop() {
-            let entry = &mut self.entries[slot as usize];
-            task.id = entry.task.id;
-            entry.task = *task;
-        } else {
-            // Generations start at 1, so that the default id names no task.
-            task.id = TaskId {
-                slot: self.entries.len() as u32,
-                generation: 1,
-            };
-            self.entries.push(Entry {
-                task: *task,
-                holder: NOBODY,
-                replicas: 0,
-            });
+        self.open_tasks += 1;
+        let opened = |generation| Entry {
+            submit: task.submit,
+            work: task.work,
+            data: task.data,
+            user: task.user as u32,
+            generation,
+            state: State::AtMaster,
+        };
+        let slot = self.vacant;
+        if let Some(entry) = self.entries.get_mut(slot as usize)
+            && let State::Vacant { next } = entry.state
+        {
+            let generation = entry.generation;
+            (*entry, self.vacant) = (opened(generation), next);
+            return TaskId { slot, generation };
         }
+        // Generations start at 1, so that the default id names no task.
+        let (slot, generation) = (self.entries.len() as u32, 1);
+        self.entries.push(opened(generation));
+        TaskId { slot, generation }
     }
 
     /// Closes the entry of an open task that nobody holds.
-    #[inline]
+    #[inline(always)]
     pub(super) fn close(&mut self, id: TaskId) {
-        self.entries[id.index()].task.id.generation = id.generation.wrapping_add(1);
-        self.vacant.push(id.slot);
+        let entry = &mut self.entries[id.index()];
+        entry.generation = id.generation.wrapping_add(1);
+        entry.state = State::Vacant { next: self.vacant };
+        self.vacant = id.slot;
+        self.open_tasks -= 1;
     }
 
     /// One of the holders of an open task.
-    #[inline]
+    #[inline(always)]
     pub(super) fn holder(&self, id: TaskId) -> Option<usize> {
-        let holder = self.entries[id.index()].holder;
-        (holder != NOBODY).then_some(holder as usize)
+        match self.entries[id.index()].state {
+            State::Held { by: slave } | State::Replicated { first: slave } => Some(slave as usize),
+            State::Vacant { .. } | State::AtMaster => None,
+        }
     }
 
     pub(super) fn holders(&self, id: TaskId) -> impl Iterator<Item = usize> {
-        let first = self.open(id).and_then(|_| self.holder(id));
-        let others = first.map(|_| self.replicas.range((id.slot, 0)..(id.slot, NOBODY)));
-        first.into_iter().chain(
-            others
-                .into_iter()
-                .flatten()
-                .map(|&(_, slave)| slave as usize),
-        )
+        let first = self.task(id).and_then(|_| self.holder(id));
+        let others = first.map(|_| self.replicas.of(id.slot).map(|slave| slave as usize));
+        first.into_iter().chain(others.into_iter().flatten())
     }
 
-    /// Notes that `slave` holds an open task. False if it already did.
+    /// Notes that `slave`, which exists, holds a task.
     #[inline(always)]
-    pub(super) fn hand(&mut self, id: TaskId, slave: usize) -> bool {
-        let entry = &mut self.entries[id.index()];
-        if entry.holder == NOBODY {
-            entry.holder = slave as u32;
-        } else if !entry.add_replica(slave as u32, &mut self.replicas) {
-            return false;
+    pub(super) fn hand(&mut self, id: TaskId, slave: usize) -> Result<(), Error> {
+        let holder = &mut self.slaves[slave];
+        let entry = match self.entries.get_mut(id.index()) {
+            Some(entry) if entry.generation == id.generation => entry,
+            _ => return Err(Error::UnknownTask),
+        };
+        if entry.state == State::AtMaster {
+            entry.state = State::Held { by: slave as u32 };
+        } else {
+            let (State::Held { by: first } | State::Replicated { first }) = entry.state else {
+                return Err(Error::UnknownTask);
+            };
+            if !self.replicas.add(id.slot, first, slave as u32) {
+                let slave = holder.name.clone();
+                return Err(Error::SentTwice { slave });
+            }
+            entry.state = State::Replicated { first };
         }
-        let slave = &mut self.slaves[slave];
-        slave.outstanding += 1;
-        slave.outstanding_work += entry.task.work;
-        true
+        holder.outstanding += 1;
+        holder.outstanding_work += entry.work;
+        Ok(())
     }
 
     /// Notes that `slave` no longer holds a task, and returns the task if it did.
     #[inline(always)]
     pub(super) fn take_back(&mut self, id: TaskId, slave: usize) -> Option<Request> {
-        let entry = self
-            .entries
-            .get_mut(id.index())
-            .filter(|entry| entry.task.id == id)?;
+        let entry = (self.entries.get_mut(id.index())).filter(|e| e.generation == id.generation)?;
         let holder = self.slaves.get_mut(slave)?;
-        if entry.holder as usize == slave && entry.replicas == 0 {
-            entry.holder = NOBODY;
-        } else if !entry.remove_copy(slave as u32, &mut self.replicas) {
-            return None;
-        }
+        entry.state = match entry.state {
+            State::Held { by } if by as usize == slave => State::AtMaster,
+            State::Replicated { first } => self.replicas.remove(id.slot, first, slave as u32)?,
+            _ => return None,
+        };
         holder.outstanding -= 1;
         // An idle slave has exactly no work, whatever rounding has left.
         holder.outstanding_work = match holder.outstanding {
             0 => 0.0,
-            _ => holder.outstanding_work - entry.task.work,
+            _ => holder.outstanding_work - entry.work,
         };
-        Some(entry.task)
-    }
-}
-
-impl Entry {
-    #[cold]
-    fn add_replica(&mut self, slave: u32, replicas: &mut BTreeSet<(u32, u32)>) -> bool {
-        let new = self.holder != slave && replicas.insert((self.task.id.slot, slave));
-        self.replicas += u32::from(new);
-        new
-    }
-
-    /// Removes one of several copies. A replica takes the place of the first holder.
-    #[cold]
-    fn remove_copy(&mut self, mut slave: u32, replicas: &mut BTreeSet<(u32, u32)>) -> bool {
-        let slot = self.task.id.slot;
-        if self.holder == slave
-            && let Some(&(_, next)) = replicas.range((slot, 0)..).next()
-        {
-            (self.holder, slave) = (next, next);
-        }
-        let held = replicas.remove(&(slot, slave));
-        self.replicas -= u32::from(held);
-        held
+        Some(entry.task(id))
     }
 }

@@ -2,16 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use super::calendar::{Booking, Calendar, Ticket, entry};
+use super::calendar::{Booking, Calendar, Ticket};
 use super::ranking::Rank;
-use super::{Decisions, Policy, Release, Request, TaskId, View};
+use super::{Decisions, Policy, Release, Request, TaskId, View, entry};
 
 /// Min-min, max-min and sufferage.
 ///
 /// Tasks wait at the master. Whenever a core is free, the heuristic maps the waiting tasks to
 /// slaves by their expected completion times, counting processing only. Those mapped to a free
 /// core are sent; the others are mapped again next time, together with any newcomers, unless they
-/// are more than [`MAX_REMAPPED`](Self::MAX_REMAPPED). Among slaves that would finish a task at
+/// are more than 64. Among slaves that would finish a task at
 /// the same time, one with a free core wins, then the faster, then the first.
 #[derive(Debug, Clone)]
 pub struct Mapping {
@@ -33,11 +33,11 @@ enum Heuristic {
 
 impl Mapping {
     /// How many of the oldest waiting tasks [`sufferage`](Self::sufferage) compares.
-    pub const SUFFERAGE_WINDOW: usize = 256;
+    const SUFFERAGE_WINDOW: usize = 256;
 
     /// A mapping that puts more tasks than this behind busy cores before it has filled the free
     /// ones is final: those tasks are sent too, and wait at their slaves.
-    pub const MAX_REMAPPED: usize = 64;
+    const MAX_REMAPPED: usize = 64;
 
     /// Maps first the task that can finish earliest.
     pub fn min_min() -> Self {
@@ -50,7 +50,7 @@ impl Mapping {
     }
 
     /// In rounds, gives each slave that some tasks like best to the one that would lose most by
-    /// going to its second best.
+    /// going to its second best. It compares the 256 oldest waiting tasks.
     pub fn sufferage() -> Self {
         Self::sufferage_among(Self::SUFFERAGE_WINDOW)
     }

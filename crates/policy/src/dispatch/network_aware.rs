@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::calendar::{Calendar, entry};
+use super::calendar::Calendar;
 use super::ranking::Rank;
-use super::{Decisions, Policy, Release, Request, View};
+use super::{Decisions, Policy, Release, Request, View, entry};
 
 /// Aims at the least mean turnaround, counting transfers and link queues as well as processing.
 ///

@@ -3,9 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
-use super::calendar::entry;
 use super::ranking::{Rank, Standing, Tournament};
-use super::{Decisions, Policy, Release, Report, Request, TaskId, View};
+use super::{Decisions, Policy, Release, Report, Request, TaskId, View, entry};
 
 /// OSEP, M_OSEP and HOSEP. Each core counts as one machine, and runs one task at a time.
 ///

@@ -5,6 +5,7 @@ use std::fmt;
 use gridloom_core::Label;
 use gridloom_random::Seed;
 
+use super::Traffic;
 use super::ledger::Ledger;
 
 /// A task's identity at one master, from its arrival to its result.
@@ -172,13 +173,6 @@ pub struct User {
     pub owned_power: f64,
 }
 
-/// A simulator's knowledge of the traffic on the routes to one master's slaves.
-pub trait Traffic {
-    /// The seconds that `data` Mbit sent at `now` would need to reach `slave`, given the present
-    /// traffic.
-    fn transfer_time(&self, now: f64, slave: usize, data: f64) -> f64;
-}
-
 /// The state of one master and its slaves.
 #[derive(Clone, Copy)]
 pub struct View<'a> {
@@ -213,8 +207,8 @@ impl<'a> View<'a> {
 
     /// The task called `id`, unless it has finished.
     #[inline]
-    pub fn task(&self, id: TaskId) -> Option<&'a Request> {
-        self.ledger.open(id).map(|entry| &entry.task)
+    pub fn task(&self, id: TaskId) -> Option<Request> {
+        self.ledger.task(id)
     }
 
     /// The slaves that hold a copy of `task`.

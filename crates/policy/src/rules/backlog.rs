@@ -7,7 +7,7 @@ use gridloom_random::Stream;
 
 use super::expression::{Step, evaluate};
 use super::{Rule, Rules, Variable};
-use crate::dispatch::calendar::entry;
+use crate::dispatch::entry;
 use crate::dispatch::ranking::Rank;
 use crate::dispatch::{Request, TaskId, View};
 
@@ -70,7 +70,7 @@ impl Ranker {
     }
 
     fn rank_id(&mut self, task: TaskId, view: &View) -> Rank {
-        self.rank(view.task(task).expect("a waiting task is open"), view)
+        self.rank(&view.task(task).expect("a waiting task is open"), view)
     }
 
     /// The rank and age of the best task in the lane of `user`.

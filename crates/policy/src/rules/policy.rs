@@ -5,9 +5,9 @@ use super::resources::Resources;
 use super::{Rule, Rules, Update};
 use crate::dispatch::{Decisions, Factory, Policy, Release, Report, Request, View};
 
-/// The [`Policy`] that [`Rules`] describe. `Factory::from(rules)` makes one for each master.
+/// The [`Policy`] that [`Rules`] describe.
 #[derive(Debug, Clone)]
-pub struct RulePolicy {
+struct RulePolicy {
     rules: Rules,
     /// Built at the start of the run, when the slaves are known.
     state: Option<State>,
@@ -26,8 +26,7 @@ struct State {
 }
 
 impl RulePolicy {
-    /// A policy that has seen no event.
-    pub fn new(rules: Rules) -> Self {
+    fn new(rules: Rules) -> Self {
         Self { rules, state: None }
     }
 
@@ -38,6 +37,7 @@ impl RulePolicy {
     }
 }
 
+/// Makes, for each master, the policy that the rules describe.
 impl From<Rules> for Factory {
     fn from(rules: Rules) -> Self {
         let name = rules.name.clone();
@@ -77,7 +77,7 @@ impl State {
         while self.resources.has_room()
             && let Some(task) = self.backlog.pop(view).and_then(|id| view.task(id))
         {
-            self.send(task, view, decisions);
+            self.send(&task, view, decisions);
         }
     }
 

@@ -199,7 +199,7 @@ fn a_report_adds_other_masters_tasks_and_takes_off_progress() {
     let after = |rule, slave: usize, progress, others: (usize, f64)| {
         let mut master = master("DYNAMIC TIME INTERVAL 1", "FIFO", rule);
         let (ids, _) = submit(&mut master, &[10.0, 20.0, 30.0].map(task));
-        let running = [*master.view(1.0).task(ids[slave]).unwrap()];
+        let running = [master.view(1.0).task(ids[slave]).unwrap()];
         let report = Report::new(slave, &[], &running).with_progress(progress);
         master
             .report(1.0, &report.with_others(others.0, others.1))
