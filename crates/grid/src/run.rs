@@ -9,14 +9,13 @@ use std::ops::ControlFlow;
 use gridloom_core::{Task, TaskOutcome};
 use gridloom_engine::Engine;
 use gridloom_model::Platform;
-use gridloom_model::platform::Node;
-use gridloom_policy::dispatch::Dispatcher;
 
 use crate::network::Links;
 use crate::slab::Slab;
 use crate::tally::Tally;
-use crate::{Error, Progress, Simulator, Summary, slaves};
+use crate::{Error, Progress, Summary};
 
+mod arrivals;
 mod attempts;
 mod express;
 mod hosts;
@@ -24,6 +23,10 @@ mod masters;
 mod messages;
 mod outages;
 mod polls;
+mod reports;
+mod results;
+mod sending;
+mod setup;
 mod visits;
 mod watchdog;
 
@@ -34,6 +37,7 @@ use masters::Master;
 use messages::Message;
 use outages::Fallible;
 use polls::Polls;
+use reports::{Answer, Roll};
 use watchdog::Watchdog;
 
 /// Errors are boxed so that the usual result fits in a register.
@@ -106,6 +110,9 @@ pub(crate) struct Run<'a> {
     workers: u32,
     attempts: Slab<Attempt>,
     messages: Slab<Message>,
+    answers: Slab<Answer>,
+    /// One for each channel, up to the last that was polled.
+    rolls: Vec<Roll>,
     timers: Slab<u64>,
     fallible: Vec<Fallible>,
     polls: Polls,
@@ -118,91 +125,7 @@ pub(crate) struct Run<'a> {
     watchdog: Watchdog,
 }
 
-impl<'a> Run<'a> {
-    pub(crate) fn new(
-        simulation: &Simulator<'a>,
-        observer: &'a mut dyn FnMut(&TaskOutcome),
-    ) -> Result<Self, Error> {
-        let Simulator {
-            platform,
-            result_size,
-            seed,
-            network,
-            ..
-        } = *simulation;
-        if !(result_size.is_finite() && result_size >= 0.0) {
-            return Err(Error::Setting(format!(
-                "the result size must be finite and not negative, found {result_size}"
-            )));
-        }
-        let workers = platform.workers().len() as u32;
-        let tally = Tally::new(platform);
-        let (mut channels, mut masters) = (Vec::new(), Vec::new());
-        let described = platform
-            .masters()
-            .iter()
-            .zip(slaves::describe(platform, network));
-        for (master, (policy, (model, slaves))) in
-            (0..).zip(simulation.policies()?.into_iter().zip(described))
-        {
-            let seed = seed.named("policies").child(master.into());
-            let mut dispatcher = Dispatcher::new(policy.build(), slaves).with_seed(seed);
-            for user in 0..dispatcher.view(0.0).users().len() {
-                dispatcher.name_user(user, tally.user_name(user));
-            }
-            masters.push(Master::new(
-                dispatcher,
-                policy,
-                channels.len() as u32,
-                model.owner,
-            ));
-            channels.extend((0..).zip(&model.slaves).map(|(slave, described)| {
-                let site = match described.node {
-                    Node::Worker(worker) => worker,
-                    Node::Master(lower) => workers + lower,
-                };
-                Channel {
-                    master,
-                    slave,
-                    site,
-                    traffic: 0,
-                }
-            }));
-        }
-        let hosts = platform
-            .workers()
-            .iter()
-            .map(|worker| Site::new(worker.speed(), worker.cores));
-        let links = Links::new(platform, network);
-        Ok(Self {
-            lines: express::plan(platform, &links, &mut channels, result_size),
-            platform,
-            observer,
-            result_size,
-            now: 0.0,
-            engine: Engine::new(),
-            overflowed: false,
-            links,
-            sites: hosts
-                .chain(masters.iter().map(|_| Site::new(0.0, 0)))
-                .collect(),
-            workers,
-            attempts: Slab::default(),
-            messages: Slab::default(),
-            timers: Slab::default(),
-            fallible: outages::plan(platform, &channels, seed)?,
-            polls: Polls::default(),
-            channels,
-            masters,
-            unsettled: false,
-            settling: Vec::new(),
-            top_masters: platform.top_masters().collect(),
-            next_top: 0,
-            tally,
-            watchdog: Watchdog::default(),
-        })
-    }
-
+impl Run<'_> {
     pub(crate) fn play(
         mut self,
         tasks: &mut dyn Iterator<Item = Task>,
@@ -227,47 +150,49 @@ impl<'a> Run<'a> {
         self.polls = Polls::new(&self.masters);
         self.start_outages()?;
 
-        let mut arriving = tasks.next();
-        let mut submit = self.check(arriving.as_ref(), 0.0)?;
-        self.tally.first_submit = submit;
-        let mut countdown = Watchdog::INTERVAL;
-        while arriving.is_some() || self.tally.completed < self.tally.read {
-            // At one instant, submissions come first, then events, then settling, then polls.
-            let interrupted =
-                self.unsettled || submit < f64::INFINITY || self.polls.next < f64::INFINITY;
-            let due = match interrupted && submit > self.now {
-                true => self.engine.peek().map_or(f64::INFINITY, |(time, _)| time),
-                false => self.now,
+        let (mut submit, mut countdown) = (0.0, Watchdog::INTERVAL);
+        loop {
+            let arriving = tasks.next();
+            submit = match &arriving {
+                Some(task) => self.check(task, submit)?,
+                None => f64::INFINITY,
             };
-            let next = if submit <= due { submit } else { due };
-            if self.unsettled && next > self.now {
-                self.settle()?;
-            } else if self.polls.next < next {
-                self.poll(next)?;
-            } else if submit <= due
-                && let Some(task) = arriving.take()
-            {
-                self.now = submit;
-                self.submit(task)?;
-                arriving = tasks.next();
-                submit = self.check(arriving.as_ref(), submit)?;
-            } else if let Some((time, event)) = self.engine.step() {
-                self.now = time;
-                self.handle(event)?;
-            } else {
-                return Err(self.stalled());
+            if self.tally.read == 0 {
+                self.tally.first_submit = submit;
             }
-            countdown -= 1;
-            if countdown == 0 {
-                countdown = Watchdog::INTERVAL;
-                self.watch(arriving.is_some(), progress)?;
+            while submit < f64::INFINITY || self.tally.completed < self.tally.read {
+                countdown -= 1;
+                if countdown == 0 {
+                    countdown = Watchdog::INTERVAL;
+                    self.watch(submit < f64::INFINITY, progress)?;
+                }
+                // At one instant, submissions come first, then events, then settling, then polls.
+                let due = self.engine.peek().map_or(f64::INFINITY, |(time, _)| time);
+                let next = if submit < due { submit } else { due };
+                if self.unsettled && next > self.now {
+                    self.settle()?;
+                } else if self.polls.next < next {
+                    self.poll(next)?;
+                } else if due < submit
+                    && let Some((time, event)) = self.engine.step()
+                {
+                    self.now = time;
+                    self.handle(event)?;
+                } else {
+                    break;
+                }
+            }
+            match arriving {
+                Some(task) => self.submit(task)?,
+                None if self.tally.completed < self.tally.read => return Err(self.stalled()),
+                None => return self.drain(),
             }
         }
-        self.drain()
     }
 
     /// Lets control messages and cancelled copies come to rest, and returns the time of the last.
     /// Every task is done, so policies hear no more reports or timers.
+    #[inline(never)]
     fn drain(&mut self) -> Result<f64, Box<Error>> {
         let mut end = self.now;
         while self.attempts.len() + self.messages.len() > 0 {
@@ -336,54 +261,5 @@ impl<'a> Run<'a> {
         self.settling.drain(..asked);
         self.rate_flows();
         Ok(())
-    }
-
-    /// The submit time of the next task, if it can be simulated; infinity if there is none.
-    #[inline]
-    fn check(&self, task: Option<&Task>, previous: f64) -> Result<f64, Box<Error>> {
-        let Some(task) = task else {
-            return Ok(f64::INFINITY);
-        };
-        let usable = |value: f64, least: f64| (least..f64::INFINITY).contains(&value);
-        if usable(task.submit, previous)
-            && usable(task.work, 0.0)
-            && usable(task.data, 0.0)
-            && task
-                .origin
-                .is_none_or(|origin| (origin as usize) < self.masters.len())
-        {
-            return Ok(task.submit);
-        }
-        Err(self.refuse(task, previous))
-    }
-
-    #[cold]
-    fn refuse(&self, task: &Task, previous: f64) -> Box<Error> {
-        let values = [
-            ("submit time", task.submit),
-            ("work", task.work),
-            ("data size", task.data),
-        ];
-        let problem = match values
-            .into_iter()
-            .find(|(_, value)| !(value.is_finite() && *value >= 0.0))
-        {
-            Some((name, value)) => {
-                format!("has {value} as its {name}, which must be finite and not negative")
-            }
-            None if task.submit < previous => format!(
-                "is submitted at {} s, after a task of {previous} s; sort the tasks by submit time",
-                task.submit
-            ),
-            None => format!(
-                "is submitted to master {}, but the platform has only {}, counted from 0",
-                task.origin.unwrap_or_default(),
-                self.masters.len()
-            ),
-        };
-        Box::new(Error::Task {
-            task: task.id.clone(),
-            problem,
-        })
     }
 }

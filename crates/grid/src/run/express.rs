@@ -118,7 +118,9 @@ impl Run<'_> {
             ref mut traffic,
         } = self.channels[channel as usize];
         *traffic = 0;
-        let task = self.masters[master as usize].open_task(line.task);
+        let origin = &mut self.masters[master as usize];
+        let task = origin.open_task(line.task);
+        origin.visits.get(line.task).set_first_attempt(NONE);
         let (down, start, end) = line.timetable(&task);
         line.tasks += 1;
         line.work += task.work;
@@ -148,8 +150,7 @@ impl Run<'_> {
         let line = &mut self.lines[channel as usize];
         line.stamp = line.stamp.wrapping_add(1);
         self.channels[channel as usize].traffic = 0;
-        let master = &mut self.masters[self.channels[channel as usize].master as usize];
-        master.visits[line.task.index()].express = NONE;
+        let master = &self.masters[self.channels[channel as usize].master as usize];
         let (task, sent) = (master.open_task(line.task), line.sent);
         let (down, start, end) = line.timetable(&task);
         let index = self.open_attempt(

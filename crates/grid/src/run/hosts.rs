@@ -146,6 +146,7 @@ impl Run<'_> {
     /// Takes a waiting or running attempt off its host, which the caller then lets serve.
     pub(super) fn evict(&mut self, index: u32) {
         self.tally.wasted_work += self.work_done(index);
+        self.void_roll(self.attempts[index].channel);
         let attempt = &self.attempts[index];
         if attempt.phase == Phase::Running {
             let site = &mut self.sites[attempt.site as usize];

@@ -1,9 +1,9 @@
 //! Masters: telling their policies of events, and carrying out what they decide.
 
-use gridloom_policy::dispatch::{self, Decision, Dispatcher, Factory, Moment};
+use gridloom_policy::dispatch::{self, Decision, Dispatcher, Factory, Moment, Request, TaskId};
 
-use super::messages::Request;
-use super::visits::Visit;
+use super::messages::Errand;
+use super::visits::Visits;
 use super::{Event, Run, Step};
 use crate::Error;
 use crate::network::Outlook;
@@ -12,8 +12,7 @@ use crate::network::Outlook;
 pub(super) struct Master {
     pub(super) dispatcher: Dispatcher,
     pub(super) policy: Factory,
-    /// Each task that is here, under the index of its id.
-    pub(super) visits: Vec<Visit>,
+    pub(super) visits: Visits,
     pub(super) first_channel: u32,
     pub(super) owner: u32,
     /// How many users the dispatcher has names for.
@@ -31,11 +30,18 @@ impl Master {
         Self {
             dispatcher,
             policy,
-            visits: Vec::new(),
+            visits: Visits::default(),
             first_channel,
             owner,
             named_users,
         }
+    }
+
+    /// A task that has been sent and has not finished.
+    #[inline(always)]
+    pub(super) fn open_task(&self, id: TaskId) -> Request {
+        let task = self.dispatcher.view(0.0).task(id);
+        task.expect("a task stays open until its result")
     }
 }
 
@@ -48,24 +54,32 @@ impl Run<'_> {
         master: u32,
         event: impl FnOnce(&mut Dispatcher, Moment) -> Result<T, dispatch::Error>,
     ) -> Step {
-        self.ask(master, event)?;
-        self.carry_out(master);
+        self.involve(master, |master, at| event(&mut master.dispatcher, at))?;
         Ok(())
     }
 
+    /// Like [`consult`](Self::consult), for an event that needs more than the dispatcher.
     #[inline(always)]
-    pub(super) fn ask<T>(
+    pub(super) fn involve<T>(
         &mut self,
         index: u32,
-        event: impl FnOnce(&mut Dispatcher, Moment) -> Result<T, dispatch::Error>,
+        event: impl FnOnce(&mut Master, Moment) -> Result<T, dispatch::Error>,
     ) -> Result<T, Box<Error>> {
         let master = &mut self.masters[index as usize];
         let outlook = Outlook {
             links: &self.links,
             first_channel: master.first_channel,
         };
-        event(&mut master.dispatcher, Moment::new(self.now, &outlook))
-            .map_err(|cause| self.blame(index, cause))
+        let answer = match event(master, Moment::new(self.now, &outlook)) {
+            Ok(answer) => answer,
+            Err(cause) => return Err(self.blame(index, cause)),
+        };
+        match *master.dispatcher.decisions() {
+            [] => {}
+            [Decision::Send { task, slave }] => self.send(index, task, slave as u32),
+            _ => self.carry_out_each(index),
+        }
+        Ok(answer)
     }
 
     #[cold]
@@ -78,15 +92,6 @@ impl Run<'_> {
         })
     }
 
-    #[inline(always)]
-    pub(super) fn carry_out(&mut self, master: u32) {
-        match *self.masters[master as usize].dispatcher.decisions() {
-            [] => {}
-            [Decision::Send { task, slave }] => self.send(master, task, slave as u32),
-            _ => self.carry_out_each(master),
-        }
-    }
-
     #[inline(never)]
     fn carry_out_each(&mut self, master: u32) {
         let first_channel = self.masters[master as usize].first_channel;
@@ -96,12 +101,12 @@ impl Run<'_> {
                 Decision::Send { task, slave } => self.send(master, task, slave as u32),
                 Decision::Cancel { task, slave } => self.cancel(channel(slave), task),
                 Decision::Recall { task, slave } => {
-                    self.post(channel(slave), Request::Recall(task))
+                    self.post(channel(slave), Errand::Recall(task))
                 }
                 Decision::Preempt { task, slave } => {
-                    self.post(channel(slave), Request::Preempt(task))
+                    self.post(channel(slave), Errand::Preempt(task))
                 }
-                Decision::Poll { slave } => self.post(channel(slave), Request::Status),
+                Decision::Poll { slave } => self.post(channel(slave), Errand::Status),
                 Decision::Wake { delay, token } => {
                     let timer = self.timers.occupy();
                     self.timers[timer] = token;

@@ -1,19 +1,18 @@
-//! Control messages: cancellations, recalls, polls and their answers.
+//! Control messages: cancellations, recalls, polls and the way back of their answers.
 
 use std::ops::Range;
 
-use gridloom_policy::dispatch::{self, Release, Report, TaskId};
+use gridloom_policy::dispatch::{Release, TaskId};
 
 use super::attempts::Phase;
-use super::{Channel, Event, Run, Step};
+use super::{Event, Run, Step};
 use crate::network::{route_down, route_up};
-use crate::slab::NONE;
 
 /// The Mbit in a control message, as in iSPD.
 pub(super) const MESSAGE_SIZE: f64 = 12_000.0 / (1 << 20) as f64;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub(super) enum Request {
+pub(super) enum Errand {
     Cancel {
         attempt: u32,
         stamp: u32,
@@ -23,29 +22,23 @@ pub(super) enum Request {
     #[default]
     Status,
     /// The answer to `Status`, on its way up.
-    Report,
+    Report { answer: u32 },
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Message {
-    request: Request,
+    errand: Errand,
     channel: u32,
     hops: Range<u32>,
-    waiting: Vec<dispatch::Request>,
-    running: Vec<dispatch::Request>,
-    /// The MFlop done of the running tasks.
-    progress: f64,
-    /// The number of other masters' tasks, and their MFlop left.
-    others: (usize, f64),
 }
 
 impl Run<'_> {
-    pub(super) fn post(&mut self, channel: u32, request: Request) {
+    pub(super) fn post(&mut self, channel: u32, errand: Errand) {
         self.slow_down(channel);
         self.channels[channel as usize].traffic += 1;
         let index = self.messages.occupy();
         let message = &mut self.messages[index];
-        (message.request, message.channel) = (request, channel);
+        (message.errand, message.channel) = (errand, channel);
         message.hops = self.links.hops(route_down(channel));
         self.forward_message(index);
     }
@@ -59,14 +52,14 @@ impl Run<'_> {
 
     pub(super) fn is_report_arriving(&self, index: u32) -> bool {
         let message = &self.messages[index];
-        message.request == Request::Report && message.hops.is_empty()
+        matches!(message.errand, Errand::Report { .. }) && message.hops.is_empty()
     }
 
     /// A message has reached a queue on its route, or the route's end.
     #[inline(never)]
     pub(super) fn relay(&mut self, index: u32) -> Step {
         let Message {
-            request,
+            errand,
             channel,
             ref hops,
             ..
@@ -75,19 +68,23 @@ impl Run<'_> {
             self.forward_message(index);
             return Ok(());
         }
-        match request {
-            Request::Status => {
-                self.answer(index);
+        match errand {
+            Errand::Status => {
+                let answer = self.answer(channel);
+                let message = &mut self.messages[index];
+                message.errand = Errand::Report { answer };
+                message.hops = self.links.hops(route_up(channel));
+                self.forward_message(index);
                 return Ok(());
             }
-            Request::Report => self.deliver_report(index)?,
-            Request::Cancel { attempt, stamp } if self.attempts[attempt].stamp == stamp => {
+            Errand::Report { answer } => self.deliver(channel, answer)?,
+            Errand::Cancel { attempt, stamp } if self.attempts[attempt].stamp == stamp => {
                 self.stop(attempt)?
             }
-            Request::Cancel { .. } => {}
-            Request::Recall(task) | Request::Preempt(task) => {
+            Errand::Cancel { .. } => {}
+            Errand::Recall(task) | Errand::Preempt(task) => {
                 if let Some(attempt) = self.find_attempt(channel, task) {
-                    self.recall(attempt, request == Request::Preempt(task))?;
+                    self.recall(attempt, errand == Errand::Preempt(task))?;
                 }
             }
         }
@@ -98,14 +95,14 @@ impl Run<'_> {
 
     /// Whether an attempt at a site has started: on a core, or by leaving a lower master.
     /// `None` while it travels.
-    fn has_started(&self, index: u32) -> Option<bool> {
+    pub(super) fn has_started(&self, index: u32) -> Option<bool> {
         let attempt = &self.attempts[index];
         match attempt.phase {
             Phase::Waiting => Some(false),
             Phase::Running => Some(true),
             Phase::Delegated => {
                 let master = &self.masters[(attempt.site - self.workers) as usize];
-                Some(!master.visits[attempt.delegated_as as usize].is_queued())
+                Some(!master.visits.at(attempt.delegated_as as usize)?.is_queued())
             }
             Phase::Outbound | Phase::Returning => None,
         }
@@ -142,52 +139,5 @@ impl Run<'_> {
         self.tally.preempted += u64::from(started);
         self.remove_from_site(index)?;
         self.give_back(index, Release::Returned)
-    }
-
-    /// Turns a poll that has reached its slave into the answer.
-    fn answer(&mut self, index: u32) {
-        let message = &mut self.messages[index];
-        message.waiting.clear();
-        message.running.clear();
-        (message.progress, message.others) = (0.0, (0, 0.0));
-        message.request = Request::Report;
-        message.hops = self.links.hops(route_up(message.channel));
-        let channel = message.channel;
-        let Channel { master, site, .. } = self.channels[channel as usize];
-        let view = self.masters[master as usize].dispatcher.view(self.now);
-        let mut present = self.sites[site as usize].first;
-        while present != NONE {
-            let attempt = &self.attempts[present];
-            let (started, done) = (
-                self.has_started(present) == Some(true),
-                self.work_done(present),
-            );
-            let message = &mut self.messages[index];
-            if attempt.channel != channel {
-                message.others.0 += 1;
-                message.others.1 += attempt.work - done;
-            } else if !attempt.written_off {
-                let list = if started {
-                    &mut message.running
-                } else {
-                    &mut message.waiting
-                };
-                list.extend(view.task(attempt.task));
-                message.progress += done;
-            }
-            present = attempt.after;
-        }
-        self.forward_message(index);
-    }
-
-    fn deliver_report(&mut self, index: u32) -> Step {
-        let message = std::mem::take(&mut self.messages[index]);
-        let Channel { master, slave, .. } = self.channels[message.channel as usize];
-        let report = Report::new(slave as usize, &message.waiting, &message.running)
-            .with_progress(message.progress)
-            .with_others(message.others.0, message.others.1);
-        self.consult(master, |dispatcher, at| dispatcher.report(at, &report))?;
-        self.messages[index] = message;
-        Ok(())
     }
 }

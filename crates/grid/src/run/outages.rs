@@ -151,7 +151,7 @@ impl Run<'_> {
         if !attempt.written_off {
             self.tally.lost += 1;
             let master = self.channels[attempt.channel as usize].master;
-            let visit = &mut self.masters[master as usize].visits[attempt.task.index()];
+            let visit = self.masters[master as usize].visits.detail(attempt.task);
             visit.losses += 1;
             if visit.losses > MAX_LOSSES {
                 let work = attempt.work;

@@ -1,7 +1,7 @@
 //! The periodic polling of slaves.
 
 use super::masters::Master;
-use super::messages::{MESSAGE_SIZE, Request};
+use super::messages::{MESSAGE_SIZE, Errand};
 use super::{Run, Step};
 use crate::Error;
 use crate::network::{route_down, route_up};
@@ -111,7 +111,7 @@ impl Run<'_> {
                         self.links
                             .count(route_up(channel), rounds as u64, MESSAGE_SIZE);
                     } else {
-                        self.post(channel, Request::Status);
+                        self.post(channel, Errand::Status);
                     }
                 }
             }

@@ -2,7 +2,6 @@
 
 use std::ops::ControlFlow;
 
-use super::masters::Master;
 use super::{Run, Step};
 use crate::{Error, Progress};
 
@@ -77,7 +76,7 @@ impl Run<'_> {
 
     /// Whether every task waits for some policy to send it, so that none travels or runs.
     fn all_at_masters(&self) -> bool {
-        let queued: usize = self.masters.iter().map(Master::queued).sum();
+        let queued: usize = self.masters.iter().map(|master| master.visits.queued()).sum();
         queued as u64 >= self.tally.read - self.tally.completed
     }
 
@@ -86,7 +85,7 @@ impl Run<'_> {
     pub(super) fn stalled(&self) -> Box<Error> {
         let holders = self.masters.iter().zip(self.platform.masters());
         let worst = holders
-            .map(|(master, model)| (master.queued(), master, model))
+            .map(|(master, model)| (master.visits.queued(), master, model))
             .max_by_key(|&(queued, ..)| queued);
         Box::new(match worst {
             Some((tasks, master, model)) if !self.overflowed => Error::Stalled {
