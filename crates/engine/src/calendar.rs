@@ -8,7 +8,7 @@
 use std::mem;
 
 use crate::entry::{Entry, Key};
-use crate::wheel::{SLOTS, Wheel};
+use crate::wheel::{Node, SLOTS, Wheel};
 
 /// More ticks mean fewer shared slots, and so fewer mispredicted branches, but shorter days.
 const TICKS_PER_EVENT: usize = 8;
@@ -21,16 +21,29 @@ const MAX_DAYS: usize = u32::MAX as usize / SLOTS;
 /// The number of events that stand in for all, when their density is estimated.
 const SAMPLE: usize = 256;
 
+#[derive(Debug, Clone, Copy)]
+struct Scale {
+    /// The time of tick zero.
+    origin: f64,
+    ticks_per_second: f64,
+}
+
+impl Scale {
+    /// Never falls as `time` rises: the cast saturates at both ends.
+    #[inline(always)]
+    fn tick(self, time: f64) -> usize {
+        ((time - self.origin) * self.ticks_per_second) as u32 as usize
+    }
+}
+
 /// Unless the calendar is empty, the earliest event is in the wheel.
 #[derive(Debug, Clone)]
 pub(crate) struct Calendar<E> {
     wheel: Wheel<E>,
-    days: Vec<Vec<Entry<E>>>,
-    unplanned: Vec<Entry<E>>,
+    days: Vec<Vec<Node<E>>>,
+    unplanned: Vec<Node<E>>,
     today: usize,
-    /// The time of tick zero.
-    origin: f64,
-    ticks_per_second: f64,
+    scale: Scale,
     len: usize,
     served_in_plan: usize,
 }
@@ -42,8 +55,7 @@ impl<E> Calendar<E> {
             days: Vec::new(),
             unplanned: Vec::new(),
             today: 0,
-            origin: 0.0,
-            ticks_per_second: 1.0,
+            scale: Scale { origin: 0.0, ticks_per_second: 1.0 },
             len: 0,
             served_in_plan: 0,
         }
@@ -54,7 +66,7 @@ impl<E> Calendar<E> {
         self.len
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn peek(&self) -> Option<(Key, &E)> {
         self.wheel.peek()
     }
@@ -62,7 +74,7 @@ impl<E> Calendar<E> {
     #[inline(always)]
     pub(crate) fn push(&mut self, entry: Entry<E>) {
         self.len += 1;
-        let tick = self.tick(entry.key.time);
+        let tick = self.scale.tick(entry.key.time);
         if tick / SLOTS <= self.today {
             let alone = self
                 .wheel
@@ -71,10 +83,7 @@ impl<E> Calendar<E> {
                 self.replan(|_| true);
             }
         } else {
-            self.days
-                .get_mut(tick / SLOTS)
-                .unwrap_or(&mut self.unplanned)
-                .push(entry);
+            self.put_off(tick / SLOTS, entry.into());
             if self.len == 1 {
                 self.turn_the_page();
             }
@@ -92,10 +101,13 @@ impl<E> Calendar<E> {
         Some(entry)
     }
 
-    /// Never falls as `time` rises: the cast saturates at both ends.
     #[inline(always)]
-    fn tick(&self, time: f64) -> usize {
-        ((time - self.origin) * self.ticks_per_second) as u32 as usize
+    fn put_off(&mut self, day: usize, node: Node<E>) {
+        let day = self.days.get_mut(day).unwrap_or(&mut self.unplanned);
+        if day.len() == day.capacity() {
+            make_room(day);
+        }
+        day.push(node);
     }
 
     /// Whether crowded slots have cost more than a new plan would.
@@ -115,9 +127,8 @@ impl<E> Calendar<E> {
 
     fn open(&mut self, day: usize) {
         self.today = day;
-        for entry in mem::take(&mut self.days[day]) {
-            self.wheel.push(self.tick(entry.key.time), entry);
-        }
+        let scale = self.scale;
+        self.wheel.load(mem::take(&mut self.days[day]), |time| scale.tick(time));
     }
 
     /// Lays out afresh the events that `keep` accepts, and drops the others.
@@ -136,32 +147,39 @@ impl<E> Calendar<E> {
         // The recent rate counts events that are yet to be scheduled, so it is the better guide.
         // After a plan that served few, the pending events make sure that the next serves many.
         let served = mem::take(&mut self.served_in_plan);
-        let recent = (served > 16 + self.len / 4).then(|| served as f64 / (earliest - self.origin));
+        let recent = (served > 16 + self.len / 4).then(|| served as f64 / (earliest - self.scale.origin));
         let usable = |rate: &f64| (1e-300..1e300).contains(rate);
         if let Some(rate) = recent
             .filter(usable)
             .or_else(|| leading_rate(&entries, earliest).filter(usable))
         {
-            self.ticks_per_second = rate * TICKS_PER_EVENT as f64;
+            self.scale.ticks_per_second = rate * TICKS_PER_EVENT as f64;
         }
-        self.origin = earliest;
+        self.scale.origin = earliest;
 
         let days = (self.len.saturating_mul(TURNOVERS_PER_PLAN) / EVENTS_PER_DAY)
             .clamp(MIN_DAYS, MAX_DAYS);
         self.days.resize_with(days, Vec::new);
         for entry in entries {
-            let day = self.tick(entry.key.time) / SLOTS;
-            self.days
-                .get_mut(day)
-                .unwrap_or(&mut self.unplanned)
-                .push(entry);
+            self.put_off(self.scale.tick(entry.key.time) / SLOTS, entry);
         }
         self.open(0);
     }
 }
 
+/// Grows fourfold up to a little more than a usual day, which spares most of the copying.
+#[cold]
+fn make_room<E>(day: &mut Vec<Node<E>>) {
+    const FULL_DAY: usize = EVENTS_PER_DAY * 5 / 4;
+    match day.len() {
+        0 => day.reserve_exact(FULL_DAY / 64),
+        len @ ..FULL_DAY => day.reserve_exact(3 * len),
+        _ => day.reserve(1),
+    }
+}
+
 /// Events per second among the earliest quarter of `entries`, or `None` if they all seem tied.
-fn leading_rate<E>(entries: &[Entry<E>], earliest: f64) -> Option<f64> {
+fn leading_rate<E>(entries: &[Node<E>], earliest: f64) -> Option<f64> {
     let stride = entries.len().div_ceil(SAMPLE);
     let mut times: Vec<f64> = entries
         .iter()

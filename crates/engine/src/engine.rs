@@ -8,6 +8,7 @@ use crate::TimeError;
 use crate::calendar::Calendar;
 use crate::entry::{Entry, Key};
 
+
 /// Set in the serial number of an event that has a ticket, so that other events pay nothing
 /// for cancellation.
 const TICKETED: u64 = 1;
@@ -151,7 +152,7 @@ impl<E> Engine<E> {
     }
 
     /// The next event and its time, without taking it.
-    #[inline]
+    #[inline(always)]
     pub fn peek(&self) -> Option<(f64, &E)> {
         self.calendar.peek().map(|(key, event)| (key.time, event))
     }
@@ -180,8 +181,34 @@ impl<E> Engine<E> {
         }
     }
 
+    /// Gives `handle` every event, until none is left. The clock stays at the last.
+    ///
+    /// ```
+    /// # use gridloom_engine::{Engine, TimeError};
+    /// let mut engine = Engine::new();
+    /// engine.schedule_at(0.0, 3)?;
+    /// engine.run(|engine, left| match left {
+    ///     0 => Ok(()),
+    ///     _ => engine.schedule_in(10.0, left - 1),
+    /// })?;
+    /// assert_eq!((engine.now(), engine.len()), (30.0, 0));
+    /// # Ok::<(), TimeError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// With the first error of `handle`.
+    pub fn run<Failure>(
+        &mut self,
+        mut handle: impl FnMut(&mut Self, E) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        while let Some((_, event)) = self.step() {
+            handle(self, event)?;
+        }
+        Ok(())
+    }
+
     /// Gives `handle` every event due at or before `limit`, then moves the clock to `limit`.
-    /// With an infinite limit it runs until no event is left, and the clock stays at the last.
+    /// With an infinite limit it is [`run`](Self::run).
     ///
     /// ```
     /// # use gridloom_engine::{Engine, TimeError};
