@@ -44,8 +44,9 @@ pub(crate) struct Calendar<E> {
     unplanned: Vec<Node<E>>,
     today: usize,
     scale: Scale,
-    len: usize,
-    served_in_plan: usize,
+    /// The events that this plan has had and served. No push or pop need touch both.
+    taken: usize,
+    served: usize,
 }
 
 impl<E> Calendar<E> {
@@ -56,14 +57,14 @@ impl<E> Calendar<E> {
             unplanned: Vec::new(),
             today: 0,
             scale: Scale { origin: 0.0, ticks_per_second: 1.0 },
-            len: 0,
-            served_in_plan: 0,
+            taken: 0,
+            served: 0,
         }
     }
 
     #[inline]
     pub(crate) fn len(&self) -> usize {
-        self.len
+        self.taken - self.served
     }
 
     #[inline(always)]
@@ -73,7 +74,7 @@ impl<E> Calendar<E> {
 
     #[inline(always)]
     pub(crate) fn push(&mut self, entry: Entry<E>) {
-        self.len += 1;
+        self.taken += 1;
         let tick = self.scale.tick(entry.key.time);
         if tick / SLOTS <= self.today {
             let alone = self
@@ -84,7 +85,7 @@ impl<E> Calendar<E> {
             }
         } else {
             self.put_off(tick / SLOTS, entry.into());
-            if self.len == 1 {
+            if self.wheel.is_empty() {
                 self.turn_the_page();
             }
         }
@@ -93,9 +94,8 @@ impl<E> Calendar<E> {
     #[inline(always)]
     pub(crate) fn pop(&mut self) -> Option<Entry<E>> {
         let entry = self.wheel.pop()?;
-        self.len -= 1;
-        self.served_in_plan += 1;
-        if self.wheel.is_empty() && self.len > 0 {
+        self.served += 1;
+        if self.wheel.is_empty() {
             self.turn_the_page();
         }
         Some(entry)
@@ -103,7 +103,10 @@ impl<E> Calendar<E> {
 
     #[inline(always)]
     fn put_off(&mut self, day: usize, node: Node<E>) {
-        let day = self.days.get_mut(day).unwrap_or(&mut self.unplanned);
+        let Some(day) = self.days.get_mut(day) else {
+            std::hint::cold_path();
+            return self.unplanned.push(node);
+        };
         if day.len() == day.capacity() {
             make_room(day);
         }
@@ -113,12 +116,15 @@ impl<E> Calendar<E> {
     /// Whether crowded slots have cost more than a new plan would.
     #[inline]
     fn is_strained(&self) -> bool {
-        self.wheel.strain > 8 * self.len + 1024
+        self.wheel.strain > 8 * self.len() + 1024
     }
 
-    /// Refills the empty wheel from the next day that has events.
-    #[inline(never)]
+    /// Refills the empty wheel from the next day that has events, if any has.
+    #[cold]
     fn turn_the_page(&mut self) {
+        if self.len() == 0 {
+            return;
+        }
         match (self.today + 1..self.days.len()).find(|&day| !self.days[day].is_empty()) {
             Some(day) if !self.is_strained() => self.open(day),
             _ => self.replan(|_| true),
@@ -138,7 +144,8 @@ impl<E> Calendar<E> {
         self.wheel.drain_into(&mut entries);
         entries.extend(self.days.drain(..).flatten());
         entries.retain(|entry| keep(entry.key));
-        self.len = entries.len();
+        self.taken = entries.len();
+        let served = mem::take(&mut self.served);
         self.wheel.strain = 0;
         let Some(earliest) = entries.iter().map(|entry| entry.key.time).reduce(f64::min) else {
             return;
@@ -146,8 +153,7 @@ impl<E> Calendar<E> {
 
         // The recent rate counts events that are yet to be scheduled, so it is the better guide.
         // After a plan that served few, the pending events make sure that the next serves many.
-        let served = mem::take(&mut self.served_in_plan);
-        let recent = (served > 16 + self.len / 4).then(|| served as f64 / (earliest - self.scale.origin));
+        let recent = (served > 16 + self.len() / 4).then(|| served as f64 / (earliest - self.scale.origin));
         let usable = |rate: &f64| (1e-300..1e300).contains(rate);
         if let Some(rate) = recent
             .filter(usable)
@@ -157,7 +163,7 @@ impl<E> Calendar<E> {
         }
         self.scale.origin = earliest;
 
-        let days = (self.len.saturating_mul(TURNOVERS_PER_PLAN) / EVENTS_PER_DAY)
+        let days = (self.len().saturating_mul(TURNOVERS_PER_PLAN) / EVENTS_PER_DAY)
             .clamp(MIN_DAYS, MAX_DAYS);
         self.days.resize_with(days, Vec::new);
         for entry in entries {

@@ -42,11 +42,13 @@ pub(crate) struct Wheel<E> {
     occupied: [u64; 64],
     /// The earliest slot in use, or `SLOTS`. With it, a pop need not wait for the push before it.
     first: usize,
+    /// The earliest node, which is the first of that slot.
+    head: u32,
     last: Box<[u32; SLOTS]>,
     nodes: Vec<Node<E>>,
     free: u32,
-    /// The nodes whose slot was crowded.
-    spill: BinaryHeap<Entry<u32>>,
+    /// The slot and index of the nodes whose slot was crowded. The earliest is never among them.
+    spill: BinaryHeap<Entry<(usize, u32)>>,
     /// The steps spent on crowded slots, which tell the calendar that its ticks are too coarse.
     pub(crate) strain: usize,
 }
@@ -57,6 +59,7 @@ impl<E> Wheel<E> {
             summary: 0,
             occupied: [0; 64],
             first: SLOTS,
+            head: NO_NODE,
             last: Box::new([0; SLOTS]),
             nodes: Vec::new(),
             free: NO_NODE,
@@ -67,7 +70,7 @@ impl<E> Wheel<E> {
 
     #[inline]
     pub(crate) fn is_empty(&self) -> bool {
-        self.first == SLOTS && self.spill.is_empty()
+        self.head == NO_NODE
     }
 
     /// Adds `entry`, and says whether it had its slot to itself.
@@ -84,13 +87,14 @@ impl<E> Wheel<E> {
             ..entry.into()
         };
         if !self.link(slot, index) {
+            self.find_head();
             return false;
         }
         self.summary |= 1 << (slot / 64);
         if slot < self.first {
             // A branch, where a conditional move would bring that wait back.
             std::hint::cold_path();
-            self.first = slot;
+            (self.first, self.head) = (slot, index);
         }
         true
     }
@@ -110,6 +114,7 @@ impl<E> Wheel<E> {
         let words = self.occupied.iter().rev();
         self.summary = words.fold(0, |summary, &bits| summary << 1 | u64::from(bits != 0));
         self.find_first();
+        self.find_head();
     }
 
     /// Puts a node that leads to itself in `slot`, and says whether it is alone there.
@@ -137,7 +142,8 @@ impl<E> Wheel<E> {
                 steps += 1;
                 self.strain += 1;
                 if steps == LONGEST_WALK {
-                    return self.spill.push(Entry { key, event: index });
+                    let event = (slot, index);
+ return self.spill.push(Entry { key, event });
                 }
                 before = after;
                 after = self.nodes[after as usize].next;
@@ -170,54 +176,32 @@ impl<E> Wheel<E> {
     }
 
     #[inline(always)]
-    fn first_in_slots(&self) -> Option<&Node<E>> {
-        let last = &self.nodes[*self.last.get(self.first)? as usize];
-        Some(&self.nodes[last.next as usize])
-    }
-
-    /// The heap's earliest node, if it comes before everything in the slots.
-    #[inline(always)]
-    fn leading_spill(&self) -> Option<u32> {
-        let entry = self.spill.peek()?;
-        std::hint::cold_path();
-        self.first_in_slots()
-            .is_none_or(|node| entry.key.precedes(node.key))
-            .then_some(entry.event)
-    }
-
-    #[inline(always)]
     pub(crate) fn peek(&self) -> Option<(Key, &E)> {
-        let node = match self.leading_spill() {
-            Some(index) => &self.nodes[index as usize],
-            None => self.first_in_slots()?,
-        };
+        let node = self.nodes.get(self.head as usize)?;
         Some((node.key, node.event.as_ref()?))
     }
 
     #[inline(always)]
     pub(crate) fn pop(&mut self) -> Option<Entry<E>> {
-        let index = match self.leading_spill() {
-            Some(_) => self.pop_spill()?,
-            None => self.unlink_first()?,
-        };
-        let node = &mut self.nodes[index as usize];
-        node.next = std::mem::replace(&mut self.free, index);
-        Some(Entry {
+        let index = self.head;
+        let node = self.nodes.get_mut(index as usize)?;
+        let entry = Entry {
             key: node.key,
             event: node.event.take()?,
-        })
-    }
-
-    #[inline(always)]
-    fn unlink_first(&mut self) -> Option<u32> {
-        let last = *self.last.get(self.first)?;
-        let first = self.nodes[last as usize].next;
-        if first == last {
+        };
+        let next = std::mem::replace(&mut node.next, self.free);
+        self.free = index;
+        if next == index {
             self.vacate_first_slot();
+            self.find_head();
         } else {
-            self.nodes[last as usize].next = self.nodes[first as usize].next;
+            self.nodes[self.last[self.first] as usize].next = next;
+            self.head = next;
         }
-        Some(first)
+        if !self.spill.is_empty() {
+            self.promote();
+        }
+        Some(entry)
     }
 
     #[inline(always)]
@@ -237,15 +221,31 @@ impl<E> Wheel<E> {
             .map_or(SLOTS, |bits| word * 64 + bits.trailing_zeros() as usize);
     }
 
-    #[inline(never)]
-    fn pop_spill(&mut self) -> Option<u32> {
-        Some(self.spill.pop()?.event)
+    #[inline(always)]
+    fn find_head(&mut self) {
+        let last = self.last.get(self.first);
+        self.head = last.map_or(NO_NODE, |&last| self.nodes[last as usize].next);
+    }
+
+    /// Moves the heap's earliest node to the front of its slot, if it is the earliest of all.
+    #[cold]
+    fn promote(&mut self) {
+        let head = self.peek().map(|(key, _)| key);
+        let leads = |entry: &Entry<_>| head.is_none_or(|head| entry.key.precedes(head));
+        if self.spill.peek().is_some_and(leads)
+            && let Some((slot, index)) = self.spill.pop().map(|entry| entry.event)
+        {
+            self.link(slot, index);
+            self.summary |= 1 << (slot / 64);
+            (self.first, self.head) = (slot, index);
+        }
     }
 
     /// Moves every event to `nodes`, in no particular order.
     pub(crate) fn drain_into(&mut self, nodes: &mut Vec<Node<E>>) {
         nodes.extend(self.nodes.drain(..).filter(|node| node.event.is_some()));
         self.spill.clear();
-        (self.summary, self.occupied, self.first, self.free) = (0, [0; 64], SLOTS, NO_NODE);
+        (self.summary, self.occupied) = (0, [0; 64]);
+        (self.first, self.head, self.free) = (SLOTS, NO_NODE, NO_NODE);
     }
 }
