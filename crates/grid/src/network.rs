@@ -122,12 +122,14 @@ impl Links {
     pub(crate) fn forward(&mut self, hops: &mut Range<u32>, now: f64, data: f64) -> Stretch {
         let element = &mut self.elements[self.hops[hops.start as usize] as usize];
         let service = element.carry(data);
-        let start = if element.contended && element.free_at > now {
+        let start = if element.free_at > now {
             element.free_at
         } else {
             now
         };
-        element.free_at = start + service;
+        if element.contended {
+            element.free_at = start + service;
+        }
         hops.start += 1;
         let mut stretch = Stretch {
             end: start + service,

@@ -182,7 +182,7 @@ impl Run<'_> {
                     break;
                 }
             }
-            match arriving {
+            match &arriving {
                 Some(task) => self.submit(task)?,
                 None if self.tally.completed < self.tally.read => return Err(self.stalled()),
                 None => return self.drain(),

@@ -55,7 +55,7 @@ impl Run<'_> {
 
     /// A task enters the grid.
     #[inline(always)]
-    pub(super) fn submit(&mut self, task: Task) -> Step {
+    pub(super) fn submit(&mut self, task: &Task) -> Step {
         self.now = task.submit;
         self.tally.read += 1;
         let master = task.origin.unwrap_or_else(|| {
@@ -66,22 +66,20 @@ impl Run<'_> {
             }
             master
         });
-        let names_user = task.user.is_some();
-        let user = match task.user {
-            Some(name) => self.tally.user_index(&name),
+        let user = match &task.user {
+            Some(name) => self.tally.user_index(name),
             None => self.masters[master as usize].owner,
         };
         let seen = Request::new(task.submit, task.work, task.data).with_user(user as usize);
-        let name = task.id;
         self.admit(
             master,
             seen,
             #[inline(always)]
-            move |visits, id| {
-                let number = name.as_number();
-                visits.open(id, Visit::new(number.unwrap_or(0), names_user));
+            |visits, id| {
+                let number = task.id.as_number();
+                visits.open(id, Visit::new(number.unwrap_or(0), task.user.is_some()));
                 if number.is_none() {
-                    visits.detail(id).name = Some(name);
+                    visits.detail(id).name = Some(task.id.clone());
                 }
             },
         )?;
@@ -120,7 +118,7 @@ impl Run<'_> {
         if self.masters[index as usize].named_users as usize <= task.user {
             self.name_users(index, task.user);
         }
-        self.involve(
+        self.consult_often(
             index,
             #[inline(always)]
             |master, at| {

@@ -10,7 +10,6 @@ use gridloom_policy::dispatch::{Request, TaskId};
 use super::attempts::Record;
 use super::{Channel, Event, Run, Step};
 use crate::network::{Links, route_down, route_up};
-use crate::slab::NONE;
 
 /// The traffic of a channel that carries an express task.
 const EXPRESS: u32 = u32::MAX;
@@ -40,6 +39,14 @@ impl Line {
         let down = task.data / self.link_speed + self.latency;
         let start = self.sent + down;
         (down, start, start + task.work / self.host_speed)
+    }
+}
+
+impl Channel {
+    /// Whether a task could run express on it now.
+    #[inline(always)]
+    pub(super) fn is_clear(&self, links: &Links) -> bool {
+        self.traffic == 0 && !links.watched.get()
     }
 }
 
@@ -118,9 +125,7 @@ impl Run<'_> {
             ref mut traffic,
         } = self.channels[channel as usize];
         *traffic = 0;
-        let origin = &mut self.masters[master as usize];
-        let task = origin.open_task(line.task);
-        origin.visits.get(line.task).set_first_attempt(NONE);
+        let task = self.masters[master as usize].open_task(line.task);
         let (down, start, end) = line.timetable(&task);
         line.tasks += 1;
         line.work += task.work;

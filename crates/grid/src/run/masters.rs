@@ -54,13 +54,30 @@ impl Run<'_> {
         master: u32,
         event: impl FnOnce(&mut Dispatcher, Moment) -> Result<T, dispatch::Error>,
     ) -> Step {
-        self.involve(master, |master, at| event(&mut master.dispatcher, at))?;
+        self.ask(master, |master, at| event(&mut master.dispatcher, at))?;
+        self.carry_out_each(master);
         Ok(())
     }
 
-    /// Like [`consult`](Self::consult), for an event that needs more than the dispatcher.
+    /// Like [`consult`](Self::consult), with more code and less time, for the two events that
+    /// every task has.
     #[inline(always)]
-    pub(super) fn involve<T>(
+    pub(super) fn consult_often<T>(
+        &mut self,
+        index: u32,
+        event: impl FnOnce(&mut Master, Moment) -> Result<T, dispatch::Error>,
+    ) -> Result<T, Box<Error>> {
+        let answer = self.ask(index, event)?;
+        match *self.masters[index as usize].dispatcher.decisions() {
+            [] => {}
+            [Decision::Send { task, slave }] => self.send(index, task, slave as u32),
+            _ => self.carry_out_each(index),
+        }
+        Ok(answer)
+    }
+
+    #[inline(always)]
+    fn ask<T>(
         &mut self,
         index: u32,
         event: impl FnOnce(&mut Master, Moment) -> Result<T, dispatch::Error>,
@@ -70,16 +87,7 @@ impl Run<'_> {
             links: &self.links,
             first_channel: master.first_channel,
         };
-        let answer = match event(master, Moment::new(self.now, &outlook)) {
-            Ok(answer) => answer,
-            Err(cause) => return Err(self.blame(index, cause)),
-        };
-        match *master.dispatcher.decisions() {
-            [] => {}
-            [Decision::Send { task, slave }] => self.send(index, task, slave as u32),
-            _ => self.carry_out_each(index),
-        }
-        Ok(answer)
+        event(master, Moment::new(self.now, &outlook)).map_err(|cause| self.blame(index, cause))
     }
 
     #[cold]

@@ -47,12 +47,10 @@ impl Run<'_> {
         record: &Record,
     ) -> Step {
         let visits = &mut self.masters[master as usize].visits;
+        let names_user = visits.get(seen.id).names_user;
         let (name, retries) = visits.finish(seen.id);
         let task = Task::new(name, seen.submit, seen.work, seen.data).with_origin(master);
         let mut outcome = TaskOutcome::new(task, record.host, record.start, record.end);
-        if visits.get(seen.id).names_user {
-            outcome.task.user = Some(self.tally.user_name(seen.user));
-        }
         outcome.finish = self.now;
         outcome.master_wait = record.master_wait;
         outcome.communication_wait = record.communication_wait;
@@ -60,8 +58,11 @@ impl Run<'_> {
         outcome.processing_wait = record.start - record.arrived;
         outcome.attempts = record.retries.saturating_add(retries).saturating_add(1);
         self.tally.record(&outcome, seen.user);
+        if names_user {
+            outcome.task.user = Some(self.tally.user_name(seen.user));
+        }
         (self.observer)(&outcome);
-        self.involve(
+        self.consult_often(
             master,
             #[inline(always)]
             |master, at| master.dispatcher.finish(at, seen.id, slave as usize),

@@ -10,25 +10,36 @@ use crate::network::route_down;
 use crate::slab::NONE;
 
 impl Run<'_> {
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn send(&mut self, index: u32, id: TaskId, slave: u32) {
         self.watchdog.sends += 1;
         let master = &mut self.masters[index as usize];
-        let (task, channel) = (master.open_task(id), master.first_channel + slave);
+        let channel = master.first_channel + slave;
         let visit = master.visits.get(id);
-        let (mut parent, mut first) = (NONE, true);
+        if visit.is_fresh() && self.channels[channel as usize].is_clear(&self.links) {
+            visit.set_express(channel);
+            let task = master.open_task(id);
+            return self.send_express(channel, &task);
+        }
+        self.send_with_care(index, id, channel);
+    }
+
+    /// Sends a task that may have a history, or may meet others.
+    #[inline(never)]
+    fn send_with_care(&mut self, index: u32, id: TaskId, channel: u32) {
+        let master = &mut self.masters[index as usize];
+        let (task, visit) = (master.open_task(id), *master.visits.get(id));
+        let (mut parent, first) = (NONE, visit.is_queued());
         if !visit.is_fresh() {
-            first = visit.is_queued();
             if visit.was_sent() {
                 let retries = &mut master.visits.detail(id).retries;
                 *retries = retries.saturating_add(1);
             }
             parent = master.visits.parent(id.index());
-        }
-        let idle = self.channels[channel as usize].traffic == 0;
-        if idle && parent == NONE && first && !self.links.watched.get() {
-            master.visits.get(id).set_express(channel);
-            return self.send_express(channel, &task);
+            if parent == NONE && first && self.channels[channel as usize].is_clear(&self.links) {
+                master.visits.get(id).set_express(channel);
+                return self.send_express(channel, &task);
+            }
         }
         let record = match parent {
             NONE => Record {
@@ -47,7 +58,7 @@ impl Run<'_> {
         };
         if !first {
             self.tally.replicas += 1;
-            if let Some(express) = master.visits.get(id).express() {
+            if let Some(express) = visit.express() {
                 self.slow_down(express);
             }
         }

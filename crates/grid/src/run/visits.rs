@@ -126,6 +126,9 @@ impl Visits {
     pub(super) fn finish(&mut self, id: TaskId) -> (Label, u32) {
         let visit = &mut self.visits[id.index()];
         visit.finished = true;
+        if visit.copies == Copies::Express {
+            visit.set_first_attempt(NONE);
+        }
         if !visit.detailed {
             return (visit.number.into(), 0);
         }

@@ -117,10 +117,7 @@ impl Dispatcher {
         let Some(task) = self.ledger.take_back(task, slave) else {
             return Ok(());
         };
-        if self.ledger.holder(task.id).is_some() {
-            self.cancel_copies(task.id);
-        }
-        self.ledger.close(task.id);
+        self.close(task.id);
         self.ledger.users[task.user].completed += 1;
         self.tell(at, |policy, view, out| {
             policy.on_release(&task, slave, Release::Finished, view, out)
@@ -155,8 +152,7 @@ impl Dispatcher {
         if self.ledger.holders(task).next().is_none() {
             return Ok(false);
         }
-        self.cancel_copies(task);
-        self.ledger.close(task);
+        self.close(task);
         self.conclude(at.into())?;
         Ok(true)
     }

@@ -101,14 +101,24 @@ impl Dispatcher {
         }
     }
 
+    /// Cancels every copy of `task` and closes its entry.
+    #[inline(always)]
+    pub(super) fn close(&mut self, task: TaskId) {
+        match self.ledger.holder(task) {
+            None => self.ledger.close(task),
+            Some(_) => self.close_copies(task),
+        }
+    }
+
     #[cold]
-    pub(super) fn cancel_copies(&mut self, task: TaskId) {
+    fn close_copies(&mut self, task: TaskId) {
         while let Some(slave) = self.ledger.holder(task) {
             self.cancelled
                 .extend(self.ledger.take_back(task, slave).map(|task| (task, slave)));
             self.decisions.cancel(task, slave);
             self.booked += 1;
         }
+        self.ledger.close(task);
     }
 
     pub(super) fn release(
