@@ -47,6 +47,9 @@ enum Verdict {
 }
 
 impl NetworkAware {
+    /// A slave is looked at no more often than this in the time that its queue has left.
+    const LOOKS_PER_QUEUE: f64 = 1024.0;
+
     /// Starts with an idle grid.
     pub fn new() -> Self {
         Self::default()
@@ -78,7 +81,13 @@ impl NetworkAware {
             let early = ready - (now + transfer);
             if congested.max(early) > grain {
                 let clear = next_landing.map_or(now, |&landing| landing.min(now + congested));
-                opens_at = opens_at.min(clear.max(now + early));
+                // Waiting brings no later landing until the queue has gone, so a tiny lead would
+                // otherwise be waited out again and again.
+                let pause = match early > grain {
+                    true => early.max((transfer - unhindered) / Self::LOOKS_PER_QUEUE),
+                    false => early,
+                };
+                opens_at = opens_at.min(clear.max(now + pause));
             } else if best_open.is_none_or(|best| end < best.end) {
                 best_open = Some(Offer {
                     slave: index,

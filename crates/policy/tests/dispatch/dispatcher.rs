@@ -1,7 +1,8 @@
 //! The books that a policy sees, and the decisions that are refused.
 
 use gridloom_policy::dispatch::{
-    Decision, Decisions, Dispatcher, Error, Factory, Policy, Release, Request, Slave, TaskId, View,
+    Decision, Decisions, Dispatcher, Error, Factory, Moment, Policy, Release, Request, Slave,
+    TaskId, Traffic, View,
 };
 
 use crate::sent;
@@ -126,4 +127,36 @@ fn policies_are_found_by_ispd_s_names() {
     }
     let typo = Factory::named("suferage").unwrap_err().to_string();
     assert!(typo.contains("did you mean `sufferage`?"), "{typo}");
+}
+
+/// A link that carries something else until the given time.
+struct BusyUntil(f64);
+
+impl Traffic for BusyUntil {
+    fn transfer_time(&self, now: f64, _: usize, _: f64) -> f64 {
+        (self.0 - now).max(0.0)
+    }
+}
+
+#[test]
+fn network_aware_waits_out_a_queue_in_few_steps_however_small_its_lead() {
+    for lead in [3e-9, 1e-7, 1e-5, 1e-3, 1.0] {
+        let policy = Factory::named("network-aware").unwrap().build();
+        let mut master = Dispatcher::new(policy, vec![Slave::new("a", 1.0)]);
+        master.start(0.0).unwrap();
+        master.submit(0.0, task()).unwrap();
+        master.settle(0.0).unwrap();
+        // The first task ends at 7 s, and the second would land a little before that.
+        let (link, mut now, mut looks) = (BusyUntil(7.0 - lead), 1.0, 0);
+        master.submit(now, task()).unwrap();
+        master.settle(Moment::new(now, &link)).unwrap();
+        while let [Decision::Wake { delay, token }] = *master.decisions() {
+            (now, looks) = (now + delay, looks + 1);
+            assert!(looks < 25_000, "still waiting at {now} s, for {lead} s");
+            master.wake(now, token).unwrap();
+            master.settle(Moment::new(now, &link)).unwrap();
+        }
+        assert_eq!(sent(&master), [(7.0, 0)]);
+        assert!((now - 7.0).abs() < 1e-6, "sent at {now} s");
+    }
 }
