@@ -1,6 +1,6 @@
 //! The grid simulator beside SimGrid, its scaling with slaves and hosts, and its memory.
 //!
-//! Give `simgrid`, `slaves`, `memory` or `hosts` to run one part.
+//! Give `simgrid`, `slaves`, `polls`, `memory` or `hosts` to run one part.
 
 use std::fmt::Write;
 use std::path::Path;
@@ -12,6 +12,7 @@ use gridloom::core::Task;
 use gridloom::experiment::grid::Scenario;
 use gridloom::grid::{Network, Simulator, Summary};
 use gridloom::model::{Duplex, Host, Link, Model, Platform, Route};
+use gridloom::policy::rules;
 use gridloom_bench::{Target, cpu_seconds, peer, report, report_against, run, side_by_side};
 
 const POWERS: [f64; 9] = [
@@ -27,11 +28,12 @@ const ROUNDS: usize = 3;
 fn main() -> Result<()> {
     let arguments: Vec<String> = env::args().skip(1).collect();
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        [] => [beside_simgrid, many_slaves, memory, many_hosts]
+        [] => [beside_simgrid, many_slaves, polls, memory, many_hosts]
             .iter()
             .try_for_each(|part| part()),
         ["simgrid"] => beside_simgrid(),
         ["slaves"] => many_slaves(),
+        ["polls"] => polls(),
         ["memory"] => memory(),
         ["hosts"] => many_hosts(),
         // The child whose memory is measured.
@@ -39,7 +41,7 @@ fn main() -> Result<()> {
             println!("{}", Scenario::open(model)?.run()?.summary.completed);
             Ok(())
         }
-        _ => anyhow::bail!("expected simgrid, slaves, memory or hosts"),
+        _ => anyhow::bail!("expected simgrid, slaves, polls, memory or hosts"),
     }
 }
 
@@ -143,10 +145,7 @@ fn beside_simgrid() -> Result<()> {
         report(&format!("{name}: flow"), flowing.recip(), "tasks/s");
         let unit = "x SimGrid";
         let stored_name = format!("{name}: store-and-forward");
-        match trunk {
-            false => report_against(&stored_name, simgrid / stored, unit, Target::AtLeast(30.0)),
-            true => report(&stored_name, simgrid / stored, unit),
-        }
+        report_against(&stored_name, simgrid / stored, unit, Target::AtLeast(100.0));
         report_against(
             &format!("{name}: flow"),
             simgrid / flowing,
@@ -178,6 +177,40 @@ fn many_slaves() -> Result<()> {
             "x that",
             Target::AtMost(3.0),
         );
+    }
+    Ok(())
+}
+
+/// Five slow hosts that cannot keep up, under policies that poll them every minute.
+fn polls() -> Result<()> {
+    let platform = star("dynamic-fpltf", 5, false)?;
+    let seconds = |simulator: &Simulator, count: u64| {
+        let tasks = (0..count).map(|k| Task::new(k, k as f64, 1000.0 * sizes(k).0, sizes(k).1));
+        let (seconds, summary) = cpu_seconds(|| simulator.run(tasks, ()));
+        anyhow::Ok((seconds, summary?.returned))
+    };
+    let rule = rules::parse(
+        "SCHEDULER Polling DYNAMIC TIME INTERVAL 60
+         TASK SCHEDULER: FIFO RESOURCE SCHEDULER: CRESCENT([MFE] / [PP])",
+    )?;
+    let polling = Simulator::new(&platform).with_policy(rule.into());
+    let [short, long] = side_by_side(
+        ROUNDS,
+        [&mut || Ok(seconds(&polling, 10_000)?.0), &mut || {
+            Ok(seconds(&polling, 100_000)?.0)
+        }],
+    )?;
+    report_against(
+        "a rule that polls, 100,000 queued tasks against 10,000",
+        long / short,
+        "x the time",
+        Target::AtMost(15.0),
+    );
+    for count in [1000, 4000] {
+        let (seconds, recalls) = seconds(&Simulator::new(&platform), count)?;
+        let name = format!("dynamic-fpltf, {count} queued tasks");
+        report(&name, recalls as f64, "recalls");
+        report(&name, seconds * 1e9 / recalls as f64, "ns/recall");
     }
     Ok(())
 }
