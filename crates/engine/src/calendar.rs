@@ -56,7 +56,10 @@ impl<E> Calendar<E> {
             days: Vec::new(),
             unplanned: Vec::new(),
             today: 0,
-            scale: Scale { origin: 0.0, ticks_per_second: 1.0 },
+            scale: Scale {
+                origin: 0.0,
+                ticks_per_second: 1.0,
+            },
             taken: 0,
             served: 0,
         }
@@ -134,7 +137,8 @@ impl<E> Calendar<E> {
     fn open(&mut self, day: usize) {
         self.today = day;
         let scale = self.scale;
-        self.wheel.load(mem::take(&mut self.days[day]), |time| scale.tick(time));
+        self.wheel
+            .load(mem::take(&mut self.days[day]), |time| scale.tick(time));
     }
 
     /// Lays out afresh the events that `keep` accepts, and drops the others.
@@ -153,7 +157,8 @@ impl<E> Calendar<E> {
 
         // The recent rate counts events that are yet to be scheduled, so it is the better guide.
         // After a plan that served few, the pending events make sure that the next serves many.
-        let recent = (served > 16 + self.len() / 4).then(|| served as f64 / (earliest - self.scale.origin));
+        let recent =
+            (served > 16 + self.len() / 4).then(|| served as f64 / (earliest - self.scale.origin));
         let usable = |rate: &f64| (1e-300..1e300).contains(rate);
         if let Some(rate) = recent
             .filter(usable)

@@ -8,7 +8,6 @@ use crate::TimeError;
 use crate::calendar::Calendar;
 use crate::entry::{Entry, Key};
 
-
 /// Set in the serial number of an event that has a ticket, so that other events pay nothing
 /// for cancellation.
 const TICKETED: u64 = 1;

@@ -143,7 +143,7 @@ impl<E> Wheel<E> {
                 self.strain += 1;
                 if steps == LONGEST_WALK {
                     let event = (slot, index);
- return self.spill.push(Entry { key, event });
+                    return self.spill.push(Entry { key, event });
                 }
                 before = after;
                 after = self.nodes[after as usize].next;

@@ -3,10 +3,10 @@
 use std::cell::Cell;
 use std::ops::Range;
 
+use gridloom_core::units::percent_of;
 use gridloom_model::Platform;
 use gridloom_policy::dispatch;
 
-use crate::tally::percent;
 use crate::{LinkUse, Network};
 
 mod flows;
@@ -226,7 +226,7 @@ impl Links {
                     transfers: element.transfers,
                     data_mbit: element.data,
                     busy_s: busy,
-                    utilisation_pct: percent(busy, time).filter(|_| element.contended),
+                    utilisation_pct: percent_of(busy, time).filter(|_| element.contended),
                 }
             })
             .collect()

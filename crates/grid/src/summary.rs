@@ -38,6 +38,8 @@ pub struct Summary {
     pub work_mflop: f64,
     /// The work done for copies that were cancelled, preempted or lost.
     pub wasted_work_mflop: f64,
+    /// That, as a share of all the work that was done.
+    pub wasted_work_pct: Option<f64>,
     /// How often a task was sent while another copy of it was out.
     pub replicas: u64,
     /// How often a task was given back, after a recall or a preemption.

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use gridloom_core::units::percent_of;
 use gridloom_core::{Label, TaskOutcome};
 use gridloom_model::Platform;
 use gridloom_stats::Digest;
@@ -40,11 +41,6 @@ pub(crate) struct Tally {
     users: Vec<UserTally>,
     user_indices: HashMap<Label, u32>,
     last_user: u32,
-}
-
-/// `part` as a percentage of `whole`, if there is a whole.
-pub(crate) fn percent(part: f64, whole: f64) -> Option<f64> {
-    (whole > 0.0).then(|| 100.0 * part / whole)
 }
 
 fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
@@ -140,7 +136,7 @@ impl Tally {
                 tasks: user.tasks,
                 work_mflop: user.work,
                 mean_turnaround_s: (user.tasks > 0).then(|| user.turnaround / user.tasks as f64),
-                satisfaction_pct: percent(
+                satisfaction_pct: percent_of(
                     user.pace / mean_power,
                     (user.tasks - user.instant_tasks) as f64,
                 ),
@@ -153,7 +149,7 @@ impl Tally {
             processor_idle_pct: mean(processor_idle).map(|idle| idle.max(0.0)),
             // Control messages overlap tasks, so a saturated link can count more than its time.
             network_idle_pct: mean(network_idle).map(|idle| idle.max(0.0)),
-            efficiency_pct: percent(work, capacity * time),
+            efficiency_pct: percent_of(work, capacity * time),
             satisfaction_pct: mean(users.iter().filter_map(|user| user.satisfaction_pct)),
             turnaround_s: self.turnaround.snapshot(),
             master_wait_s: self.master_wait.snapshot(),
@@ -163,6 +159,7 @@ impl Tally {
             processing_time_s: self.processing_time.snapshot(),
             work_mflop: work,
             wasted_work_mflop: self.wasted_work,
+            wasted_work_pct: percent_of(self.wasted_work, work + self.wasted_work),
             replicas: self.replicas,
             returned: self.returned,
             preempted: self.preempted,

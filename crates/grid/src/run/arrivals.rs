@@ -151,7 +151,10 @@ impl Run<'_> {
 
     #[inline(never)]
     pub(super) fn withdraw(&mut self, master: u32, visit: u32) -> Step {
-        let Some(id) = self.masters[master as usize].visits.abandoned(visit as usize) else {
+        let Some(id) = self.masters[master as usize]
+            .visits
+            .abandoned(visit as usize)
+        else {
             return Ok(());
         };
         self.consult(master, |dispatcher, at| dispatcher.withdraw(at, id))

@@ -1,10 +1,11 @@
 //! Hosts: one queue, and a server for each core.
 
+use gridloom_core::units::percent_of;
+
 use super::attempts::Phase;
 use super::{Event, Run};
 use crate::HostUse;
 use crate::slab::NONE;
-use crate::tally::percent;
 
 /// A host or a lower master, with a list of the attempts that are there, in order of arrival.
 /// A host serves in that order, so its running attempts come first.
@@ -164,7 +165,7 @@ impl Run<'_> {
                 tasks: site.tasks,
                 work_mflop: site.work,
                 busy_s: site.busy,
-                utilisation_pct: percent(site.busy, time * f64::from(worker.cores)),
+                utilisation_pct: percent_of(site.busy, time * f64::from(worker.cores)),
                 down_s: 0.0,
             })
             .collect();

@@ -108,9 +108,7 @@ impl Run<'_> {
             match self.masters[master as usize].dispatcher.decisions()[turn] {
                 Decision::Send { task, slave } => self.send(master, task, slave as u32),
                 Decision::Cancel { task, slave } => self.cancel(channel(slave), task),
-                Decision::Recall { task, slave } => {
-                    self.post(channel(slave), Errand::Recall(task))
-                }
+                Decision::Recall { task, slave } => self.post(channel(slave), Errand::Recall(task)),
                 Decision::Preempt { task, slave } => {
                     self.post(channel(slave), Errand::Preempt(task))
                 }

@@ -22,7 +22,9 @@ pub(super) enum Errand {
     #[default]
     Status,
     /// The answer to `Status`, on its way up.
-    Report { answer: u32 },
+    Report {
+        answer: u32,
+    },
 }
 
 #[derive(Debug, Default)]

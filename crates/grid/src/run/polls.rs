@@ -1,7 +1,7 @@
 //! The periodic polling of slaves.
 
 use super::masters::Master;
-use super::messages::{MESSAGE_SIZE, Errand};
+use super::messages::{Errand, MESSAGE_SIZE};
 use super::{Run, Step};
 use crate::Error;
 use crate::network::{route_down, route_up};

@@ -78,7 +78,11 @@ impl Run<'_> {
 
         // A lower master starts tasks in any order, and other masters' tasks are on no roll.
         let mut lasting = site < self.workers;
-        let known = roll.attempts.front().copied().zip(roll.attempts.back().copied());
+        let known = roll
+            .attempts
+            .front()
+            .copied()
+            .zip(roll.attempts.back().copied());
         let view = self.masters[master as usize].dispatcher.view(self.now);
         let mut present = self.sites[site as usize].first;
         while present != NONE {

@@ -76,7 +76,11 @@ impl Run<'_> {
 
     /// Whether every task waits for some policy to send it, so that none travels or runs.
     fn all_at_masters(&self) -> bool {
-        let queued: usize = self.masters.iter().map(|master| master.visits.queued()).sum();
+        let queued: usize = self
+            .masters
+            .iter()
+            .map(|master| master.visits.queued())
+            .sum();
         queued as u64 >= self.tally.read - self.tally.completed
     }
 

@@ -47,6 +47,7 @@ fn the_first_result_cancels_a_replica_whose_work_is_wasted() {
             ],
             &[12.0, 12.0, 13.0],
         );
+        assert_near(summary.wasted_work_pct, &[100.0 * 12.0 / 112.0]);
         assert_eq!((summary.replicas, outcomes[0].attempts), (1, 2));
     }
 }

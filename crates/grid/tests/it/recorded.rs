@@ -81,7 +81,8 @@ fn star(random: &mut Stream) -> Platform {
         size => size,
     };
     let names = (0..hosts).map(|host| format!("h{host}"));
-    let link = |name: &str, speed, latency| Link::new(name, speed, latency).with_duplex(Duplex::Shared);
+    let link =
+        |name: &str, speed, latency| Link::new(name, speed, latency).with_duplex(Duplex::Shared);
     let mut model = Model::new()
         .with_host(Host::new("m", 1.0).with_master("rr", names.clone()))
         .with_link(link("trunk", size(8.0), 0.0));

@@ -6,7 +6,9 @@ use gridloom_core::Label;
 use gridloom_random::Seed;
 
 use super::ledger::Ledger;
-use super::{Decision, Decisions, Error, Moment, Policy, Release, Report, Request, Slave, TaskId, View};
+use super::{
+    Decision, Decisions, Error, Moment, Policy, Release, Report, Request, Slave, TaskId, View,
+};
 
 mod booking;
 
@@ -201,7 +203,6 @@ impl Dispatcher {
             policy.on_availability(slave, view, out)
         })
     }
-
 }
 
 impl fmt::Debug for Dispatcher {

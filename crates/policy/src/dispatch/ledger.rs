@@ -15,9 +15,13 @@ enum State {
         next: u32,
     },
     AtMaster,
-    Held { by: u32 },
+    Held {
+        by: u32,
+    },
     /// The holders after the first are in [`Ledger::replicas`].
-    Replicated { first: u32 },
+    Replicated {
+        first: u32,
+    },
 }
 
 /// A task. A long queue holds millions, so it is kept small.
