@@ -49,9 +49,39 @@ pub enum Error {
     /// A factor or filter does not fit the log.
     #[error("{0}")]
     Selection(String),
-    /// A probe file cannot be read. The message names the line and the cause.
-    #[error("{0}")]
-    Input(String),
+    /// A probe file cannot be read.
+    #[error("{message}")]
+    #[non_exhaustive]
+    Input {
+        /// The line and the cause.
+        message: String,
+        /// The setting that may get past it.
+        remedy: Option<Remedy>,
+    },
+}
+
+/// A setting of how a probe file is read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Remedy {
+    /// The name of the column of latencies.
+    LatencyColumn,
+    /// More words for completed, failed or cancelled probes.
+    Statuses,
+    /// Whether the day or the month comes first.
+    DateOrder,
+    /// The decimal mark.
+    DecimalMark,
+}
+
+impl Error {
+    /// The setting that may get past a fault of a probe file, if there is one.
+    pub fn remedy(&self) -> Option<Remedy> {
+        match self {
+            Self::Input { remedy, .. } => *remedy,
+            _ => None,
+        }
+    }
 }
 
 /// The longest time accepted, in seconds: some 30 million years. Squares stay far from overflow.

@@ -13,7 +13,7 @@ mod online;
 pub mod strategy;
 mod timeout;
 
-pub use error::Error;
+pub use error::{Error, Remedy};
 #[cfg(feature = "analysis")]
 pub use gridloom_core::dates::{DateOrder, TimeZone};
 #[cfg(feature = "analysis")]

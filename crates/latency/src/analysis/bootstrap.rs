@@ -15,9 +15,9 @@ pub struct Bootstrap {
     /// How many resamples had a completed probe, and so an optimum.
     pub resamples: usize,
     /// The interval for the best timeout.
-    pub timeout_s: [f64; 2],
+    pub timeout_interval_s: [f64; 2],
     /// The interval for the expected latency there.
-    pub expected_latency_s: [f64; 2],
+    pub expected_latency_interval_s: [f64; 2],
 }
 
 impl Analysis<'_> {
@@ -50,8 +50,8 @@ impl Analysis<'_> {
         Ok(Bootstrap {
             confidence,
             resamples: latencies.len(),
-            timeout_s: interval(&mut timeouts).ok_or(Error::NoneCompleted)?,
-            expected_latency_s: interval(&mut latencies).ok_or(Error::NoneCompleted)?,
+            timeout_interval_s: interval(&mut timeouts).ok_or(Error::NoneCompleted)?,
+            expected_latency_interval_s: interval(&mut latencies).ok_or(Error::NoneCompleted)?,
         })
     }
 }

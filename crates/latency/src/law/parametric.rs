@@ -103,8 +103,17 @@ struct Component {
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Parametric {
     components: Vec<Component>,
+    #[cfg_attr(
+        feature = "serde",
+        serde(rename = "outlier_pct", serialize_with = "as_percent")
+    )]
     outlier_share: f64,
     cut_off_s: Option<f64>,
+}
+
+#[cfg(feature = "serde")]
+fn as_percent<S: serde::Serializer>(share: &f64, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_f64(100.0 * share)
 }
 
 impl Parametric {

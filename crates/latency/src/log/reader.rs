@@ -11,7 +11,7 @@ use gridloom_core::table::{self, DecimalMark};
 
 use super::ProbeLog;
 use super::factor::fold;
-use crate::Error;
+use crate::{Error, Remedy};
 use columns::Columns;
 
 const COMPLETED: [&str; 10] = [
@@ -84,7 +84,17 @@ pub struct ReadOptions {
 
 impl From<table::Error> for Error {
     fn from(error: table::Error) -> Self {
-        Self::Input(error.to_string())
+        fault(
+            &error,
+            error.is_ambiguous_number().then_some(Remedy::DecimalMark),
+        )
+    }
+}
+
+fn fault(cause: impl ToString, remedy: Option<Remedy>) -> Error {
+    Error::Input {
+        message: cause.to_string(),
+        remedy,
     }
 }
 
@@ -240,7 +250,7 @@ impl ReadOptions {
                 .iter()
                 .map(|&column| labels.label(&row.text(column)));
             log.push(outcome, submitted, context)
-                .map_err(|error| Error::Input(format!("line {}: {error}", row.line())))?;
+                .map_err(|error| fault(format!("line {}: {error}", row.line()), None))?;
         }
         if log.is_empty() {
             return Err(Error::Empty);

@@ -75,7 +75,11 @@ fn the_overall_curve() {
 #[test]
 fn the_bootstrap_is_near_an_independent_one() {
     let bootstrap = Analysis::new(&PROBES).bootstrap(400, 0.95).unwrap();
-    let found = [bootstrap.timeout_s, bootstrap.expected_latency_s].concat();
+    let found = [
+        bootstrap.timeout_interval_s,
+        bootstrap.expected_latency_interval_s,
+    ]
+    .concat();
     for (found, (expected, slack)) in
         found
             .into_iter()

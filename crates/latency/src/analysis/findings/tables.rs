@@ -170,13 +170,13 @@ impl Findings {
             ),
             (
                 "best timeout",
-                seconds(best.timeout_s) + &interval(self.bootstrap.map(|it| it.timeout_s)),
+                seconds(best.timeout_s) + &interval(self.bootstrap.map(|it| it.timeout_interval_s)),
             ),
             ("within 1% of best", near),
             (
                 "expected latency",
                 seconds(best.expected_latency_s)
-                    + &interval(self.bootstrap.map(|it| it.expected_latency_s)),
+                    + &interval(self.bootstrap.map(|it| it.expected_latency_interval_s)),
             ),
             (
                 "spread of latency",

@@ -8,9 +8,9 @@ use gridloom_core::dates::DateParser;
 use gridloom_core::table::{self, Row};
 use gridloom_core::units::{HOUR, MINUTE, parse_duration};
 
-use super::{ReadOptions, Status, fold, word};
+use super::{ReadOptions, Status, fault, fold, word};
 use crate::Outcome;
-use crate::error::{Error, positive};
+use crate::error::{Error, Remedy, positive};
 
 const LATENCY: [&str; 8] = [
     "latency",
@@ -104,12 +104,15 @@ impl Columns {
             (Some(column), ..) => column,
             (None, Some(column), None) if is_value(&names[column]) => {
                 let found = &names[column];
-                return Err(Error::Input(format!(
-                    "expected a number or a column name at the top, found `{found}`"
-                )));
+                return Err(fault(
+                    format!("expected a number or a column name at the top, found `{found}`"),
+                    None,
+                ));
             }
             (None, Some(column), None) => column,
-            _ => table.require(&latency_names)?,
+            _ => table
+                .require(&latency_names)
+                .map_err(|error| fault(error, Some(Remedy::LatencyColumn)))?,
         };
         let status = find(&settings.status, &STATUS)?;
         let is_clock = |cell: &str| {
@@ -155,36 +158,32 @@ impl Columns {
         &self,
         row: &Row<'_>,
         words: &HashMap<String, Status>,
-    ) -> Result<Outcome, table::Error> {
+    ) -> Result<Outcome, Error> {
         let time = match row.number(self.latency) {
             Ok(Some(number)) if number < 0.0 => {
-                return Err(row.error(
-                    self.latency,
-                    format!(
-                        "expected a latency of 0 or more, found `{}`",
-                        row.text(self.latency)
-                    ),
-                ));
+                let found = row.text(self.latency);
+                let cause = format!("expected a latency of 0 or more, found `{found}`");
+                return Err(row.error(self.latency, cause).into());
             }
             Ok(number) => number.map(|number| number * self.unit),
             // A cell may carry its own unit, as in `250 ms`.
             Err(error) if row.text(self.latency).ends_with(char::is_alphabetic) => {
                 Some(parse_duration(&row.text(self.latency)).map_err(|_| error)?)
             }
-            Err(error) => return Err(error),
+            Err(error) => return Err(error.into()),
         };
         let Some(column) = self.status else {
             return Ok(time.map_or(Outcome::Lost, Outcome::Completed));
         };
         let text = row.text(column);
         match (words.get(&*text).or_else(|| words.get(&word(&text))), time) {
-            (None, _) => Err(row.error(
-                column,
-                format!("expected completed, failed or timeout, found `{text}`"),
-            )),
-            (Some(Status::Completed), None) => {
-                Err(row.error(self.latency, "a completed probe needs a latency"))
+            (None, _) => {
+                let cause = format!("expected completed, failed or timeout, found `{text}`");
+                Err(fault(row.error(column, cause), Some(Remedy::Statuses)))
             }
+            (Some(Status::Completed), None) => Err(row
+                .error(self.latency, "a completed probe needs a latency")
+                .into()),
             (Some(Status::Completed), Some(time)) => Ok(Outcome::Completed(time)),
             (Some(Status::Failed), Some(time)) => Ok(Outcome::Failed(time)),
             (Some(Status::Cancelled), Some(time)) => Ok(Outcome::Cancelled(time)),
@@ -192,7 +191,7 @@ impl Columns {
         }
     }
 
-    pub(super) fn submitted(&self, row: &Row<'_>) -> Result<Option<f64>, table::Error> {
+    pub(super) fn submitted(&self, row: &Row<'_>) -> Result<Option<f64>, Error> {
         let Some(column) = self.date.filter(|&column| !row.is_missing(column)) else {
             return Ok(None);
         };
@@ -200,10 +199,10 @@ impl Columns {
         if let Some(clock) = self.clock {
             text = format!("{text} {}", row.text(clock)).into();
         }
-        self.dates
-            .parse(&text)
-            .map(Some)
-            .map_err(|error| row.error(column, error))
+        self.dates.parse(&text).map(Some).map_err(|error| {
+            let remedy = error.is_ambiguous().then_some(Remedy::DateOrder);
+            fault(row.error(column, error), remedy)
+        })
     }
 }
 
