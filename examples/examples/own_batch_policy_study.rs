@@ -5,7 +5,7 @@
 //! ```
 
 use gridloom::experiment::batch::Factory;
-use gridloom::experiment::study::{BatchSweep, Metric, Study, Workload};
+use gridloom::experiment::study::{BatchSweep, Study, Workload};
 use gridloom::policy::batch::{Builtin, Decisions, Policy, Pool};
 
 /// Starts whatever fits, least work first. Nothing is reserved, so large jobs may starve.
@@ -38,17 +38,7 @@ fn main() -> anyhow::Result<()> {
         .run()?;
     anyhow::ensure!(results.is_complete(), "{}", results.problems[0]);
 
-    let sweep = &results.simulations[0];
-    println!("{}\n", results.finding(sweep));
-    let overview = results.overview(sweep, &["mean_wait_s", "max_wait_s"].map(Metric::new));
-    for row in [&overview.header].into_iter().chain(&overview.rows) {
-        println!(
-            "{}",
-            row.iter()
-                .map(|cell| format!("{cell:>22}"))
-                .collect::<String>()
-        );
-    }
+    println!("{results}");
     if let Some(path) = std::env::args_os().nth(1) {
         gridloom::core::output::write(path, gridloom::report::study::page(&results).render())?;
     }

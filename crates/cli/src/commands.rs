@@ -1,4 +1,4 @@
-//! One module for each command, with its arguments and its printing.
+//! One module for each command. A large one keeps its flags in `args`, and its printing in `text`.
 
 mod batch;
 mod capacity;
@@ -11,7 +11,6 @@ mod latency;
 mod model;
 mod study;
 mod trace;
-mod trace_input;
 
 use clap::{CommandFactory, Subcommand};
 
@@ -22,9 +21,11 @@ pub(crate) enum Command {
     /// Write starter files to run and change
     Init(init::Args),
     /// Inspect and convert workload traces
-    Trace(Box<trace::Args>),
+    #[command(subcommand)]
+    Trace(Box<trace::Command>),
     /// Check and convert grid models
-    Model(Box<model::Args>),
+    #[command(subcommand)]
+    Model(Box<model::Command>),
     /// Simulate a grid model, or compare policies on it
     Grid(Box<grid::Args>),
     /// Replay a trace on a pool of nodes
@@ -37,7 +38,8 @@ pub(crate) enum Command {
     #[command(subcommand)]
     Workload(Workload),
     /// Run many simulations, on this machine or a Slurm cluster
-    Study(Box<study::Args>),
+    #[command(subcommand)]
+    Study(study::Command),
     /// Draw and simulate a grid model in the browser
     Edit(Box<edit::Args>),
     /// Print a completion script for a shell
@@ -59,15 +61,15 @@ impl Command {
     pub(crate) fn run(self, ui: &Ui) -> anyhow::Result<()> {
         match self {
             Self::Init(args) => init::run(args, ui),
-            Self::Trace(args) => trace::run(*args, ui),
-            Self::Model(args) => model::run(*args, ui),
+            Self::Trace(command) => trace::run(*command, ui),
+            Self::Model(command) => model::run(*command, ui),
             Self::Grid(args) => grid::run(*args, ui),
             Self::Batch(args) => batch::run(*args, ui),
             Self::Capacity(args) => capacity::run(*args, ui),
             Self::Latency(args) => latency::run(*args, ui),
             Self::Workload(Workload::Classes(args)) => classes::run(*args, ui),
             Self::Workload(Workload::Generate(args)) => generate::run(*args, ui),
-            Self::Study(args) => study::run(*args, ui),
+            Self::Study(command) => study::run(command, ui),
             Self::Edit(args) => edit::run(*args, ui),
             Self::Completions { shell } => {
                 let mut script = Vec::new();

@@ -1,6 +1,7 @@
 //! The `gridloom` command: arguments, printing and progress over the `gridloom` crate.
 
 mod commands;
+mod flags;
 mod ui;
 
 use std::process::ExitCode;
@@ -34,5 +35,15 @@ fn main() -> ExitCode {
     match cli.command.run(&ui) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => ui::report_failure(&error),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn the_flags_of_every_command_fit_together() {
+        super::Cli::command().debug_assert();
     }
 }

@@ -1,6 +1,8 @@
 //! What the user sees: results on standard output, and everything else on standard error.
 
+mod diagnostics;
 mod failure;
+mod hint;
 mod progress;
 mod table;
 
@@ -12,17 +14,28 @@ use serde::Serialize;
 
 pub(crate) use failure::{report_failure, usage_error};
 pub(crate) use progress::Progress;
-pub(crate) use table::{Table, facts, known_facts};
+pub(crate) use table::{Table, facts, known_facts, paragraphs};
 
 #[derive(Debug)]
 pub(crate) struct Ui {
     json: bool,
     quiet: bool,
+    /// A file goes to standard output, so the result must not.
+    yielded: bool,
 }
 
 impl Ui {
     pub(crate) fn new(json: bool, quiet: bool) -> Self {
-        Self { json, quiet }
+        Self {
+            json,
+            quiet,
+            yielded: false,
+        }
+    }
+
+    /// The same, for a command that writes a file to standard output.
+    pub(crate) fn yielding_stdout(&self, yielded: bool) -> Self {
+        Self { yielded, ..*self }
     }
 
     pub(crate) fn wants_json(&self) -> bool {
@@ -35,7 +48,9 @@ impl Ui {
         object: &impl Serialize,
         text: impl FnOnce() -> String,
     ) -> anyhow::Result<()> {
-        if self.json {
+        if self.yielded {
+            Ok(())
+        } else if self.json {
             self.print(&serde_json::to_string_pretty(object)?)
         } else {
             self.print(&printable(&text()))
@@ -51,18 +66,18 @@ impl Ui {
         )?)
     }
 
-    pub(crate) fn warn(&self, message: impl Display) {
-        self.aside(&format!("warning: {message}"));
+    pub(crate) fn warn(&self, messages: impl IntoIterator<Item = impl Display>) {
+        self.aside("warning", messages);
     }
 
-    pub(crate) fn note(&self, message: impl Display) {
-        self.aside(&format!("note: {message}"));
+    pub(crate) fn note(&self, messages: impl IntoIterator<Item = impl Display>) {
+        self.aside("note", messages);
     }
 
     /// Shows warnings about a source text, each under its line with a caret.
     pub(crate) fn diagnostics(&self, diagnostics: &Diagnostics) {
         if !self.quiet {
-            failure::show_diagnostics(diagnostics);
+            diagnostics::show_diagnostics(diagnostics);
         }
     }
 
@@ -71,9 +86,9 @@ impl Ui {
         Progress::new(unit, total, !self.quiet)
     }
 
-    fn aside(&self, message: &str) {
-        if !self.quiet {
-            to_stderr(&printable(message));
+    fn aside(&self, kind: &str, messages: impl IntoIterator<Item = impl Display>) {
+        for message in messages.into_iter().filter(|_| !self.quiet) {
+            to_stderr(&printable(&format!("{kind}: {message}")));
         }
     }
 }

@@ -9,23 +9,24 @@
 //! # Ok::<(), gridloom_experiment::classes::Error>(())
 //! ```
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io::{BufRead, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use gridloom_core::dates::TimeZone;
 use gridloom_core::{PoolUnit, table};
 use gridloom_trace::{self as trace, Format, Record, Transform};
-use gridloom_workload::classes::{self, Classification, Finder, Log, feature};
+use gridloom_workload::classes::{self, ClassTable, Classification, Finder, Log, feature};
 
-/// Why no classes could be found.
+use crate::files;
+
+/// Why no classes could be found or read.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// The trace cannot be read.
     #[error(transparent)]
     Trace(#[from] trace::Error),
-    /// The CSV log cannot be read.
+    /// The CSV log or the class table cannot be read.
     #[error("{}{cause}", path.as_ref().map(|path| format!("{}: ", path.display())).unwrap_or_default())]
     #[non_exhaustive]
     Log {
@@ -37,6 +38,18 @@ pub enum Error {
     /// The log, with these settings, gives no classes.
     #[error(transparent)]
     Classes(#[from] classes::Error),
+}
+
+/// Reads the class table in a file, or in standard input if the path is `-`.
+///
+/// # Errors
+/// If the file cannot be read, or is not a valid class table.
+pub fn open_table(path: impl AsRef<Path>) -> Result<ClassTable, Error> {
+    let path = path.as_ref();
+    let input = files::open(path).map_err(table::Error::from);
+    input
+        .and_then(ClassTable::read)
+        .map_err(|cause| in_log(Some(path), cause))
 }
 
 /// How to read a log, and how to find its classes.
@@ -94,11 +107,8 @@ impl Scenario {
     /// If the file cannot be read, or its jobs cannot be classified.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Classification, Error> {
         let path = path.as_ref();
-        if path == Path::new("-") {
-            return self.read(BufReader::new(io::stdin()));
-        }
-        let file = File::open(path).map_err(|error| in_log(Some(path), error.into()))?;
-        self.find(BufReader::new(file), Some(path))
+        let input = files::open(path).map_err(|error| in_log(Some(path), error.into()))?;
+        self.find(input, Some(path).filter(|&path| path != Path::new("-")))
     }
 
     /// Finds the classes in a stream.
@@ -122,7 +132,7 @@ impl Scenario {
 
         let mut warnings = Vec::new();
         let log = if is_csv_log {
-            if self.changes_jobs() {
+            if changes_jobs(&self.trace) {
                 let cause = table::Error::new(
                     "this is a CSV log, and only traces can be filtered or merged",
                 );
@@ -150,16 +160,12 @@ impl Scenario {
         Ok(found)
     }
 
-    fn changes_jobs(&self) -> bool {
-        *self.trace.transform() != Transform::new() || !self.trace.merged().is_empty()
-    }
-
     /// A dump of sacct has named columns too, but needs the reader that knows its job steps.
     fn is_csv_log(&self, start: &[u8]) -> bool {
         let plain = self.trace.clone().with_transform(Transform::new());
         match plain.read(start).map(|reader| reader.header().format) {
             Ok(Format::Csv | Format::BatsimOutput) => {
-                !self.changes_jobs() && self.csv.recognises(start)
+                !changes_jobs(&self.trace) && self.csv.recognises(start)
             }
             Ok(_) => false,
             Err(error) => {
@@ -168,6 +174,11 @@ impl Scenario {
             }
         }
     }
+}
+
+/// Whether these options filter or merge, which only a trace can be.
+pub(crate) fn changes_jobs(options: &trace::ReadOptions) -> bool {
+    *options.transform() != Transform::new() || !options.merged().is_empty()
 }
 
 fn in_log(path: Option<&Path>, cause: table::Error) -> Error {

@@ -124,6 +124,14 @@ impl Synthetic {
         self
     }
 
+    /// The format that holds its records as they are: WMS for tasks, and SWF for jobs.
+    pub fn usual_format(&self) -> Format {
+        match self.source {
+            Source::Tasks(_) => Format::Wms,
+            _ => Format::Swf,
+        }
+    }
+
     /// Writes the trace to a stream.
     ///
     /// # Errors

@@ -1,7 +1,7 @@
 //! From a model and a load to the results of a grid run.
 //!
 //! ```
-//! use gridloom_experiment::grid::{Scenario, policy};
+//! use gridloom_experiment::grid::{Scenario, policies};
 //! use gridloom_experiment::model;
 //!
 //! let model = model::parse(
@@ -9,7 +9,7 @@
 //!      LOAD RANDOM 1000 5000 90000 0.8  1 2 4 0.5  0 2 300",
 //! )?;
 //! let scenario = Scenario::from_document(&model)?.with_seed(7);
-//! let results = scenario.compare(&[policy("round-robin")?, policy("workqueue")?])?;
+//! let results = scenario.compare(&policies(["round-robin", "workqueue"])?)?;
 //! assert_eq!(results[1].summary.completed, 300);
 //! assert!(results[1].summary.simulated_time_s < results[0].summary.simulated_time_s);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
@@ -25,14 +25,16 @@ mod load;
 mod masters;
 mod outcomes;
 mod policies;
+mod results;
 mod save;
 mod scenario;
 mod trace;
 
 pub use masters::Masters;
 pub use outcomes::OutcomeWriter;
-pub use policies::{check, policy};
-pub use scenario::{Progress, Results, Scenario};
+pub use policies::{check, policies, policy};
+pub use results::{Progress, Results, distinct_notes};
+pub use scenario::Scenario;
 
 use crate::model;
 

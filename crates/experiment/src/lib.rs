@@ -3,6 +3,7 @@
 pub mod batch;
 pub mod capacity;
 pub mod classes;
+mod files;
 pub mod generate;
 pub mod grid;
 pub mod latency;

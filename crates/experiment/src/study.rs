@@ -10,6 +10,7 @@
 //!     .with_policy(Builtin::Fcfs)
 //!     .with_policy(Builtin::Easy);
 //! let results = Study::new("Backfilling").with_simulation(sweep).run()?;
+//! println!("{results}");
 //! let easy = results.row("mean_wait_s", &[("policy", "easy")]).unwrap();
 //! assert!(easy.difference.as_ref().unwrap().estimate.mean < Some(0.0));
 //! # Ok::<(), gridloom_experiment::study::Error>(())
@@ -32,6 +33,7 @@
 //! ```
 
 mod batch;
+mod built_in;
 mod definition;
 mod error;
 mod export;
@@ -40,30 +42,40 @@ mod grid;
 mod input;
 mod outputs;
 mod plan;
+mod prepared;
 mod record;
 mod results;
 mod row;
 mod runner;
+mod shard;
+mod simulation;
 mod slurm;
 mod store;
+mod stored;
+mod summary;
 mod sweep;
+mod text;
 mod values;
 mod workloads;
 mod xml;
 
 pub use batch::BatchSweep;
-pub use definition::{Prepared, Simulation, Study};
+pub use definition::Study;
 pub use error::Error;
 pub use findings::{Metric, Overview};
 pub use grid::{GridPolicy, GridSweep};
 pub use input::Input;
 pub use outputs::{OutputKind, Outputs};
 pub use plan::{Plan, Run, RunId};
+pub use prepared::Prepared;
 pub use record::{Measure, Measures, Record};
-pub use results::{FactorSummary, Problem, ProblemKind, Results, SweepSummary};
+pub use results::{Problem, ProblemKind, Results};
 pub use row::{Difference, Estimate, Row};
-pub use runner::{Completion, Progress, RunError, Runner, Shard};
+pub use runner::{Completion, Progress, RunError, Runner};
+pub use shard::Shard;
+pub use simulation::Simulation;
 pub use slurm::SlurmScript;
+pub use summary::{FactorSummary, Preview, SweepSummary};
 pub use sweep::{Level, Sweep};
 pub use values::{parse_sizes, parse_values};
 pub use workloads::{TraceInput, Workload};

@@ -25,6 +25,8 @@
 mod charts;
 mod gantt;
 mod page;
+#[cfg(feature = "grid-results")]
+mod results;
 mod timeline;
 mod topology;
 
@@ -33,6 +35,8 @@ use gridloom_grid::Summary;
 pub use charts::{tasks_over_time, turnaround, turnaround_parts, use_over_time, work_per_host};
 pub use gantt::gantt;
 pub use page::page;
+#[cfg(feature = "grid-results")]
+pub use results::results_page;
 pub use timeline::Timeline;
 pub use topology::topology;
 

@@ -47,13 +47,6 @@ pub fn page(results: &Results) -> Page {
         }
     };
     let count = |count: usize| format_count(count as u64);
-    let combinations = |sweep: &SweepSummary| {
-        sweep
-            .factors
-            .iter()
-            .map(|factor| factor.levels.len())
-            .fold(1, usize::saturating_mul)
-    };
     let mut page = Page::new(&results.name)
         .with_answer(answer)
         .with_detailed_key_figure(
@@ -67,7 +60,7 @@ pub fn page(results: &Results) -> Page {
                 results
                     .simulations
                     .iter()
-                    .map(combinations)
+                    .map(SweepSummary::combinations)
                     .fold(0, usize::saturating_add),
             ),
         );

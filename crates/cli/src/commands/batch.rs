@@ -1,6 +1,5 @@
 //! `gridloom batch`.
 
-mod scenario_args;
 mod text;
 
 use std::path::{Path, PathBuf};
@@ -10,14 +9,14 @@ use gridloom::core::{JobOutcome, Observer};
 use gridloom::experiment::batch::{OutcomeWriter, write_timeline};
 use gridloom::report::batch::{Schedule, page};
 
-pub(crate) use scenario_args::ScenarioArgs;
-
+use crate::flags::ScenarioArgs;
+use crate::flags::values::count;
 use crate::ui::Ui;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
     /// The size of the pool, in the workload's unit [default: the trace's machine]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", value_parser = count())]
     nodes: Option<u32>,
 
     /// Write one row per job, as Batsim's out_jobs.csv
@@ -46,6 +45,12 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, ui: &Ui) -> anyhow::Result<()> {
+    let outputs = [&args.outcomes, &args.timeline, &args.report];
+    let ui = &args
+        .scenario
+        .files()
+        .writes(outputs.into_iter().flatten())
+        .check(ui)?;
     let observed = args.outcomes.is_some() || args.report.is_some();
     let scenario = args
         .scenario
@@ -81,6 +86,6 @@ pub(crate) fn run(args: Args, ui: &Ui) -> anyhow::Result<()> {
     if let (Some(path), Some(schedule)) = (&args.report, &schedule) {
         output::write(path, page(&run, schedule).render())?;
     }
-    run.warnings.iter().for_each(|warning| ui.warn(warning));
+    ui.warn(&run.warnings);
     ui.result(&run, || text::describe(&run))
 }

@@ -10,7 +10,8 @@ use gridloom::experiment::capacity::{Answer, Planner, Sla, WhatIfs};
 use gridloom::report::capacity::page;
 use serde::Serialize;
 
-use super::batch::ScenarioArgs;
+use crate::flags::ScenarioArgs;
+use crate::flags::values::{count, share};
 use crate::ui::Ui;
 
 const STATISTICS: &str = "Replications";
@@ -23,7 +24,7 @@ pub(crate) struct Args {
     sla: Option<Sla>,
 
     /// Judge a pool of this size, instead of searching for the smallest
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", value_parser = count())]
     nodes: Option<u32>,
 
     /// Also show the waits against pool size, overall intensity and each class's intensity
@@ -50,21 +51,6 @@ pub(crate) struct Args {
     scenario: ScenarioArgs,
 }
 
-/// `5%`, `5` and `0.05` are the same.
-fn share(text: &str) -> Result<f64, &'static str> {
-    let number = text.trim_end_matches('%').parse::<f64>().ok();
-    let share = number.map(|number| {
-        if text.ends_with('%') || number >= 1.0 {
-            number / 100.0
-        } else {
-            number
-        }
-    });
-    share
-        .filter(|share| (0.0..1.0).contains(share))
-        .ok_or("expected a percentage below 100, such as 5%")
-}
-
 #[derive(Serialize)]
 struct Output<'a> {
     #[serde(flatten)]
@@ -73,6 +59,7 @@ struct Output<'a> {
 }
 
 pub(crate) fn run(args: Args, ui: &Ui) -> anyhow::Result<()> {
+    let ui = &args.scenario.files().writes(&args.report).check(ui)?;
     let (progress, done) = (ui.progress("jobs simulated", None), AtomicU64::new(0));
     let mut planner = Planner::new(&args.scenario.scenario(ui)?)?
         .with_precision(args.precision)
@@ -96,7 +83,7 @@ pub(crate) fn run(args: Args, ui: &Ui) -> anyhow::Result<()> {
     if let (Some(path), Some(what_ifs)) = (&args.report, &what_ifs) {
         output::write(path, page(&answer, what_ifs).render())?;
     }
-    answer.warnings.iter().for_each(|warning| ui.warn(warning));
+    ui.warn(&answer.warnings);
     let what_ifs = what_ifs.as_ref().filter(|_| args.what_if);
     ui.result(
         &Output {

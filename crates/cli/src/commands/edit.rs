@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use gridloom_editor::Editor;
 
+use crate::flags::Given;
 use crate::ui::Ui;
 
 #[derive(Debug, clap::Args)]
@@ -25,11 +26,7 @@ pub(crate) fn run(args: Args, ui: &Ui) -> anyhow::Result<()> {
         (Some(folder), None) | (None, Some(folder)) => Editor::new(folder),
         (None, None) => Editor::new("."),
     };
-    let server = args
-        .port
-        .into_iter()
-        .fold(editor, Editor::with_port)
-        .bind()?;
+    let server = editor.given(args.port, Editor::with_port).bind()?;
     let (url, folder) = (server.url(), server.folder().to_string_lossy());
     ui.result(&serde_json::json!({ "url": url, "folder": folder }), || {
         format!("Open this address in a browser:\n\n    {url}\n\nThe editor works in {folder}. Ctrl+C stops it.")

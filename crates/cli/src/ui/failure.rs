@@ -1,15 +1,16 @@
 //! Errors, and the exit codes that go with them.
 
 use std::fmt;
-use std::io::{self, IsTerminal};
+use std::io;
 use std::process::ExitCode;
 
-use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
-use gridloom::core::{Diagnostic, Diagnostics};
+use gridloom::core::Diagnostics;
+use gridloom::experiment::{batch, classes, generate, grid, latency, model};
+use gridloom::trace;
 
+use super::diagnostics::show_diagnostics;
+use super::hint::hint;
 use super::{printable, to_stderr};
-
-const MOST_DIAGNOSTICS: usize = 50;
 
 #[derive(Debug)]
 struct UsageError(String);
@@ -28,12 +29,7 @@ pub(crate) fn usage_error(message: impl fmt::Display) -> anyhow::Error {
 }
 
 pub(crate) fn report_failure(error: &anyhow::Error) -> ExitCode {
-    // The reader of our output, such as `head`, has seen all that it wants.
-    if error
-        .chain()
-        .filter_map(|cause| cause.downcast_ref::<io::Error>())
-        .any(|error| error.kind() == io::ErrorKind::BrokenPipe)
-    {
+    if is_broken_pipe(error) {
         return ExitCode::SUCCESS;
     }
     match error
@@ -43,56 +39,43 @@ pub(crate) fn report_failure(error: &anyhow::Error) -> ExitCode {
         Some(diagnostics) => show_diagnostics(diagnostics),
         None => to_stderr(&printable(&format!("error: {error:#}"))),
     }
+    if let Some(hint) = hint(error) {
+        to_stderr(&format!("help: {hint}"));
+    }
     ExitCode::from(if error.is::<UsageError>() { 2 } else { 1 })
 }
 
-pub(super) fn show_diagnostics(diagnostics: &Diagnostics) {
-    // Errors come first, so that many warnings cannot push them out of view.
-    let (errors, warnings): (Vec<_>, Vec<_>) = diagnostics.iter().partition(|item| item.is_error());
-    for item in errors.into_iter().chain(warnings).take(MOST_DIAGNOSTICS) {
-        to_stderr(&render(diagnostics, item));
-    }
-    if diagnostics.len() > MOST_DIAGNOSTICS {
-        to_stderr(&format!(
-            "and {} more",
-            diagnostics.len() - MOST_DIAGNOSTICS
-        ));
-    }
+/// Whether the reader of our output, such as `head`, has left with all that it wants.
+fn is_broken_pipe(error: &anyhow::Error) -> bool {
+    let cause = match (
+        trace_error(error).map(trace::Error::kind),
+        error.downcast_ref(),
+    ) {
+        (Some(trace::ErrorKind::Io(cause)), _) | (_, Some(model::Error::Write(cause))) => {
+            Some(cause)
+        }
+        _ => error
+            .chain()
+            .find_map(|cause| cause.downcast_ref::<io::Error>()),
+    };
+    cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
 }
 
-fn render(diagnostics: &Diagnostics, item: &Diagnostic) -> String {
-    let text = diagnostics.text();
-    let path = diagnostics.path().map(|path| path.display().to_string());
-    let level = if item.is_error() {
-        Level::ERROR
+/// The fault of a trace, whichever command's error holds it.
+pub(super) fn trace_error(error: &anyhow::Error) -> Option<&trace::Error> {
+    if let Some(batch::Error::Trace(cause)) = error.downcast_ref() {
+        Some(cause)
+    } else if let Some(classes::Error::Trace(cause)) = error.downcast_ref() {
+        Some(cause)
+    } else if let Some(generate::Error::Trace(cause)) = error.downcast_ref() {
+        Some(cause)
+    } else if let Some(grid::Error::Trace(cause)) = error.downcast_ref() {
+        Some(cause)
+    } else if let Some(latency::ErrorKind::Trace(cause)) =
+        error.downcast_ref().map(latency::Error::kind)
+    {
+        Some(cause)
     } else {
-        Level::WARNING
-    };
-    let mut group = annotate_snippets::Group::with_title(level.primary_title(&item.message));
-    if let (Some(span), Some(position)) = (&item.span, diagnostics.position(item)) {
-        // Only the first line of the span is shown, so the cost does not grow with the file.
-        let start = text.floor_char_boundary(span.start);
-        let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
-        let line_end = text[start..].find('\n').map_or(text.len(), |at| start + at);
-        let end = text.floor_char_boundary(span.end.clamp(start, line_end));
-        group = group.element(
-            Snippet::source(&text[line_start..line_end])
-                .line_start(position.line as usize)
-                .path(path.as_deref())
-                .annotation(AnnotationKind::Primary.span(start - line_start..end - line_start)),
-        );
-    } else if let Some(path) = &path {
-        group = group.element(Origin::path(path));
+        error.downcast_ref()
     }
-    if let Some(help) = &item.help {
-        group = group.element(Level::HELP.message(printable(help)));
-    }
-    let coloured = io::stderr().is_terminal()
-        && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-    if coloured {
-        Renderer::styled()
-    } else {
-        Renderer::plain()
-    }
-    .render(&[group])
 }

@@ -61,3 +61,9 @@ pub(crate) fn known_facts<'a>(
             .filter_map(|(name, value)| Some((name, value?))),
     )
 }
+
+/// These parts with an empty line between them.
+pub(crate) fn paragraphs(parts: &[String]) -> String {
+    let parts: Vec<_> = parts.iter().map(|part| part.trim_end()).collect();
+    parts.join("\n\n") + "\n"
+}

@@ -126,7 +126,7 @@ fn faults_name_the_file_and_leave_no_output() {
     assert!(
         run(&[LOG, "-o", LOG])
             .failure(2)
-            .contains("overwrite the log")
+            .contains("overwrite the input")
     );
     assert!(!scratch.path("c.csv").exists());
 }
@@ -145,7 +145,7 @@ mod shared {
             ("RICC-2010-2.swf.gz", &[][..], 447_794, 10136.87),
             (
                 "xdmod-phillips.sacct.gz",
-                &["--columns", PHILLIPS_COLUMNS],
+                &["--sacct-columns", PHILLIPS_COLUMNS],
                 4285,
                 1.26602,
             ),

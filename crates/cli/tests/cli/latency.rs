@@ -37,10 +37,10 @@ fn flags_reach_the_model() {
     );
     scratch.write("own.csv", "t;code\n1.000;200\n2.000;200\n9.000;504\n");
     let columns = [
-        "--latency-column",
-        "t",
-        "--status-column",
-        "code",
+        "--column",
+        "latency=t",
+        "--column",
+        "status=code",
         "--completed",
         "200",
         "--cancelled",
@@ -115,6 +115,8 @@ fn faults_name_the_file_and_leave_no_report() {
         (&[PROBES, "--by", "queue"], 1, "did you mean `ce_queue`?"),
         (&[PROBES, "--where", "broker=none"], 1, "no probe passes"),
         (&[PROBES, "--timeout", "3h"], 1, "cut off at 10,000 s"),
+        (&[PROBES, "--since", "1d"], 1, "--where filters probes"),
+        (&[PROBES, "--column", "colour=a"], 2, "expected the role"),
         (&[PROBES, "--where", "broker"], 2, "expected a filter"),
         (
             &[PROBES, "--time-zone", "Mars/Olympus"],
@@ -137,7 +139,7 @@ fn an_ambiguity_names_the_flag_that_settles_it() {
         ("latency;site\n1.234;a\n", "--decimal", "comma"),
         ("date,latency\n01/02/2024,5\n", "--date-order", "day-first"),
         ("latency,status\n5,200\n", "--completed", "200"),
-        ("a,b\n1,2\n", "--latency-column", "b"),
+        ("a,b\n1,2\n", "--column", "latency=b"),
     ] {
         scratch.write("log.csv", csv);
         assert!(
@@ -149,6 +151,46 @@ fn an_ambiguity_names_the_flag_that_settles_it() {
         );
         scratch.run(&["latency", "log.csv", flag, value]).success();
     }
+}
+
+#[test]
+fn a_trace_is_read_and_cut_as_for_any_command() {
+    let scratch = Scratch::new();
+    let job = |id: u32, wait: u32, user: u32| {
+        format!(
+            "{id} {} {wait} 60 1 -1 -1 1 90 -1 1 {user} 1 -1 1 -1 -1 -1\n",
+            100 * id
+        )
+    };
+    scratch.write("log.swf", job(1, 10, 7) + &job(2, 20, 7) + &job(3, 60, 8));
+    scratch.write("more.swf", job(4, 110, 8));
+    scratch.write("bare.txt", "1|31 Jan 24 10h00|31 Jan 24 10h02|00:01:00|1\n");
+    let dump = [
+        "bare.txt",
+        "--sacct-columns",
+        "JobID,Submit,Start,Elapsed,NCPUS",
+        "--time-format",
+        "%d %b %y %Hh%M",
+    ];
+    for (args, probes, mean) in [
+        (&["log.swf"][..], 3, 30.0),
+        (&["log.swf", "--user", "7"], 2, 15.0),
+        (&["log.swf", "--since", "50s"], 2, 40.0),
+        (&["log.swf", "--first", "1"], 1, 10.0),
+        (&["log.swf", "--merge", "more.swf"], 4, 50.0),
+        (&dump, 1, 120.0),
+    ] {
+        let found = scratch.json(&[&["latency"], args].concat());
+        assert_eq!(
+            (found["probes"].as_u64(), found["mean_s"].as_f64()),
+            (Some(probes), Some(mean)),
+            "{args:?}"
+        );
+    }
+    let error = scratch
+        .run(&["latency", "log.swf", "--merge", "absent.swf"])
+        .failure(1);
+    assert!(error.starts_with("error: absent.swf: "), "{error}");
 }
 
 mod shared {

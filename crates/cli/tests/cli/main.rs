@@ -3,6 +3,8 @@
 mod batch;
 mod capacity;
 mod classes;
+mod contract;
+mod conventions;
 #[cfg(unix)]
 mod docs;
 mod edit;

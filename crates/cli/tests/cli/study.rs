@@ -64,7 +64,7 @@ fn flags_and_the_file_that_they_save_give_the_same_results() {
     for flags in [
         "--classes fixtures/classes/lu-2006.csv --horizon 2h --nodes 30:40:10,64 --policy SFCFS,easy \
          --class-intensity B=1,2 --rounding stochastic --release-delay 1m",
-        "--model fixtures/studies/rack.iconic --policy workqueue,fixtures/rules/least-work.gsx --intensity 1,2 --network flow",
+        "--model fixtures/studies/rack.iconic --policy workqueue,fixtures/rules/least-work.gsx --intensity 1,2 --network flow --submit-to top --confidence 90%",
     ] {
         let flags: Vec<_> = flags
             .split_whitespace()
@@ -233,6 +233,14 @@ fn bad_files_and_bad_usage_have_their_own_exit_codes() {
     for args in [
         &["run"][..],
         &["run", PEAK_DAY, "--nodes", "4"],
+        &["run", PEAK_DAY, "--overrun", "extend"],
+        &[
+            "run",
+            "--model",
+            "fixtures/studies/rack.iconic",
+            "--overrun",
+            "extend",
+        ],
         &["run", PEAK_DAY, "--shard", "0/2"],
         &["run", PEAK_DAY, "-o", "r.txt"],
         &["run", PEAK_DAY, "-o", PEAK_DAY],

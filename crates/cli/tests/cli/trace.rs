@@ -46,7 +46,7 @@ fn every_filter_flag_reaches_the_library() {
         (&["--sort", "--first", "2"], "records", json!(2)),
         (&["--merge", DUMP], "records", json!(12)),
         (&["--rebase"], "first_submit_s", json!(0.0)),
-        (&["--scale-load", "2"], "span_s", json!(43_200.0)),
+        (&["--intensity", "2"], "span_s", json!(43_200.0)),
         (
             &["--time-zone", "-05:00"],
             "first_submit_s",
@@ -89,7 +89,7 @@ fn bad_usage_exits_with_2() {
     let cases: [&[&str]; _] = [
         &["convert", LOG, "out.txt"],
         &["convert", LOG, "out.sacct"],
-        &["info", LOG, "--scale-load", "0"],
+        &["info", LOG, "--intensity", "0"],
         &["info", LOG, "--since", "2d", "--until", "1d"],
         &["info", LOG, "--time-zone", "Nowhere"],
     ];

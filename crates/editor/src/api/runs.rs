@@ -11,8 +11,7 @@ use gridloom::core::units::format_count;
 use gridloom::experiment::grid::{Error, Progress, Scenario};
 use gridloom::model::{Model, Platform};
 use gridloom::policy::dispatch::Factory;
-use gridloom::report::Page;
-use gridloom::report::grid::{self as report, Timeline};
+use gridloom::report::grid::{Timeline, results_page};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -133,17 +132,10 @@ impl Work {
             let results = scenario.run_with_progress(&mut timeline, |now| progress(Some(now)))?;
             finished.push((results, timeline));
         }
-        let runs: Vec<_> = finished
+        let runs = finished
             .iter()
-            .map(|(results, timeline)| {
-                report::Run::new(&results.policy, &results.summary, timeline)
-            })
-            .collect();
-        let own = &finished[0].0;
-        let page = report::page(&self.title, &self.model, platform, &runs)
-            .with_subtitle(format!("Seed {}", own.seed));
-        let page = own.warnings.iter().fold(page, Page::with_warning);
-        let page = own.notes.iter().fold(page, Page::with_note);
+            .map(|(results, timeline)| (results, timeline));
+        let page = results_page(&self.title, &self.model, platform, runs);
         Ok((
             finished
                 .iter()

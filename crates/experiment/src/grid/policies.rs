@@ -21,6 +21,23 @@ pub fn policy(name: &str) -> Result<Factory, Error> {
     policy_in(Path::new(""), name)
 }
 
+/// The [`policy`] of each name, where `all` stands for every built-in one.
+///
+/// # Errors
+/// As for `policy`.
+pub fn policies(names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Vec<Factory>, Error> {
+    let mut policies = Vec::new();
+    for name in names {
+        match name.as_ref().trim() {
+            all if all.eq_ignore_ascii_case("all") => {
+                policies.extend(Factory::names().flat_map(Factory::named))
+            }
+            name => policies.push(policy(name)?),
+        }
+    }
+    Ok(policies)
+}
+
 fn policy_in(folder: &Path, name: &str) -> Result<Factory, Error> {
     let unknown = match Factory::named(name) {
         Ok(policy) => return Ok(policy),

@@ -15,7 +15,7 @@ use rayon::prelude::*;
 
 use super::load::TraceCache;
 use super::trace::Trace;
-use super::{Error, Masters, policies};
+use super::{Error, Masters, Progress, Results, policies};
 use crate::model::{self, Document};
 
 /// A grid with its load and settings.
@@ -41,41 +41,6 @@ pub struct Scenario {
     policy: Option<Factory>,
     network: Network,
     result_size: f64,
-}
-
-/// What one run of a [`Scenario`] gave. In JSON, the summary's keys stand beside the others.
-#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
-#[non_exhaustive]
-pub struct Results {
-    /// The policy of the top masters; several are joined by `+`.
-    pub policy: String,
-    /// The network model.
-    pub network: Network,
-    /// The seed.
-    pub seed: u64,
-    /// The records or drawn tasks of the load: those completed plus those skipped.
-    pub read: u64,
-    /// The records that were malformed, or had no run time.
-    pub skipped: u64,
-    /// The totals.
-    #[serde(flatten)]
-    pub summary: Summary,
-    /// What the run assumed, and what might suit it better.
-    pub notes: Vec<String>,
-    /// What was odd about the trace.
-    pub warnings: Vec<String>,
-}
-
-/// How far a run has come.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
-pub struct Progress {
-    /// The tasks finished so far.
-    pub completed: u64,
-    /// The tasks in all.
-    pub total: u64,
-    /// The simulated time, in seconds.
-    pub time: f64,
 }
 
 impl Scenario {
@@ -287,6 +252,7 @@ impl Scenario {
             policy: self.policy_name()?,
             network: self.network,
             seed: self.seed.value(),
+            intensity: self.intensity,
             read: facts.tasks + facts.skipped,
             skipped: facts.skipped,
             summary,

@@ -1,7 +1,6 @@
 //! Reads a model, whatever its format.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader};
+use std::io::BufRead;
 use std::path::{Path, PathBuf};
 
 use gridloom_core::text::read_to_string;
@@ -12,6 +11,7 @@ use gridloom_model::limits::MAX_TEXT_BYTES;
 use gridloom_model::{Model, Parsed, Platform, Problem};
 
 use super::{Error, Format};
+use crate::files;
 
 /// Opens the model in a file of any format and encoding. `-` is standard input.
 ///
@@ -155,12 +155,7 @@ impl ReadOptions {
 }
 
 fn read_file(path: &Path) -> Result<String, Error> {
-    let text = if path == Path::new("-") {
-        read_to_string(io::stdin().lock(), MAX_TEXT_BYTES)
-    } else {
-        File::open(path).and_then(|file| read_to_string(BufReader::new(file), MAX_TEXT_BYTES))
-    };
-    text.map_err(|cause| Error::Io {
+    files::read_text(path, MAX_TEXT_BYTES).map_err(|cause| Error::Io {
         path: path.to_owned(),
         cause,
     })

@@ -1,7 +1,7 @@
 //! Writes a model in any format.
 
 use std::io::Write;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use gridloom_core::output::OutputFile;
 use gridloom_exchange::{gridsim, imsx, simgrid};
@@ -9,6 +9,7 @@ use gridloom_model::{Language, Load, Model, Platform, Printed};
 use serde::Serialize;
 
 use super::{Document, Error, Format};
+use crate::files::{folder_of, way_between};
 
 const NO_DEPLOYMENT: &str = "the slaves, the policies and the load are in the deployment, which is only written beside a file";
 
@@ -119,11 +120,7 @@ impl WriteOptions {
         let path = path.as_ref();
         let mut model = document.model.clone();
         if path != Path::new("-") {
-            rebase(
-                &mut model,
-                &document.resolve(""),
-                path.parent().unwrap_or(Path::new("")),
-            );
+            rebase(&mut model, &document.resolve(""), folder_of(path));
         }
         self.save(&model, path).map_err(|error| match error {
             Error::Model(error) => document.locate(&error.problems).into(),
@@ -175,20 +172,9 @@ pub fn deployment_path(platform: &Path) -> PathBuf {
 /// Makes the paths in `model`, which start at the folder `from`, start at the folder `to`.
 /// Nothing changes if either folder does not exist.
 pub fn rebase(model: &mut Model, from: &Path, to: &Path) {
-    let [Ok(from), Ok(to)] = [from, to].map(|folder| Path::new(".").join(folder).canonicalize())
-    else {
+    let Some(way_back) = way_between(to, from).filter(|way| !way.as_os_str().is_empty()) else {
         return;
     };
-    let common = from
-        .components()
-        .zip(to.components())
-        .take_while(|(a, b)| a == b)
-        .count();
-    let up = to.components().skip(common).map(|_| Component::ParentDir);
-    let way_back: PathBuf = up.chain(from.components().skip(common)).collect();
-    if way_back.as_os_str().is_empty() {
-        return;
-    }
     let masters = model
         .hosts
         .iter_mut()

@@ -2,8 +2,6 @@
 
 mod measures;
 
-use std::fs::File;
-use std::io::BufReader;
 use std::path::Path;
 use std::sync::OnceLock;
 
@@ -13,9 +11,11 @@ use gridloom_core::units::format_exact_duration;
 use gridloom_workload::classes::{ClassTable, Rounding};
 use gridloom_workload::generate::Lublin;
 
-use super::workloads::{Settings, file_input};
+use super::built_in::{Settings, check_intensities, sweep_setters, with_intensities};
+use super::workloads::file_input;
 use super::{Error, Input, Level, Measures, Run, RunError, Sweep, Workload};
 use crate::batch::{self, ClassLoad, Factory, Horizon, Scenario, Source, Trace, TraceFile};
+use crate::classes::open_table;
 
 /// Batch runs for every combination of workload, pool size, intensity and policy.
 #[derive(Debug, Clone, PartialEq, Default)]
@@ -50,12 +50,7 @@ impl BatchSweep {
         Self::default().with_workload(workload)
     }
 
-    /// Sets [`name`](Self::name).
-    #[must_use]
-    pub fn with_name(mut self, name: impl Into<String>) -> Self {
-        self.name = Some(name.into());
-        self
-    }
+    sweep_setters!();
 
     /// Adds a workload.
     #[must_use]
@@ -68,13 +63,6 @@ impl BatchSweep {
     #[must_use]
     pub fn with_nodes(mut self, nodes: impl IntoIterator<Item = u32>) -> Self {
         self.nodes.extend(nodes);
-        self
-    }
-
-    /// Adds intensities.
-    #[must_use]
-    pub fn with_intensities(mut self, intensities: impl IntoIterator<Item = f64>) -> Self {
-        self.intensities.extend(intensities);
         self
     }
 
@@ -153,7 +141,7 @@ impl BatchSweep {
         } else if self.workloads.iter().any(too_many) {
             "a generated workload has more than the limit of 10,000,000 jobs"
         } else {
-            super::definition::check_intensities(&self.intensities)?;
+            check_intensities(&self.intensities)?;
             return self.rules.validate().map_err(|error| error.to_string());
         };
         Err(fault.to_owned())
@@ -174,7 +162,7 @@ impl BatchSweep {
         if !self.nodes.is_empty() {
             sweep = sweep.with_factor("nodes", &self.nodes);
         }
-        sweep = super::definition::with_intensities(sweep, &self.intensities);
+        sweep = with_intensities(sweep, &self.intensities);
         for (class, intensities) in &self.class_intensities {
             sweep = sweep.with_factor(class_factor(class), intensities);
         }
@@ -183,11 +171,7 @@ impl BatchSweep {
             definition.policies.push(Factory::default());
         }
         sweep = sweep.with_factor("policy", &definition.policies);
-        sweep = self
-            .settings()
-            .input("settings")
-            .into_iter()
-            .fold(sweep, Sweep::with_input);
+        sweep = self.settings().bind(sweep);
         // Replaying a trace draws no random number, and a policy is given none.
         if sources
             .iter()
@@ -216,14 +200,10 @@ impl BatchSweep {
                 return Ok((Level::new(name), Jobs::Lublin { jobs, nodes }));
             }
             Workload::ClassFile { file, .. } => {
-                let (input, path) = (file_input(folder, file)?, folder.join(file));
-                let table =
-                    ClassTable::read(BufReader::new(File::open(&path).map_err(Error::io(&path))?));
-                (
-                    input,
-                    table
-                        .map_err(|error| Error::Setting(format!("{}: {error}", path.display())))?,
-                )
+                let input = file_input(folder, file)?;
+                // With a folder in front, a file named - is not standard input.
+                let path = folder.join(if file == "-" { Path::new("./-") } else { file });
+                (input, open_table(path).map_err(Error::invalid)?)
             }
             Workload::Classes { table, .. } => {
                 let mut text = Vec::new();

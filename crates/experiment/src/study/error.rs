@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use gridloom_core::Diagnostics;
 
+use crate::grid;
+
 /// A study that cannot be read, planned, run or stored.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -15,6 +17,9 @@ pub enum Error {
     /// The study, or one of its inputs, makes no sense.
     #[error("{0}")]
     Setting(String),
+    /// Stored results or runs are not what they should be, or are from a later release.
+    #[error("{0}")]
+    Stored(String),
     /// A file or folder cannot be read or written.
     #[error("{}: {cause}", path.display())]
     #[non_exhaustive]
@@ -35,6 +40,15 @@ impl Error {
         move |cause| Self::Io {
             path: path.to_owned(),
             cause,
+        }
+    }
+}
+
+impl From<grid::Error> for Error {
+    fn from(error: grid::Error) -> Self {
+        match error {
+            grid::Error::Text(faults) => Self::Text(faults),
+            other => Self::invalid(other),
         }
     }
 }

@@ -1,17 +1,11 @@
-//! Results as CSV and JSON.
+//! Results as CSV.
 
 use std::collections::BTreeMap;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 
 use gridloom_core::table::Writer;
-use serde::{Deserialize, Serialize, Serializer};
 
-use super::error::too_new;
-use super::{Error, Estimate, Results};
-
-const FORMAT: &str = "gridloom-study-results";
-const FORMAT_VERSION: u64 = 1;
-const MAX_JSON_BYTES: u64 = 4 << 30;
+use super::{Estimate, Results};
 
 const ROW_COLUMNS: [&str; 15] = [
     "class",
@@ -43,26 +37,6 @@ const RUN_COLUMNS: [&str; 7] = [
 /// Whether the tables have a column of this name, beside those of the factors.
 pub(super) fn is_column(name: &str) -> bool {
     name == "simulation" || ROW_COLUMNS.contains(&name) || RUN_COLUMNS.contains(&name)
-}
-
-/// Opens the results in JSON, so that a reader can refuse a format that it does not know.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-pub(super) struct Stamp;
-
-#[derive(Serialize, Deserialize)]
-struct Header {
-    format: String,
-    version: u64,
-}
-
-impl Serialize for Stamp {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let header = Header {
-            format: FORMAT.to_owned(),
-            version: FORMAT_VERSION,
-        };
-        header.serialize(serializer)
-    }
 }
 
 fn inputs_cell(inputs: &BTreeMap<String, String>) -> String {
@@ -152,42 +126,5 @@ impl Results {
             }
         }
         writer.finish()?.flush()
-    }
-
-    /// Writes everything, as [`read_json`](Self::read_json) reads it.
-    ///
-    /// # Errors
-    /// If writing fails.
-    pub fn write_json(&self, mut output: impl Write) -> io::Result<()> {
-        serde_json::to_writer_pretty(&mut output, self)?;
-        writeln!(output)?;
-        output.flush()
-    }
-
-    /// Reads results that this or an earlier release wrote.
-    ///
-    /// # Errors
-    /// If reading fails, or the text is not such results.
-    pub fn read_json(input: impl Read) -> Result<Self, Error> {
-        let unlike = |cause: &dyn std::fmt::Display| {
-            Error::Setting(format!("cannot read a study's results: {cause}"))
-        };
-        let mut bytes = Vec::new();
-        input
-            .take(MAX_JSON_BYTES)
-            .read_to_end(&mut bytes)
-            .map_err(|error| unlike(&error))?;
-        let header: Header = serde_json::from_slice(&bytes).map_err(|error| unlike(&error))?;
-        if header.format != FORMAT {
-            return Err(unlike(&format_args!("the format is `{}`", header.format)));
-        }
-        if header.version > FORMAT_VERSION {
-            return Err(Error::Setting(too_new(
-                "file of results",
-                header.version,
-                FORMAT_VERSION,
-            )));
-        }
-        serde_json::from_slice(&bytes).map_err(|error| unlike(&error))
     }
 }

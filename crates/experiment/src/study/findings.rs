@@ -114,7 +114,8 @@ impl SweepSummary {
     }
 }
 
-/// A sweep's main figures as text, with a row for each combination of levels.
+/// A sweep's main figures as text, with a row for each combination of levels. It displays as
+/// an aligned table.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Overview {

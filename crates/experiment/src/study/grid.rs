@@ -1,118 +1,23 @@
 //! Sweeps of the grid simulator.
 
+mod measures;
+mod policy;
+
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
 
 use gridloom_grid::Network;
 use gridloom_model::Load;
-use gridloom_policy::dispatch::{Factory, UnknownPolicy};
+use gridloom_policy::dispatch::Factory;
 
-use super::definition::{check_intensities, with_intensities};
-use super::workloads::{Settings, file_input, path_text};
+pub use policy::GridPolicy;
+
+use super::built_in::{Settings, check_intensities, sweep_setters, with_intensities};
+use super::workloads::{file_input, path_text};
 use super::{Error, Level, Measures, Run, RunError, Sweep, TraceInput};
 use crate::batch::GroupBy;
-use crate::grid::{self, Masters, Results, Scenario};
-
-type RunMetric = (&'static str, fn(&Results) -> Option<f64>);
-
-const METRICS: [RunMetric; 16] = [
-    ("makespan_s", |run| run.summary.makespan_s),
-    ("mean_turnaround_s", |run| {
-        Some(run.summary.turnaround_s?.mean)
-    }),
-    ("processor_idle_pct", |run| run.summary.processor_idle_pct),
-    ("network_idle_pct", |run| run.summary.network_idle_pct),
-    ("p95_turnaround_s", |run| {
-        Some(run.summary.turnaround_s?.p95)
-    }),
-    ("simulated_time_s", |run| Some(run.summary.simulated_time_s)),
-    ("efficiency_pct", |run| run.summary.efficiency_pct),
-    ("satisfaction_pct", |run| run.summary.satisfaction_pct),
-    ("mean_master_wait_s", |run| {
-        Some(run.summary.master_wait_s?.mean)
-    }),
-    ("mean_communication_wait_s", |run| {
-        Some(run.summary.communication_wait_s?.mean)
-    }),
-    ("mean_processing_wait_s", |run| {
-        Some(run.summary.processing_wait_s?.mean)
-    }),
-    ("wasted_work_mflop", |run| {
-        Some(run.summary.wasted_work_mflop)
-    }),
-    ("lost", |run| Some(run.summary.lost as f64)),
-    ("read", |run| Some(run.read as f64)),
-    ("completed", |run| Some(run.summary.completed as f64)),
-    ("skipped", |run| Some(run.skipped as f64)),
-];
-
-/// A policy for the top masters. Two are equal if their names are.
-///
-/// It parses from a built-in policy's name, or from a path that ends in `.gsx`.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub enum GridPolicy {
-    /// A built-in policy, or your own. The store knows it by its name alone.
-    Factory(Factory),
-    /// A rule file, relative to the study's folder.
-    RuleFile(PathBuf),
-}
-
-impl GridPolicy {
-    /// What results call it.
-    pub fn name(&self) -> String {
-        match self {
-            Self::Factory(factory) => factory.name().to_owned(),
-            Self::RuleFile(file) => path_text(file),
-        }
-    }
-
-    fn open(&self, folder: &Path) -> Result<(Level, Factory), Error> {
-        let level = Level::new(self.name());
-        Ok(match self {
-            Self::Factory(factory) => (level, factory.clone()),
-            Self::RuleFile(file) => {
-                let level = level.with_input(file_input(folder, file)?);
-                // With a folder in front, a file's name cannot be taken for a built-in policy's.
-                let path = Path::new(".").join(folder).join(file);
-                (level, grid::policy(&path.to_string_lossy())?)
-            }
-        })
-    }
-}
-
-impl PartialEq for GridPolicy {
-    fn eq(&self, other: &Self) -> bool {
-        self.name() == other.name()
-    }
-}
-
-impl From<Factory> for GridPolicy {
-    fn from(factory: Factory) -> Self {
-        Self::Factory(factory)
-    }
-}
-
-impl FromStr for GridPolicy {
-    type Err = UnknownPolicy;
-
-    fn from_str(text: &str) -> Result<Self, UnknownPolicy> {
-        if text.to_lowercase().ends_with(".gsx") {
-            return Ok(Self::RuleFile(text.into()));
-        }
-        Factory::named(text).map(Self::Factory)
-    }
-}
-
-impl From<grid::Error> for Error {
-    fn from(error: grid::Error) -> Self {
-        match error {
-            grid::Error::Text(faults) => Self::Text(faults),
-            other => Self::invalid(other),
-        }
-    }
-}
+use crate::files::folder_of;
+use crate::grid::{Masters, Scenario};
 
 /// Grid runs for every combination of model, trace, intensity and policy.
 #[derive(Debug, Clone, PartialEq, Default)]
@@ -140,12 +45,7 @@ impl GridSweep {
         Self::default().with_model(model)
     }
 
-    /// Sets [`name`](Self::name).
-    #[must_use]
-    pub fn with_name(mut self, name: impl Into<String>) -> Self {
-        self.name = Some(name.into());
-        self
-    }
+    sweep_setters!();
 
     /// Adds a model.
     #[must_use]
@@ -158,13 +58,6 @@ impl GridSweep {
     #[must_use]
     pub fn with_trace(mut self, trace: TraceInput) -> Self {
         self.traces.push(trace);
-        self
-    }
-
-    /// Adds intensities.
-    #[must_use]
-    pub fn with_intensities(mut self, intensities: impl IntoIterator<Item = f64>) -> Self {
-        self.intensities.extend(intensities);
         self
     }
 
@@ -190,13 +83,13 @@ impl GridSweep {
 
     /// The metrics that its runs give.
     pub fn metrics() -> impl Iterator<Item = &'static str> {
-        METRICS.map(|(name, _)| name).into_iter()
+        measures::METRICS.names()
     }
 
     pub(super) fn settings(&self) -> Settings {
         Settings::default()
             .with_changed("network", self.network)
-            .with("masters", self.masters.as_ref())
+            .with("submit-to", self.masters.as_ref())
     }
 
     /// Checks all that can be checked without opening a file.
@@ -235,11 +128,7 @@ impl GridSweep {
         if !policies.is_empty() {
             sweep = sweep.with_levels("policy", levels);
         }
-        sweep = self
-            .settings()
-            .input("settings")
-            .into_iter()
-            .fold(sweep, Sweep::with_input);
+        sweep = self.settings().bind(sweep);
 
         let loaded = |model: Scenario| {
             let with_trace = |trace: &TraceInput| {
@@ -272,7 +161,7 @@ impl GridSweep {
         let mut level = Level::new(path_text(model)).with_input(file_input(folder, model)?);
         let scenario = Scenario::open(folder.join(model))?.with_network(self.network);
         let platform = scenario.platform();
-        let beside = model.parent().unwrap_or(Path::new(""));
+        let beside = folder_of(model);
         let in_use = platform
             .masters()
             .iter()
@@ -327,21 +216,7 @@ impl Prepared {
             scenario = scenario.with_policy(self.policies[index].clone());
         }
         let results = scenario.run()?;
-        let mut measures = METRICS.iter().fold(Measures::new(), |all, (name, value)| {
-            all.with(*name, value(&results))
-        });
-        let users: Vec<_> = results
-            .summary
-            .users
-            .iter()
-            .filter(|user| user.tasks > 0)
-            .collect();
-        for user in users.iter().filter(|_| users.len() > 1) {
-            measures = measures
-                .with_class(&user.name, "mean_turnaround_s", user.mean_turnaround_s)
-                .with_class(&user.name, "satisfaction_pct", user.satisfaction_pct)
-                .with_class(&user.name, "completed", user.tasks as f64);
-        }
+        let measures = measures::of(&results);
         let model = run.level("model")?;
         let of_model = base.warnings().iter().map(ToString::to_string);
         let notes = of_model.chain(results.warnings).chain(results.notes);

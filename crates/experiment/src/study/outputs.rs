@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use gridloom_core::output::OutputFile;
 use gridloom_core::suggest;
 
+use super::stored::Bounded;
 use super::{BatchSweep, Error, GridSweep, Plan, Results, Simulation, Study};
+use crate::files::folder_of;
 
 /// What a file of results holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -18,7 +20,7 @@ pub enum OutputKind {
     RunsCsv,
     /// Everything in JSON.
     Json,
-    /// The study file, followed by the table.
+    /// The study file, followed by everything.
     Xml,
     /// A page with charts.
     Report,
@@ -109,7 +111,7 @@ impl Outputs {
                     path.display()
                 )));
             }
-            let folder = Path::new(".").join(path.parent().unwrap_or(Path::new("")));
+            let folder = Path::new(".").join(folder_of(&path));
             if !folder.is_dir() || path.is_dir() {
                 return Err(Error::Setting(format!(
                     "cannot write {}: it is not a file in an existing folder",
@@ -190,12 +192,21 @@ impl Study {
     }
 
     /// Writes the files of its outputs, each whole or not at all. `report` renders a page, as
-    /// `gridloom_report::study::page` can; it is called only if one is wanted.
+    /// `gridloom_report::study::page` can; it is called only if one is wanted. Results without
+    /// any run write nothing, so that they do not replace earlier ones.
     ///
     /// # Errors
-    /// If a file cannot be written.
-    pub fn save(&self, results: &Results, report: impl Fn(&Results) -> String) -> io::Result<()> {
-        for ((kind, _), path) in self.outputs.files.iter().zip(self.output_paths()) {
+    /// The first file that cannot be written, or would be too long to be read back. The others
+    /// are written all the same.
+    pub fn write_outputs(
+        &self,
+        results: &Results,
+        report: impl Fn(&Results) -> String,
+    ) -> io::Result<()> {
+        if results.runs.is_empty() {
+            return Ok(());
+        }
+        let write = |((kind, _), path): (&(OutputKind, _), PathBuf)| {
             let mut file = OutputFile::create(&path)?;
             match kind {
                 OutputKind::Csv => results.write_csv(&mut file)?,
@@ -205,12 +216,14 @@ impl Study {
                     // Running this copy must not write over the files of this run, or itself.
                     let mut copy = self.as_seen_from(&path);
                     copy.outputs.files.clear();
-                    file.write_all(copy.print_with(results).as_bytes())?;
+                    Bounded::xml(&mut file).write_all(copy.print_with(results).as_bytes())?;
                 }
                 OutputKind::Report => file.write_all(report(results).as_bytes())?,
             }
-            file.commit()?;
-        }
-        Ok(())
+            file.commit()
+        };
+        let files = self.outputs.files.iter().zip(self.output_paths());
+        let written: Vec<_> = files.map(write).collect();
+        written.into_iter().collect()
     }
 }

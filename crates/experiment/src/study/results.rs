@@ -5,52 +5,10 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::export::Stamp;
 use super::row::{Combinations, cell_rows, versions};
 use super::store::Found;
-use super::{Estimate, Plan, Record, Row, RunId, Sweep, VERSION};
-
-/// A factor, as the results record it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct FactorSummary {
-    /// Its name.
-    pub name: String,
-    /// Its levels, in the plan's order.
-    pub levels: Vec<String>,
-}
-
-/// A sweep, as the results record it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct SweepSummary {
-    /// Its name.
-    pub name: String,
-    /// Its factors, in the plan's order.
-    pub factors: Vec<FactorSummary>,
-    /// How many times each combination was to be run.
-    pub replications: u32,
-    /// The seed of the first replication.
-    pub seed: u64,
-    /// The factor along which differences are taken.
-    pub compared: Option<String>,
-}
-
-impl SweepSummary {
-    fn new(sweep: &Sweep) -> Self {
-        let factor = |(name, levels): (&str, Vec<&str>)| FactorSummary {
-            name: name.to_owned(),
-            levels: levels.into_iter().map(str::to_owned).collect(),
-        };
-        Self {
-            name: sweep.name().to_owned(),
-            factors: sweep.factors().map(factor).collect(),
-            replications: sweep.replications(),
-            seed: sweep.seed,
-            compared: sweep.compared().map(str::to_owned),
-        }
-    }
-}
+use super::stored::Stamp;
+use super::{Estimate, Plan, Record, Row, RunId, SweepSummary, VERSION};
 
 /// Why a run is not in the table.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -65,6 +23,10 @@ pub enum ProblemKind {
     Damaged,
     /// It was stored only for other inputs or another seed.
     Outdated,
+}
+
+impl ProblemKind {
+    pub(super) const ALL: [Self; 4] = [Self::Failed, Self::Missing, Self::Damaged, Self::Outdated];
 }
 
 impl fmt::Display for ProblemKind {
@@ -103,12 +65,12 @@ impl fmt::Display for Problem {
     }
 }
 
-/// All that a study found.
+/// All that a study found. It displays as each sweep's finding, with a table of its main metrics.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Results {
     #[serde(flatten, skip_deserializing)]
-    stamp: Stamp,
+    pub(super) stamp: Stamp,
     /// The study's name.
     pub name: String,
     /// The confidence level of the intervals.
@@ -187,6 +149,15 @@ impl Results {
     /// Whether every run of the plan is in the table.
     pub fn is_complete(&self) -> bool {
         self.runs.len() == self.planned
+    }
+
+    /// Whether every run of the plan is in the table or has failed, so that none is still to come.
+    pub fn is_finished(&self) -> bool {
+        let failed = self
+            .problems
+            .iter()
+            .filter(|problem| problem.kind == ProblemKind::Failed);
+        self.runs.len() + failed.count() == self.planned
     }
 
     /// The first row of `metric`, for the whole, that has all these levels.

@@ -6,62 +6,16 @@ use std::fmt;
 use std::num::NonZeroUsize;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
-use std::str::FromStr;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
 use std::{fs, thread};
 
 use super::error::describe;
 use super::store::{Found, Store};
-use super::{Error, Measures, Plan, Record, Results, Run};
+use super::{Error, Measures, Plan, Preview, Record, Results, Run, Shard};
 
 /// Why one run failed: any error, so that `?` works in a run's closure.
 pub type RunError = Box<dyn std::error::Error + Send + Sync>;
-
-/// One of several equal shares of a plan's runs, written `2/8`. Runs are dealt in turn.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Shard {
-    index: usize,
-    count: usize,
-}
-
-impl Shard {
-    /// Share `index` of `count`, counting from 1.
-    ///
-    /// # Errors
-    /// If `index` is 0 or above `count`.
-    pub fn new(index: usize, count: usize) -> Result<Self, Error> {
-        if !(1..=count).contains(&index) {
-            return Err(Self::unlike(&format!("{index}/{count}")));
-        }
-        Ok(Self { index, count })
-    }
-
-    fn unlike(text: &str) -> Error {
-        Error::Setting(format!(
-            "expected a share from 1/n to n/n, such as 2/8, found `{text}`"
-        ))
-    }
-}
-
-impl FromStr for Shard {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self, Error> {
-        let number = |text: &str| text.trim().parse().ok();
-        let parts = text
-            .split_once('/')
-            .and_then(|(index, count)| number(index).zip(number(count)));
-        let (index, count) = parts.ok_or_else(|| Self::unlike(text))?;
-        Self::new(index, count)
-    }
-}
-
-impl fmt::Display for Shard {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{}", self.index, self.count)
-    }
-}
 
 /// How far a study has come.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -181,8 +135,8 @@ impl Runner {
             fs::create_dir_all(folder).map_err(Error::io(folder))?;
         }
         let store = Store::open(&self.stores)?;
-        let Shard { index, count } = self.shard.unwrap_or(Shard { index: 1, count: 1 });
-        let share: Vec<_> = (index - 1..plan.run_count()).step_by(count).collect();
+        let shard = self.shard.unwrap_or(Shard::WHOLE);
+        let share: Vec<_> = shard.runs(plan.run_count()).collect();
         let mut tally = Tally::new(plan, share.len());
         self.report(tally.progress);
 
@@ -232,6 +186,22 @@ impl Runner {
         let store = Store::open(&self.stores)?;
         let found = plan.runs().map(|run| store.find(&run).map(Some));
         Ok(Results::new(plan, found.collect::<Result<_, _>>()?))
+    }
+
+    /// What [`run`](Self::run) would find stored of the whole plan. It changes nothing, and a
+    /// store that does not exist yet counts as empty.
+    ///
+    /// # Errors
+    /// As for [`merge`](Self::merge).
+    pub fn preview(&self, plan: &Plan) -> Result<Preview, Error> {
+        let mut folders = self.stores.clone();
+        folders.retain(|folder| folder.exists() && !self.fresh);
+        let (store, mut stored) = (Store::open(&folders)?, 0);
+        for run in plan.runs() {
+            let found = store.find(&run)?;
+            stored += usize::from(matches!(found, Found::Stored(record) if record.error.is_none()));
+        }
+        Ok(Preview::new(plan, stored))
     }
 
     fn thread_count(&self) -> usize {

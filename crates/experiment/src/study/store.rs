@@ -191,7 +191,7 @@ fn read(path: &Path) -> Result<Result<Record, String>, Error> {
     };
     if header.version > FORMAT_VERSION {
         let refusal = too_new("stored run", header.version, FORMAT_VERSION);
-        return Err(Error::Setting(format!("{}: {refusal}", path.display())));
+        return Err(Error::Stored(format!("{}: {refusal}", path.display())));
     }
     let body = body.trim_end();
     if sha256(body.as_bytes()) != header.sha256 {

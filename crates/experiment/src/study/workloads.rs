@@ -6,37 +6,9 @@ use gridloom_core::units::format_exact_duration;
 use gridloom_trace::{ReadOptions, Transform};
 use gridloom_workload::classes::ClassTable;
 
+use super::built_in::Settings;
 use super::{Error, Input, Level};
 use crate::batch::GroupBy;
-
-/// Settings as a study file writes them. Those at their default are left out, so that a setting
-/// added by a later release does not change the hash of a stored run.
-#[derive(Debug, Default)]
-pub(super) struct Settings(pub(super) Vec<(&'static str, String)>);
-
-impl Settings {
-    pub(super) fn with(mut self, name: &'static str, value: Option<impl ToString>) -> Self {
-        self.0.extend(value.map(|value| (name, value.to_string())));
-        self
-    }
-
-    pub(super) fn with_changed<T: Default + PartialEq + ToString>(
-        self,
-        name: &'static str,
-        value: T,
-    ) -> Self {
-        self.with(name, (value != T::default()).then_some(value))
-    }
-
-    pub(super) fn input(&self, name: &str) -> Option<Input> {
-        let lines: String = self
-            .0
-            .iter()
-            .map(|(name, value)| format!("{name}={value:?}\n"))
-            .collect();
-        (!lines.is_empty()).then(|| Input::new(name, lines))
-    }
-}
 
 /// A path as results and study files spell it.
 pub(super) fn path_text(path: &Path) -> String {
@@ -101,14 +73,14 @@ impl TraceInput {
     pub(super) fn settings(&self) -> Settings {
         Settings::default()
             .with_changed("lenient", self.lenient)
-            .with_changed("columns", self.columns.join(","))
+            .with_changed("sacct-columns", self.columns.join(","))
             .with("time-zone", self.time_zone.as_ref())
             .with("time-format", self.time_format.as_ref())
             .with("reference-speed", self.reference_speed)
             .with("since", self.since.map(format_exact_duration))
             .with("until", self.until.map(format_exact_duration))
             .with("first", self.first)
-            .with_changed("group-by", self.group_by)
+            .with_changed("by", self.group_by)
     }
 
     pub(super) fn options(&self) -> ReadOptions {

@@ -1,6 +1,6 @@
 //! Files of either kind become probe logs.
 
-use gridloom_experiment::latency::{Error, Loader};
+use gridloom_experiment::latency::{ErrorKind, Loader, Scenario};
 use gridloom_latency::Outcome::{Cancelled, Completed};
 use gridloom_latency::analysis::Analysis;
 use gridloom_trace::Format;
@@ -73,7 +73,34 @@ fn tables_with_bars_are_told_from_sacct_dumps() {
 fn a_trace_without_waits_says_so() {
     let swf = "1 0 -1 60 1 -1 -1 1 90 -1 1 7 1 -1 1 -1 -1 -1\n";
     assert!(matches!(
-        Loader::new().read(swf.as_bytes()),
-        Err(Error::NoWaits)
+        Loader::new().read(swf.as_bytes()).unwrap_err().kind(),
+        ErrorKind::NoWaits
     ));
+}
+
+#[test]
+fn a_scenario_filters_and_cuts_off_before_it_analyses() {
+    let csv = "latency,site\n10,a\n20,a\n100,a\n5,b\n";
+    let scenario = Scenario::new()
+        .with_filter("site=a".parse().unwrap())
+        .with_cut_off(100.0);
+    let found = scenario.read(csv.as_bytes()).unwrap();
+    // With a timeout of 20 s, three attempts take 10 + 20 + 20 s, and two of them start.
+    assert_eq!(
+        (
+            found.summary.probes,
+            found.summary.completed,
+            found.timeout_s
+        ),
+        (3, 2, Some(20.0))
+    );
+    assert!((found.expected_latency_s - 25.0).abs() < 1e-9);
+
+    let nowhere = scenario.with_filter("site=b".parse().unwrap());
+    assert!(matches!(
+        nowhere.read(csv.as_bytes()).unwrap_err().kind(),
+        ErrorKind::NonePass
+    ));
+    let warnings = Scenario::new().read(SWF.as_bytes()).unwrap().warnings;
+    assert!(warnings[0].contains("no recorded wait"), "{warnings:?}");
 }

@@ -1,8 +1,9 @@
 //! What the first release stored opens, whole.
 
 use std::fs;
+use std::path::Path;
 
-use gridloom_experiment::study::{Results, Runner, Study};
+use gridloom_experiment::study::{Error, ProblemKind, Results, Runner, Study};
 
 use crate::fixture;
 
@@ -46,17 +47,82 @@ fn its_study_files_find_their_stored_runs() {
 }
 
 #[test]
-fn results_survive_json_and_a_later_version_is_refused() {
-    let mut bytes = Vec::new();
-    stored_results().write_json(&mut bytes).unwrap();
-    assert_eq!(Results::read_json(&bytes[..]).unwrap(), stored_results());
-    let later = String::from_utf8(bytes)
-        .unwrap()
-        .replacen("\"version\": 1", "\"version\": 2", 1);
-    assert!(
-        Results::read_json(later.as_bytes())
-            .unwrap_err()
-            .to_string()
-            .contains("has version 2")
+fn its_results_in_xml_are_those_in_json() {
+    for name in ["results", "partial"] {
+        let open =
+            |format| Results::open(fixture(&format!("compat/v1/study/{name}.{format}"))).unwrap();
+        assert_eq!(open("xml"), open("json"));
+    }
+}
+
+#[test]
+fn its_partial_results_keep_their_classes_differences_and_problems() {
+    let results = Results::open(fixture("compat/v1/study/partial.xml")).unwrap();
+    let problem = &results.problems[0];
+    assert_eq!(
+        (results.planned, results.runs.len(), results.problems.len()),
+        (4, 3, 1)
     );
+    assert_eq!(
+        (problem.run, problem.kind, &*problem.id.levels["policy"]),
+        (4, ProblemKind::Missing, "easy")
+    );
+    // On one node, no policy can backfill.
+    let row = results.rows.last().unwrap();
+    let difference = row.difference.as_ref().unwrap();
+    assert_eq!(
+        (row.class.as_deref(), row.estimate.mean),
+        (Some("A"), Some(45.0))
+    );
+    assert_eq!(
+        (&*difference.baseline, difference.estimate.mean),
+        ("fcfs", Some(0.0))
+    );
+}
+
+#[test]
+fn every_format_that_is_read_back_refuses_a_later_version() {
+    let scratch = tempfile::tempdir().unwrap();
+    // A later release may add what this one would otherwise call a fault.
+    let later = |file: &Path, copy: &Path| {
+        let text = fs::read_to_string(file).unwrap();
+        let text = (text.replacen("<study version=\"1\"", "<study version=\"2\" new=\"\"", 1))
+            .replacen("\"version\": 1", "\"version\": 2", 1)
+            .replacen("\"version\":1", "\"version\":2", 1)
+            .replace("replication", "repeat");
+        fs::write(copy, text).unwrap();
+    };
+    let (study, copy) = (fixture("compat/v1/study"), scratch.path().join("copy"));
+    let mut refusals = Vec::new();
+    for file in ["results.json", "results.xml"] {
+        later(&study.join(file), &copy);
+        refusals.push(Results::open(&copy).unwrap_err());
+    }
+    for file in ["study.xml", "results.xml"] {
+        later(&study.join(file), &copy);
+        refusals.push(Study::open(&copy).unwrap_err());
+    }
+    for run in fs::read_dir(study.join("store"))
+        .unwrap()
+        .map(Result::unwrap)
+    {
+        later(&run.path(), &scratch.path().join(run.file_name()));
+    }
+    let prepared = Study::open(study.join("study.xml"))
+        .unwrap()
+        .prepare()
+        .unwrap();
+    let runner = Runner::new().with_store(scratch.path());
+    refusals.push(prepared.run(&runner).unwrap_err());
+    refusals.push(prepared.merge(&runner).unwrap_err());
+    refusals.push(runner.preview(prepared.plan()).unwrap_err());
+
+    for refusal in refusals {
+        let text = match refusal {
+            Error::Text(faults) => faults.to_string(),
+            other => other.to_string(),
+        };
+        let is_clear = text.contains("has version 2") && text.ends_with("upgrade Gridloom");
+        assert!(is_clear && text.lines().count() == 1, "{text}");
+    }
 }

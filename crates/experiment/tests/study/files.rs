@@ -246,11 +246,13 @@ fn the_schema_accepts_what_we_write_and_refuses_a_misspelling() {
     };
     let suite = Study::open(fixture("studies/suite.xml")).unwrap();
     assert_eq!(validates(&suite.print_with(&suite.run().unwrap())), Ok(()));
-    assert_eq!(validates(&full("<a&b>", 0.5).print()), Ok(()));
+    let results = crate::stored::full("<a&b>", 0.5);
+    assert_eq!(validates(&full("<a&b>", 0.5).print_with(&results)), Ok(()));
     for name in [
         "studies/suite.xml",
         "studies/peak-day.xml",
         "compat/v1/study/results.xml",
+        "compat/v1/study/partial.xml",
     ] {
         assert_eq!(
             validates(&fs::read_to_string(fixture(name)).unwrap()),

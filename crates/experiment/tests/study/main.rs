@@ -6,6 +6,7 @@ mod findings;
 mod runner;
 mod simulators;
 mod slurm;
+mod stored;
 
 use std::path::{Path, PathBuf};
 

@@ -244,7 +244,7 @@ fn outputs_choose_the_metrics_and_the_xml_can_be_run_from_elsewhere() {
         ["makespan_s", "mean_wait_s"]
     );
     study
-        .save(&results, |_| unreachable!("no report is wanted"))
+        .write_outputs(&results, |_| unreachable!("no report is wanted"))
         .unwrap();
     assert_eq!(
         Study::open(folder.path().join("out/r.xml"))

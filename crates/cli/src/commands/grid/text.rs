@@ -1,13 +1,16 @@
 //! Grid results as tables.
 
+use std::path::Path;
+
 use gridloom::core::units::{
     format_count, format_duration, format_fixed_percent, format_number, format_seconds, or_dash,
     percent_of,
 };
-use gridloom::experiment::grid::Results;
+use gridloom::experiment::grid::{Masters, Results};
 use gridloom::grid::Summary;
 
-use crate::ui::{Table, facts};
+use crate::flags::display_name;
+use crate::ui::{Table, facts, paragraphs};
 
 /// More hosts than this are listed only on request.
 const FEW_HOSTS: usize = 12;
@@ -119,12 +122,17 @@ pub(super) fn comparison(runs: &[Results], details: bool) -> String {
     paragraphs(&parts)
 }
 
-fn paragraphs(parts: &[String]) -> String {
-    parts
-        .iter()
-        .map(|part| part.trim_end())
-        .collect::<Vec<_>>()
-        .join("\n\n")
+pub(super) fn replay_note(trace: &Path, masters: &Masters) -> String {
+    format!(
+        "to replay {} with the same split, add --submit-to {masters}",
+        trace.display()
+    )
+}
+
+/// What a report was made from.
+pub(super) fn subtitle(trace: Option<&Path>, run: &Results) -> String {
+    let load = trace.map_or_else(|| "The model's own load".to_owned(), display_name);
+    format!("{load}, {} network, seed {}", run.network, run.seed)
 }
 
 fn durations(summary: &Summary) -> String {

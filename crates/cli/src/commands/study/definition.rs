@@ -3,16 +3,18 @@
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use gridloom::batch::{Overrun, Rules, Width};
-use gridloom::core::units::parse_duration;
-use gridloom::experiment::batch::Horizon;
+use gridloom::batch::Rules;
+use gridloom::experiment::batch::{Factory, Horizon};
+use gridloom::experiment::grid::Masters;
 use gridloom::experiment::study::{
-    BatchSweep, Error, GridSweep, Simulation, Study, TraceInput, Workload, parse_sizes,
+    BatchSweep, Error, GridPolicy, GridSweep, Simulation, Study, TraceInput, Workload, parse_sizes,
     parse_values,
 };
 use gridloom::grid::Network;
 use gridloom::workload::classes::Rounding;
 
+use crate::flags::values::{count, share};
+use crate::flags::{Files, Given, RulesArgs, is_standard_stream};
 use crate::ui::usage_error;
 
 const FLAGS: &str = "A study without a file";
@@ -21,19 +23,26 @@ const SAMPLING: &str = "Replications";
 #[derive(Debug, clap::Args)]
 pub(super) struct Definition {
     /// The study file; - is standard input
-    #[arg(value_name = "FILE", conflicts_with = "Flags", required_unless_present_any = ["classes", "trace", "lublin", "model"])]
+    #[arg(value_name = "FILE", conflicts_with_all = ["Flags", "RulesArgs"], required_unless_present_any = ["classes", "trace", "lublin", "model"])]
     file: Option<PathBuf>,
 
     /// Run each combination this many times [default: the file's, or 10]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), help_heading = SAMPLING)]
+    #[arg(long, value_name = "N", value_parser = count(), help_heading = SAMPLING)]
     replications: Option<u32>,
 
     /// The seed of the first replication [default: the file's, or 1]
     #[arg(long, value_name = "N", help_heading = SAMPLING)]
     seed: Option<u64>,
 
+    /// The level of the intervals [default: the file's, or 95%]
+    #[arg(long, value_name = "PERCENT", value_parser = share, help_heading = SAMPLING)]
+    confidence: Option<f64>,
+
     #[command(flatten)]
     flags: Flags,
+
+    #[command(flatten)]
+    rules: RulesArgs,
 }
 
 #[derive(Debug, clap::Args)]
@@ -55,7 +64,7 @@ struct Flags {
     lublin: Option<u32>,
 
     /// Simulate this grid, not a node pool; may be repeated
-    #[arg(long, value_name = "FILE", help_heading = FLAGS)]
+    #[arg(long, value_name = "FILE", conflicts_with = "RulesArgs", help_heading = FLAGS)]
     model: Vec<PathBuf>,
 
     /// Policies; differences are taken against the first
@@ -82,29 +91,13 @@ struct Flags {
     #[arg(long, conflicts_with = "model", help_heading = FLAGS)]
     rounding: Option<Rounding>,
 
-    /// Which processor count is a job's width: allocated or requested
-    #[arg(long, conflicts_with = "model", help_heading = FLAGS)]
-    width: Option<Width>,
-
-    /// What happens at a job's time limit: kill or extend
-    #[arg(long, conflicts_with = "model", help_heading = FLAGS)]
-    overrun: Option<Overrun>,
-
-    /// Count whole nodes of this many processors
-    #[arg(long, value_name = "N", conflicts_with = "model", help_heading = FLAGS)]
-    cores_per_node: Option<u32>,
-
-    /// The time from a job being given its nodes to its start
-    #[arg(long, value_name = "DURATION", value_parser = parse_duration, conflicts_with = "model", help_heading = FLAGS)]
-    allocation_delay: Option<f64>,
-
-    /// The time from a job's end to its nodes being free
-    #[arg(long, value_name = "DURATION", value_parser = parse_duration, conflicts_with = "model", help_heading = FLAGS)]
-    release_delay: Option<f64>,
-
     /// How a grid's transfers share the network: store-and-forward or flow
     #[arg(long, requires = "model", help_heading = FLAGS)]
     network: Option<Network>,
+
+    /// The masters of a grid that receive the load, as for `gridloom grid`
+    #[arg(long, value_name = "MASTERS", requires = "model", help_heading = FLAGS)]
+    submit_to: Option<Masters>,
 }
 
 // Under these names, clap takes a list for one value.
@@ -117,32 +110,50 @@ fn class_and_factors(text: &str) -> Result<(String, Factors), Error> {
     Ok((class.to_owned(), parse_values(&list.replace(',', " "))?))
 }
 
+pub(super) fn no_store() -> anyhow::Error {
+    usage_error("only a study in a file has a store of its own; give one with --store")
+}
+
 impl Definition {
     pub(super) fn study(&self) -> anyhow::Result<Study> {
         let study = match &self.file {
             Some(file) => Study::open(file)?,
             None => Study::new(self.flags.name.as_deref().unwrap_or("study"))
-                .with_simulation(self.flags.simulation()?),
+                .with_simulation(self.flags.simulation(self.rules.rules())?),
         };
-        let study = self
-            .replications
-            .into_iter()
-            .fold(study, Study::with_replications);
-        Ok(self.seed.into_iter().fold(study, Study::with_seed))
+        Ok(study
+            .given(self.replications, Study::with_replications)
+            .given(self.seed, Study::with_seed)
+            .given(self.confidence, Study::with_confidence))
     }
 
     /// The study's file, if it has one that can be read again.
     pub(super) fn file(&self) -> Option<&Path> {
         self.file
             .as_deref()
-            .filter(|file| *file != Path::new("-") && file.is_file())
+            .filter(|file| !is_standard_stream(file) && file.is_file())
     }
 
     pub(super) fn default_store(&self) -> Option<PathBuf> {
-        self.file().map(store_beside)
+        self.file().map(Study::store_beside)
     }
 
-    /// The flags that override the file.
+    /// The files that the arguments name.
+    pub(super) fn inputs(&self) -> impl Iterator<Item = &Path> {
+        let named = [&self.flags.classes, &self.flags.trace, &self.flags.model];
+        self.file
+            .iter()
+            .chain(named.into_iter().flatten())
+            .map(PathBuf::as_path)
+    }
+
+    pub(super) fn files(&self, study: &Study) -> Files {
+        Files::new()
+            .reads(self.inputs())
+            .writes(study.output_paths())
+    }
+
+    /// The flags that override the file, and bear on which runs are made.
     pub(super) fn overrides(&self) -> impl Iterator<Item = String> {
         let flags = [
             ("--replications", self.replications.map(u64::from)),
@@ -155,46 +166,41 @@ impl Definition {
     }
 }
 
-pub(super) fn store_beside(file: &Path) -> PathBuf {
-    file.with_extension("runs")
-}
-
 impl Flags {
-    fn simulation(&self) -> anyhow::Result<Simulation> {
-        if !self.model.is_empty() {
-            let mut sweep = GridSweep::default()
-                .with_intensities(self.intensity.concat())
-                .with_network(self.network.unwrap_or_default());
-            sweep.models.clone_from(&self.model);
-            sweep.traces = self.trace.iter().map(TraceInput::new).collect();
-            sweep.policies = self.policies()?;
-            return Ok(sweep.into());
-        }
-        let mut rules = Rules::new()
-            .with_width(self.width.unwrap_or_default())
-            .with_overrun(self.overrun.unwrap_or_default())
-            .with_allocation_delay(self.allocation_delay.unwrap_or(0.0))
-            .with_release_delay(self.release_delay.unwrap_or(0.0));
-        rules.cores_per_node = self.cores_per_node;
-        let mut sweep = BatchSweep::default()
+    fn simulation(&self, rules: Rules) -> anyhow::Result<Simulation> {
+        Ok(match self.model.is_empty() {
+            true => self.batch()?.with_rules(rules).into(),
+            false => self.grid()?.into(),
+        })
+    }
+
+    fn batch(&self) -> anyhow::Result<BatchSweep> {
+        let workloads = (self.classes.iter().map(Workload::class_file))
+            .chain(self.trace.iter().map(Workload::trace))
+            .chain(self.lublin.map(|jobs| Workload::lublin(jobs, 128)));
+        Ok(BatchSweep::default()
             .with_nodes(self.nodes.concat())
             .with_intensities(self.intensity.concat())
-            .with_rounding(self.rounding.unwrap_or_default())
-            .with_rules(rules);
-        sweep
-            .workloads
-            .extend(self.classes.iter().map(Workload::class_file));
-        sweep
-            .workloads
-            .extend(self.trace.iter().map(Workload::trace));
-        sweep
-            .workloads
-            .extend(self.lublin.map(|jobs| Workload::lublin(jobs, 128)));
-        (sweep.policies, sweep.horizon) = (self.policies()?, self.horizon);
-        for (class, factors) in &self.class_intensity {
-            sweep = sweep.with_class_intensities(class.as_str(), factors.iter().copied());
-        }
-        Ok(sweep.into())
+            .given(workloads, BatchSweep::with_workload)
+            .given(self.policies::<Factory>()?, BatchSweep::with_policy)
+            .given(self.horizon, BatchSweep::with_horizon)
+            .given(self.rounding, BatchSweep::with_rounding)
+            .given(&self.class_intensity, |sweep, (class, factors)| {
+                sweep.with_class_intensities(class.as_str(), factors.clone())
+            }))
+    }
+
+    fn grid(&self) -> anyhow::Result<GridSweep> {
+        Ok(GridSweep::default()
+            .with_intensities(self.intensity.concat())
+            .given(&self.model, GridSweep::with_model)
+            .given(
+                self.trace.iter().map(TraceInput::new),
+                GridSweep::with_trace,
+            )
+            .given(self.policies::<GridPolicy>()?, GridSweep::with_policy)
+            .given(self.network, GridSweep::with_network)
+            .given(self.submit_to.clone(), GridSweep::with_masters))
     }
 
     fn policies<P: FromStr<Err: std::fmt::Display>>(&self) -> anyhow::Result<Vec<P>> {

@@ -6,12 +6,10 @@ use gridloom_core::{Label, PoolUnit};
 
 use crate::batch;
 use crate::study::Measures;
-
-type GroupMetric = (&'static str, fn(&Group) -> Option<f64>);
-type RunMetric = (&'static str, fn(&batch::Results) -> Option<f64>);
+use crate::study::built_in::Gauges;
 
 /// Measured for the whole and for each class.
-const GROUP_METRICS: [GroupMetric; 11] = [
+const GROUP_METRICS: Gauges<Group> = Gauges(&[
     ("mean_wait_s", |group| Some(group.wait_s?.mean)),
     ("p95_wait_s", |group| Some(group.wait_s?.p95)),
     ("mean_bounded_slowdown", |group| {
@@ -27,9 +25,9 @@ const GROUP_METRICS: [GroupMetric; 11] = [
     }),
     ("waited_pct", |group| group.waited_pct),
     ("jobs", |group| Some(group.jobs as f64)),
-];
+]);
 const OFFERED_LOAD: &str = "offered_load_nodes";
-const RUN_METRICS: [RunMetric; 7] = [
+const RUN_METRICS: Gauges<batch::Results> = Gauges(&[
     (OFFERED_LOAD, |run| run.offered_load_nodes),
     ("makespan_s", |run| run.summary.makespan_s),
     ("read", |run| Some(run.summary.read as f64)),
@@ -37,13 +35,10 @@ const RUN_METRICS: [RunMetric; 7] = [
     ("killed", |run| Some(run.summary.killed as f64)),
     ("rejected", |run| Some(run.summary.rejected as f64)),
     ("skipped", |run| Some(run.summary.skipped as f64)),
-];
+]);
 
 pub(super) fn names() -> impl Iterator<Item = &'static str> {
-    GROUP_METRICS
-        .map(|(name, _)| name)
-        .into_iter()
-        .chain(RUN_METRICS.map(|(name, _)| name))
+    GROUP_METRICS.names().chain(RUN_METRICS.names())
 }
 
 /// A sweep over pool sizes is expected to pass through some that are too small.
@@ -54,8 +49,8 @@ pub(super) fn overloaded(
     unit: PoolUnit,
 ) -> Measures {
     let absent = GROUP_METRICS
-        .iter()
-        .fold(Measures::new(), |all, (name, _)| all.with(*name, None));
+        .names()
+        .fold(Measures::new(), |all, name| all.with(name, None));
     let load = format_number(offered_load, 4);
     absent.with(OFFERED_LOAD, offered_load).with_note(format!(
         "{workload}: {nodes} {unit} are overloaded by an offered load of {load}, so they have no \
@@ -64,20 +59,14 @@ pub(super) fn overloaded(
 }
 
 pub(super) fn of(run: &batch::Results) -> Measures {
-    let whole = GROUP_METRICS.map(|(name, value)| (name, value(&run.overall)));
-    let totals = RUN_METRICS.map(|(name, value)| (name, value(run)));
-    let mut measures = whole
-        .into_iter()
-        .chain(totals)
-        .fold(Measures::new(), |all, (name, value)| all.with(name, value));
+    let whole = GROUP_METRICS.read(&run.overall, None, Measures::new());
+    let mut measures = RUN_METRICS.read(run, None, whole);
     for group in &run.classes {
         let class = group
             .class
             .as_ref()
             .map_or("(none)".to_owned(), Label::to_string);
-        for (name, value) in GROUP_METRICS {
-            measures = measures.with_class(&class, name, value(group));
-        }
+        measures = GROUP_METRICS.read(group, Some(&class), measures);
     }
     measures
 }

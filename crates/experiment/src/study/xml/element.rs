@@ -8,6 +8,8 @@ use std::str::FromStr;
 use gridloom_core::Diagnostic;
 use roxmltree::Node;
 
+pub(super) const COUNT: &str = "a whole number above 0";
+
 /// The faults of a file, up to a number that someone might read.
 #[derive(Debug, Default)]
 pub(super) struct Faults(RefCell<Vec<Diagnostic>>);
@@ -88,6 +90,11 @@ impl<'a> Element<'a> {
         })
     }
 
+    /// An attribute as it is, even if it is blank.
+    pub(super) fn verbatim(&mut self, name: &'static str) -> Option<String> {
+        self.with(name, str::parse)
+    }
+
     /// An attribute of a type whose own errors say what was expected.
     pub(super) fn value<T: FromStr<Err: Display>>(&mut self, name: &'static str) -> Option<T> {
         self.with(name, |text| text.trim().parse())
@@ -103,6 +110,12 @@ impl<'a> Element<'a> {
         self.with(name, |text| {
             let value = text.trim().parse().ok().filter(valid);
             value.ok_or_else(|| format!("expected {expected}, found `{text}`"))
+        })
+    }
+
+    pub(super) fn confidence(&mut self) -> Option<f64> {
+        self.checked("confidence", "a level such as 0.95", |&level: &f64| {
+            level > 0.0 && level < 1.0
         })
     }
 
@@ -203,51 +216,4 @@ fn name_span(node: Node<'_, '_>) -> Range<usize> {
     let tag = &node.document().input_text()[start..];
     let length = tag.find(|c: char| c.is_whitespace() || matches!(c, '/' | '>'));
     start..start + length.unwrap_or(0)
-}
-
-/// Refuses, in one quick pass, what would exhaust the XML parser: it recurses for each level
-/// of nesting, and compares every two attributes of an element.
-pub(super) fn check_shape(text: &str) -> Result<(), Diagnostic> {
-    const MAX_DEPTH: usize = 32;
-    const MAX_ATTRIBUTES: usize = 64;
-    let (mut at, mut depth) = (0, 0_usize);
-    while let Some(offset) = text[at..].find('<') {
-        let start = at + offset;
-        let rest = &text[start..];
-        let opaque = [
-            ("<!--", "-->"),
-            ("<![CDATA[", "]]>"),
-            ("<?", "?>"),
-            ("</", ">"),
-        ];
-        if let Some((open, close)) = opaque.into_iter().find(|(open, _)| rest.starts_with(open)) {
-            depth = depth.saturating_sub(usize::from(open == "</"));
-            let body = start + open.len();
-            at = text[body..]
-                .find(close)
-                .map_or(text.len(), |end| body + end + close.len());
-            continue;
-        }
-        let (mut quote, mut attributes) = (None, 0);
-        let end = rest.bytes().position(|byte| {
-            match (quote, byte) {
-                (None, b'"' | b'\'') => (quote, attributes) = (Some(byte), attributes + 1),
-                (Some(open), _) if open == byte => quote = None,
-                _ => {}
-            }
-            quote.is_none() && byte == b'>'
-        });
-        let end = end.unwrap_or(rest.len());
-        depth += usize::from(!rest[..end].ends_with('/'));
-        let excess = if depth > MAX_DEPTH {
-            format!("elements nest deeper than the limit of {MAX_DEPTH}")
-        } else if attributes > MAX_ATTRIBUTES {
-            format!("an element has more than the limit of {MAX_ATTRIBUTES} attributes")
-        } else {
-            at = start + end;
-            continue;
-        };
-        return Err(Diagnostic::error(excess).with_span(start..start + 1));
-    }
-    Ok(())
 }

@@ -4,109 +4,25 @@ use std::path::PathBuf;
 
 use gridloom_batch::Rules;
 use gridloom_core::units::parse_duration;
-use gridloom_core::{Diagnostic, Diagnostics, PoolUnit};
+use gridloom_core::{Diagnostics, PoolUnit};
 use gridloom_workload::classes::{Class, ClassTable};
-use roxmltree::Document;
 
-use super::FORMAT_VERSION;
-use super::element::{Element, Faults, check_shape};
-use crate::study::error::too_new;
+use super::document;
+use super::element::{COUNT, Element};
 use crate::study::outputs::check_metric;
 use crate::study::{
     BatchSweep, GridPolicy, GridSweep, OutputKind, Outputs, Plan, Simulation, Study, TraceInput,
     Workload, parse_sizes, parse_values,
 };
 
-const COUNT: &str = "a whole number above 0";
 const MAX_SIMULATIONS: usize = 1000;
 
 pub(in crate::study) fn parse(text: &str) -> Result<Study, Diagnostics> {
-    let refusal = |fault| Diagnostics::new(text, [fault]);
-    // A declaration must come first, and people paste one after an empty line.
-    let body = text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
-    if body.is_empty() {
-        return Err(refusal(Diagnostic::error("the study file is empty")));
-    }
-    if !body.starts_with('<') {
-        let fault =
-            Diagnostic::error("expected a study file, which is XML that starts with <study>");
-        return Err(refusal(fault.with_span(0..0)));
-    }
-    let cleared = without_declaration(text, text.len() - body.len());
-    let text_to_parse = cleared.as_deref().unwrap_or(text);
-    check_shape(text_to_parse).map_err(refusal)?;
-    let document = Document::parse(text_to_parse)
-        .map_err(|error| refusal(malformed(text_to_parse, &error)))?;
-    let faults = Faults::default();
-    let study = study(Element::new(document.root_element(), &faults));
-    match faults.into_sorted() {
-        faults if faults.is_empty() => Ok(study),
-        faults => Err(Diagnostics::new(text, faults)),
-    }
-}
-
-/// `text` with all up to the end of a late declaration blanked, so that offsets stay the same.
-fn without_declaration(text: &str, start: usize) -> Option<String> {
-    let rest = text[start..].strip_prefix("<?xml ").filter(|_| start > 0)?;
-    let after = rest.split_once("?>")?.1;
-    let blank = |byte: u8| if byte == b'\n' { '\n' } else { ' ' };
-    Some(
-        text.bytes()
-            .take(text.len() - after.len())
-            .map(blank)
-            .chain(after.chars())
-            .collect(),
-    )
-}
-
-fn malformed(text: &str, error: &roxmltree::Error) -> Diagnostic {
-    use roxmltree::Error::{DtdDetected, NoRootNode, UnclosedRootNode, UnexpectedEndOfStream};
-    let place = error.pos();
-    let line: usize = text
-        .split_inclusive('\n')
-        .take(place.row as usize - 1)
-        .map(str::len)
-        .sum();
-    let column: usize = text[line..]
-        .chars()
-        .take(place.col as usize - 1)
-        .map(char::len_utf8)
-        .sum();
-    let (message, at) = match error {
-        DtdDetected => (
-            "a study file cannot have a DOCTYPE".to_owned(),
-            text.find("<!DOCTYPE").unwrap_or(0),
-        ),
-        NoRootNode | UnclosedRootNode | UnexpectedEndOfStream => (
-            "the file ends before </study>".to_owned(),
-            text.trim_end().len(),
-        ),
-        _ => (
-            format!(
-                "malformed XML: {}",
-                error.to_string().replace(&format!(" at {place}"), "")
-            ),
-            line + column,
-        ),
-    };
-    Diagnostic::error(message).with_span(at..at)
+    document::read(text, study)
 }
 
 fn study(mut root: Element<'_>) -> Study {
     let mut study = Study::new("study");
-    if root.name() != "study" {
-        root.fault(format_args!("expected <study>, found <{}>", root.name()));
-        root.skip();
-        return study;
-    }
-    let version = root
-        .require("version")
-        .checked("version", COUNT, |&version| version > 0);
-    if let Some(version) = version.filter(|&version| version > FORMAT_VERSION) {
-        root.fault(too_new("study", version, FORMAT_VERSION));
-        root.skip();
-        return study;
-    }
     study.name = root.text("name").unwrap_or(study.name);
     study.seed = root
         .checked("seed", "a whole number", |_| true)
@@ -114,10 +30,7 @@ fn study(mut root: Element<'_>) -> Study {
     study.replications = root
         .checked("replications", COUNT, |&count| count > 0)
         .unwrap_or(study.replications);
-    let is_level = |&level: &f64| level > 0.0 && level < 1.0;
-    study.confidence = root
-        .checked("confidence", "a level such as 0.95", is_level)
-        .unwrap_or(study.confidence);
+    study.confidence = root.confidence().unwrap_or(study.confidence);
     study.folder = root.text("folder").unwrap_or_default().into();
 
     let (mut wanted, mut values) = (Vec::new(), Budget(Plan::MAX_RUNS));
@@ -224,7 +137,7 @@ fn grid(element: &mut Element<'_>, values: &mut Budget) -> GridSweep {
     let mut sweep = GridSweep {
         name: element.text("name"),
         network: element.value("network").unwrap_or_default(),
-        masters: element.value("masters"),
+        masters: element.value("submit-to"),
         ..GridSweep::default()
     };
     for mut child in element.children(&["model", "trace", "intensity", "policy"]) {
@@ -262,14 +175,17 @@ fn trace(mut element: Element<'_>) -> TraceInput {
         file: file(&mut element),
         name: element.text("name"),
         lenient: element.flag("lenient").unwrap_or(false),
-        columns: element.text("columns").map(columns).unwrap_or_default(),
+        columns: element
+            .text("sacct-columns")
+            .map(columns)
+            .unwrap_or_default(),
         time_zone: element.text("time-zone"),
         time_format: element.text("time-format"),
         reference_speed: element.checked("reference-speed", "MFlop/s above 0", is_speed),
         since: element.with("since", parse_duration),
         until: element.with("until", parse_duration),
         first: element.checked("first", COUNT, |&count| count > 0),
-        group_by: element.value("group-by").unwrap_or_default(),
+        group_by: element.value("by").unwrap_or_default(),
     }
 }
 

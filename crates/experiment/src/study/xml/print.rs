@@ -1,77 +1,18 @@
-//! From a study, and its results, to XML.
-
-use std::fmt::Display;
-use std::path::Path;
+//! From a study to XML.
 
 use gridloom_core::PoolUnit;
-use gridloom_core::text::escape_markup;
-use xmlwriter::{Indent, Options, XmlWriter};
 
 use super::FORMAT_VERSION;
-use crate::study::workloads::{Settings, path_text};
+use super::print_results::print_results;
+use super::writer::{Xml, spaced};
+use crate::study::workloads::path_text;
 use crate::study::{
-    BatchSweep, Estimate, GridPolicy, GridSweep, OutputKind, Outputs, Results, Row, Simulation,
-    Study, TraceInput, Workload,
+    BatchSweep, GridPolicy, GridSweep, OutputKind, Outputs, Results, Simulation, Study, TraceInput,
+    Workload,
 };
 
-/// An XML writer that escapes its attributes.
-struct Xml(XmlWriter);
-
-impl Xml {
-    fn open(&mut self, name: &str) -> &mut Self {
-        self.0.start_element(name);
-        self
-    }
-
-    fn set(&mut self, name: &str, value: impl Display) -> &mut Self {
-        self.0
-            .write_attribute(name, &escape_markup(&value.to_string()));
-        self
-    }
-
-    fn maybe(&mut self, name: &str, value: Option<impl Display>) -> &mut Self {
-        value
-            .into_iter()
-            .fold(self, |xml, value| xml.set(name, value))
-    }
-
-    fn settings(&mut self, settings: Settings) -> &mut Self {
-        settings
-            .0
-            .into_iter()
-            .fold(self, |xml, (name, value)| xml.set(name, value))
-    }
-
-    fn file(&mut self, element: &str, file: &Path) -> &mut Self {
-        self.open(element).set("file", path_text(file))
-    }
-
-    /// In pieces, so that a long list reads back.
-    fn list(&mut self, element: &str, values: &[impl ToString]) {
-        for values in values.chunks(1000) {
-            self.open(element).set("values", spaced(values)).close();
-        }
-    }
-
-    fn close(&mut self) {
-        self.0.end_element();
-    }
-}
-
-fn spaced(values: &[impl ToString]) -> String {
-    values
-        .iter()
-        .map(ToString::to_string)
-        .collect::<Vec<_>>()
-        .join(" ")
-}
-
 pub(in crate::study) fn print(study: &Study, results: Option<&Results>) -> String {
-    let mut xml = Xml(XmlWriter::new(Options {
-        indent: Indent::Spaces(2),
-        ..Options::default()
-    }));
-    xml.0.write_declaration();
+    let mut xml = Xml::new();
     xml.open("study")
         .set("version", FORMAT_VERSION)
         .set("name", &study.name)
@@ -92,9 +33,9 @@ pub(in crate::study) fn print(study: &Study, results: Option<&Results>) -> Strin
         outputs(&mut xml, &study.outputs);
     }
     if let Some(results) = results {
-        table(&mut xml, results);
+        print_results(&mut xml, results);
     }
-    xml.0.end_document()
+    xml.finish()
 }
 
 fn batch(xml: &mut Xml, sweep: &BatchSweep) {
@@ -191,70 +132,4 @@ fn outputs(xml: &mut Xml, outputs: &Outputs) {
         }
     }
     xml.close();
-}
-
-fn table(xml: &mut Xml, results: &Results) {
-    xml.open("results")
-        .set("planned", results.planned)
-        .set("completed", results.runs.len());
-    for cell in results
-        .rows
-        .chunk_by(|a, b| (&a.simulation, &a.levels) == (&b.simulation, &b.levels))
-    {
-        let first = &cell[0];
-        xml.open("combination")
-            .set("simulation", &first.simulation)
-            .set("seed", first.seed)
-            .set("gridloom-version", &first.gridloom_version);
-        for (factor, level) in first.levels.iter() {
-            xml.open("level")
-                .set("factor", factor)
-                .set("value", level)
-                .close();
-        }
-        for (name, hash) in first.inputs.iter() {
-            xml.open("input")
-                .set("name", name)
-                .set("sha256", hash)
-                .close();
-        }
-        cell.iter().for_each(|each| row(xml, each));
-        xml.close();
-    }
-    for problem in &results.problems {
-        let message = format!("{}: {}", problem.id, problem.message);
-        xml.open("problem")
-            .set("run", problem.run)
-            .set("kind", problem.kind)
-            .set("message", message)
-            .close();
-    }
-    for note in &results.notes {
-        xml.open("note").set("message", note).close();
-    }
-    xml.close();
-}
-
-fn row(xml: &mut Xml, row: &Row) {
-    estimate(
-        xml.open("metric")
-            .set("name", &row.metric)
-            .maybe("class", row.class.as_ref()),
-        &row.estimate,
-    );
-    if let Some(difference) = &row.difference {
-        estimate(
-            xml.open("difference").set("baseline", &difference.baseline),
-            &difference.estimate,
-        );
-        xml.close();
-    }
-    xml.close();
-}
-
-fn estimate(xml: &mut Xml, estimate: &Estimate) {
-    xml.set("runs", estimate.runs)
-        .maybe("mean", estimate.mean)
-        .maybe("low", estimate.low)
-        .maybe("high", estimate.high);
 }

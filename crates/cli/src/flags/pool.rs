@@ -1,4 +1,4 @@
-//! The flags that `batch` and `capacity` share.
+//! The flags that describe a pool of nodes and its jobs.
 
 use std::path::PathBuf;
 
@@ -7,7 +7,8 @@ use gridloom::core::units::parse_duration;
 use gridloom::experiment::batch::{Error, Factory, GroupBy, Horizon, Scenario, Source, TraceFile};
 use gridloom::workload::classes::Rounding;
 
-use crate::commands::trace_input::TraceArgs;
+use super::values::{count, positive};
+use super::{Files, TraceArgs};
 use crate::ui::{Ui, usage_error};
 
 const CLASSES: &str = "Class tables";
@@ -46,9 +47,18 @@ pub(crate) struct ScenarioArgs {
     rounding: Rounding,
 
     /// The seed of the random jobs
-    #[arg(long, default_value_t = 1, help_heading = CLASSES)]
+    #[arg(long, value_name = "N", default_value_t = 1, help_heading = CLASSES)]
     seed: u64,
 
+    #[command(flatten)]
+    rules: RulesArgs,
+
+    #[command(flatten)]
+    trace: TraceArgs,
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct RulesArgs {
     /// Which processor count is a job's width: allocated or requested
     #[arg(long, default_value = "allocated", help_heading = POOL)]
     width: Width,
@@ -58,7 +68,7 @@ pub(crate) struct ScenarioArgs {
     overrun: Overrun,
 
     /// Count whole nodes of N processors, rather than processors
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), help_heading = POOL)]
+    #[arg(long, value_name = "N", value_parser = count(), help_heading = POOL)]
     cores_per_node: Option<u32>,
 
     /// The time from a job getting its nodes to its start, such as 30s
@@ -68,16 +78,6 @@ pub(crate) struct ScenarioArgs {
     /// The time from a job's end to its nodes being free
     #[arg(long, value_name = "DURATION", default_value = "0s", value_parser = parse_duration, help_heading = POOL)]
     release_delay: f64,
-
-    #[command(flatten)]
-    trace: TraceArgs,
-}
-
-fn positive(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|factor: &f64| *factor > 0.0 && factor.is_finite())
-        .ok_or("expected a number above 0")
 }
 
 fn class_factor(text: &str) -> Result<(String, f64), &'static str> {
@@ -87,7 +87,25 @@ fn class_factor(text: &str) -> Result<(String, f64), &'static str> {
     parts.ok_or("expected a class and a factor, such as B=1.5")
 }
 
+impl RulesArgs {
+    pub(crate) fn rules(&self) -> Rules {
+        let mut rules = Rules::new()
+            .with_width(self.width)
+            .with_overrun(self.overrun)
+            .with_allocation_delay(self.allocation_delay)
+            .with_release_delay(self.release_delay);
+        rules.cores_per_node = self.cores_per_node;
+        rules
+    }
+}
+
 impl ScenarioArgs {
+    pub(crate) fn files(&self) -> Files {
+        Files::new()
+            .reads([&self.input])
+            .reads(&self.trace.jobs.merge)
+    }
+
     pub(crate) fn scenario(&self, ui: &Ui) -> anyhow::Result<Scenario> {
         let options = self.trace.options()?;
         let for_traces = self.by.is_some() || options != Default::default();
@@ -95,7 +113,7 @@ impl ScenarioArgs {
             .with_options(options)
             .with_group_by(self.by.unwrap_or_default());
         let mut source = Source::open(file, self.horizon).map_err(|error| match error {
-            Error::NoHorizon => usage_error(error),
+            Error::NoHorizon => usage_error("a class table needs a horizon; set it with --horizon steady, daily or a window such as 10h"),
             _ => error.into(),
         })?;
         if let Source::Classes(load) = &mut source {
@@ -116,19 +134,13 @@ impl ScenarioArgs {
                 "--class-intensity needs a class table, and this is a trace",
             ));
         } else if self.horizon.is_some() {
-            ui.warn(
+            ui.warn([
                 "--horizon is ignored: a trace is replayed whole, and --since and --until cut it",
-            );
+            ]);
         }
-        let mut rules = Rules::new()
-            .with_width(self.width)
-            .with_overrun(self.overrun)
-            .with_allocation_delay(self.allocation_delay)
-            .with_release_delay(self.release_delay);
-        rules.cores_per_node = self.cores_per_node;
         Ok(Scenario::new(source)
             .with_policy(self.policy.clone())
-            .with_rules(rules)
+            .with_rules(self.rules.rules())
             .with_intensity(self.intensity)
             .with_seed(self.seed))
     }

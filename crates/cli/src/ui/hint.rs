@@ -1,0 +1,41 @@
+//! The flag that would get past an error. The libraries know only settings.
+
+use gridloom::experiment::batch;
+use gridloom::experiment::latency::{self, ErrorKind};
+use gridloom::{latency as probes, trace};
+
+use super::failure::trace_error;
+
+pub(super) fn hint(error: &anyhow::Error) -> Option<&'static str> {
+    if let Some(cause) = trace_error(error) {
+        return for_trace(cause.remedy()?);
+    }
+    match (
+        error.downcast_ref(),
+        error.downcast_ref().map(latency::Error::kind),
+    ) {
+        (Some(batch::Error::NoPoolSize), _) => Some("--nodes sets the size of the pool"),
+        (_, Some(ErrorKind::Probes(cause))) => for_probes(cause.remedy()?),
+        (_, Some(ErrorKind::NotATrace)) => Some("--where filters probes"),
+        _ => None,
+    }
+}
+
+fn for_trace(remedy: trace::Remedy) -> Option<&'static str> {
+    Some(match remedy {
+        trace::Remedy::Lenient => "--lenient skips and counts malformed records",
+        trace::Remedy::TimeFormat => "--time-format takes a strftime pattern",
+        trace::Remedy::Columns => "--sacct-columns takes the names that sacct's --format did",
+        _ => return None,
+    })
+}
+
+fn for_probes(remedy: probes::Remedy) -> Option<&'static str> {
+    Some(match remedy {
+        probes::Remedy::LatencyColumn => "--column latency=NAME names the column of latencies",
+        probes::Remedy::Statuses => "--completed, --failed and --cancelled take other statuses",
+        probes::Remedy::DateOrder => "--date-order takes day-first or month-first",
+        probes::Remedy::DecimalMark => "--decimal takes point or comma",
+        _ => return None,
+    })
+}
