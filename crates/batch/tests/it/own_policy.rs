@@ -1,4 +1,4 @@
-use gridloom_batch::policy::{self, Decisions, Policy, Pool, Request};
+use gridloom_batch::policy::{self, Decisions, Easy, Policy, Pool, Request};
 use gridloom_batch::{Error, Simulator};
 
 use crate::support::{jobs, starts};
@@ -90,4 +90,35 @@ fn a_ticket_names_its_job_only_until_the_release() {
     assert_eq!(pool.job(second).unwrap().user, None);
     assert_eq!(pool.job(first), None);
     assert_eq!(pool.release(first, policy), None);
+}
+
+#[test]
+fn easy_goes_on_when_its_wrapper_frees_nodes_unseen() {
+    /// Starts jobs of width 3 itself, and keeps them from EASY.
+    struct Wrapper(Easy);
+
+    impl Policy for Wrapper {
+        fn schedule(&mut self, pool: &Pool, decisions: &mut Decisions) {
+            for job in pool.queue().filter(|job| job.width == 3) {
+                decisions.try_start(job);
+            }
+            self.0.schedule(pool, decisions);
+        }
+
+        fn on_submit(&mut self, pool: &Pool, job: &Request) {
+            if job.width != 3 {
+                self.0.on_submit(pool, job);
+            }
+        }
+
+        fn on_release(&mut self, pool: &Pool, job: &Request) {
+            if job.width != 3 {
+                self.0.on_release(pool, job);
+            }
+        }
+    }
+
+    let jobs = jobs(&[(0, 10, 3, 10), (1, 10, 2, 10)]);
+    let found = starts(&Simulator::new(4), &jobs, Wrapper(Easy::new()));
+    assert_eq!(found, [0.0, 10.0]);
 }

@@ -17,7 +17,7 @@ fn waves(nodes: u32, widest: u64, count: u64) -> Vec<Job> {
     let job = |id: u64| {
         let most = 1 + below(widest);
         let (width, run_time) = (1 + below(most), 10.0 * below(100) as f64);
-        let load = if id / 300 % 2 == 0 { 3.0 } else { 0.5 };
+        let load = if id % 600 < 300 { 3.0 } else { 0.5 };
         clock += width as f64 * run_time / (load * f64::from(nodes));
         Job::new(id, 10.0 * (clock / 10.0).floor())
             .with_run_time(run_time)

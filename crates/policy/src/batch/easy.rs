@@ -16,7 +16,7 @@ pub struct Easy<O = Arrival> {
     queue: Queue,
     lanes: Lanes,
     releases: Releases,
-    /// What the last pass left. Its shadow time and extra nodes hold until that time.
+    /// What the last pass left, with the nodes freed since. It holds until its shadow time.
     hole: Hole,
 }
 
@@ -51,13 +51,9 @@ impl<O: Order> Easy<O> {
     #[inline(always)]
     fn resume(&mut self, now: f64, decisions: &mut Decisions) {
         let (queue, releases) = (&mut self.queue, &mut self.releases);
-        let hole = if now < self.hole.shadow {
-            let free = decisions.free();
-            Hole {
-                now,
-                free,
-                ..self.hole
-            }
+        // A policy that wraps this one may have taken or freed nodes unseen.
+        let hole = if now < self.hole.shadow && decisions.free() == self.hole.free {
+            Hole { now, ..self.hole }
         } else {
             queue.reopen();
             match reserve(queue, releases, now, decisions) {
@@ -121,6 +117,7 @@ impl<O: Order> Policy for Easy<O> {
     #[inline(always)]
     fn on_release(&mut self, pool: &Pool, job: &Request) {
         self.queue.reopen();
+        self.hole.free = self.hole.free.wrapping_add(job.width);
         if let Some(end) = job.expected_end() {
             self.releases.remove(end, job.width);
             // The reservation has already counted on the nodes that were due before it.
