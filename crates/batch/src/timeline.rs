@@ -148,11 +148,11 @@ impl TimelineBuilder {
     #[cold]
     fn grow(&mut self) {
         while self.length > self.max_steps as f64 * self.step {
-            self.steps = self
-                .steps
-                .chunks(2)
-                .map(|pair| join(pair, self.step))
-                .collect();
+            let len = self.steps.len();
+            for first in (0..len).step_by(2) {
+                self.steps[first / 2] = join(&self.steps[first..len.min(first + 2)], self.step);
+            }
+            self.steps.truncate(len.div_ceil(2));
             self.step *= 2.0;
         }
         self.steps_per_second = self.step.recip();

@@ -16,6 +16,8 @@
 //! ```
 
 mod class_load;
+mod demand;
+mod group_by;
 mod horizon;
 mod outcomes;
 mod scenario;
@@ -31,14 +33,16 @@ use gridloom_core::units::format_number;
 
 pub use class_load::ClassLoad;
 pub(crate) use class_load::Draws;
+pub(crate) use demand::Demand;
 pub use gridloom_policy::batch::Factory;
+pub use group_by::GroupBy;
 pub use horizon::Horizon;
 pub use outcomes::OutcomeWriter;
 pub use scenario::{Results, Scenario};
 pub use source::Source;
 pub use timeline::write_timeline;
-pub(crate) use trace::{Demand, quickened};
-pub use trace::{GroupBy, Trace, TraceFile};
+pub(crate) use trace::quickened;
+pub use trace::{Trace, TraceFile};
 pub(crate) use warnings::LeftOut;
 
 /// Why a scenario, or a capacity search on it, gives no result.

@@ -8,7 +8,8 @@ use gridloom_core::{Job, JobOutcome, Observer};
 use gridloom_random::Seed;
 use serde::Serialize;
 
-use super::trace::{Facts, classified};
+use super::group_by::classified;
+use super::trace::Facts;
 use super::{
     ClassLoad, Demand, Error, Factory, GroupBy, Horizon, LeftOut, Source, Trace, TraceFile,
     quickened,

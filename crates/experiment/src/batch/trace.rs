@@ -2,85 +2,14 @@
 
 use std::fmt;
 use std::path::PathBuf;
-use std::str::FromStr;
 use std::sync::Arc;
 
 use gridloom_batch::Rules;
-use gridloom_core::text::fold_name;
 use gridloom_core::{Job, PoolUnit};
-use gridloom_trace::{Format, Log, ReadOptions, Reader, Record};
+use gridloom_trace::{Format, Log, ReadOptions, Reader};
 
-use super::Error;
-
-/// What makes a class of a trace's jobs.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
-#[non_exhaustive]
-pub enum GroupBy {
-    /// The trace's own classes, if it has any.
-    #[default]
-    Class,
-    /// The user.
-    User,
-    /// The user's group.
-    Group,
-    /// The queue.
-    Queue,
-    /// The partition.
-    Partition,
-    /// The processor count, rounded up to a power of two.
-    Width,
-}
-
-impl GroupBy {
-    const NAMES: [(Self, &str); 6] = [
-        (Self::Class, "class"),
-        (Self::User, "user"),
-        (Self::Group, "group"),
-        (Self::Queue, "queue"),
-        (Self::Partition, "partition"),
-        (Self::Width, "width"),
-    ];
-
-    fn classify(self, record: Record) -> Job {
-        let mut job = record.job;
-        let width = job
-            .processors
-            .filter(|&count| count > 0)
-            .or(job.requested_processors);
-        job.class = match self {
-            Self::Class => job.class,
-            Self::User => job.user.clone(),
-            Self::Group => record.group,
-            Self::Queue => record.queue,
-            Self::Partition => record.partition,
-            Self::Width => width.map(|width| u64::from(width).next_power_of_two().into()),
-        };
-        job
-    }
-}
-
-impl FromStr for GroupBy {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self, Error> {
-        let found = Self::NAMES
-            .into_iter()
-            .find(|(_, name)| *name == fold_name(text));
-        let fault = || {
-            Error::Setting(format!(
-                "expected one of {}, found `{text}`",
-                Self::NAMES.map(|(_, name)| name).join(", ")
-            ))
-        };
-        found.map(|(by, _)| by).ok_or_else(fault)
-    }
-}
-
-impl fmt::Display for GroupBy {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(Self::NAMES[*self as usize].1)
-    }
-}
+use super::group_by::classified;
+use super::{Error, GroupBy};
 
 /// A trace in any format, not yet read.
 #[derive(Debug, Clone, PartialEq)]
@@ -244,13 +173,6 @@ impl fmt::Debug for Trace {
     }
 }
 
-pub(super) fn classified(
-    reader: Reader<'_>,
-    by: GroupBy,
-) -> impl Iterator<Item = Result<Job, gridloom_trace::Error>> {
-    reader.records().map(move |record| Ok(by.classify(record?)))
-}
-
 /// The jobs with their gaps divided by `intensity`. Recorded waits belong to the recorded load
 /// alone, so they are dropped at any other.
 pub(crate) fn quickened(jobs: &[Job], intensity: f64) -> impl Iterator<Item = Job> {
@@ -262,33 +184,4 @@ pub(crate) fn quickened(jobs: &[Job], intensity: f64) -> impl Iterator<Item = Jo
         }
         job
     })
-}
-
-/// What the usable jobs of a trace ask for, summed as they pass in order.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Demand {
-    node_seconds: f64,
-    first: Option<f64>,
-    last: f64,
-    pub(crate) widest: u32,
-}
-
-impl Demand {
-    /// Counts `job`, unless it would be skipped, or rejected by a pool of `nodes`.
-    #[inline]
-    pub(crate) fn add(&mut self, job: &Job, rules: &Rules, nodes: u32) {
-        if let (Some(width), Some(hold)) = (rules.width_of(job), rules.hold_of(job))
-            && width <= nodes
-        {
-            self.node_seconds += f64::from(width) * hold;
-            self.first.get_or_insert(job.submit);
-            self.last = job.submit;
-            self.widest = self.widest.max(width);
-        }
-    }
-
-    /// The work over the time from the first submit to the last.
-    pub(crate) fn offered_load(&self) -> Option<f64> {
-        Some(self.node_seconds / (self.last - self.first?)).filter(|load| load.is_finite())
-    }
 }

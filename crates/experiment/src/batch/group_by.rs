@@ -1,0 +1,87 @@
+//! Making classes of a trace's jobs.
+
+use std::fmt;
+use std::str::FromStr;
+
+use gridloom_core::Job;
+use gridloom_core::text::fold_name;
+use gridloom_trace::{Reader, Record};
+
+use super::Error;
+
+/// What makes a class of a trace's jobs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
+#[non_exhaustive]
+pub enum GroupBy {
+    /// The trace's own classes, if it has any.
+    #[default]
+    Class,
+    /// The user.
+    User,
+    /// The user's group.
+    Group,
+    /// The queue.
+    Queue,
+    /// The partition.
+    Partition,
+    /// The processor count, rounded up to a power of two.
+    Width,
+}
+
+impl GroupBy {
+    const NAMES: [(Self, &str); 6] = [
+        (Self::Class, "class"),
+        (Self::User, "user"),
+        (Self::Group, "group"),
+        (Self::Queue, "queue"),
+        (Self::Partition, "partition"),
+        (Self::Width, "width"),
+    ];
+
+    fn classify(self, record: Record) -> Job {
+        let mut job = record.job;
+        let width = job
+            .processors
+            .filter(|&count| count > 0)
+            .or(job.requested_processors);
+        job.class = match self {
+            Self::Class => job.class,
+            Self::User => job.user.clone(),
+            Self::Group => record.group,
+            Self::Queue => record.queue,
+            Self::Partition => record.partition,
+            Self::Width => width.map(|width| u64::from(width).next_power_of_two().into()),
+        };
+        job
+    }
+}
+
+impl FromStr for GroupBy {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let found = Self::NAMES
+            .into_iter()
+            .find(|(_, name)| *name == fold_name(text));
+        let fault = || {
+            Error::Setting(format!(
+                "expected one of {}, found `{text}`",
+                Self::NAMES.map(|(_, name)| name).join(", ")
+            ))
+        };
+        found.map(|(by, _)| by).ok_or_else(fault)
+    }
+}
+
+impl fmt::Display for GroupBy {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(Self::NAMES[*self as usize].1)
+    }
+}
+
+pub(super) fn classified(
+    reader: Reader<'_>,
+    by: GroupBy,
+) -> impl Iterator<Item = Result<Job, gridloom_trace::Error>> {
+    reader.records().map(move |record| Ok(by.classify(record?)))
+}
