@@ -36,14 +36,17 @@ pub enum Error {
     },
 }
 
+// The hidden constructors here are for the format crates alone, as `support` is.
 impl Error {
     /// An [`Error::Invalid`].
+    #[doc(hidden)]
     pub fn invalid(line: u64, cause: impl Into<String>) -> Self {
         let cause = cause.into();
         Self::Invalid { line, cause }
     }
 
     /// An [`Error::Unwritable`].
+    #[doc(hidden)]
     pub fn unwritable(field: &str, value: impl fmt::Display, cause: &'static str) -> Self {
         Self::Unwritable {
             field: field.to_owned(),
@@ -74,6 +77,7 @@ pub struct Malformed {
 
 impl Malformed {
     /// A fault of a whole record, which `found` describes.
+    #[doc(hidden)]
     pub fn new(position: Position, expected: impl Into<String>, found: impl Into<String>) -> Self {
         Self {
             position,
@@ -84,6 +88,7 @@ impl Malformed {
     }
 
     /// A fault of the field `field`, which holds `text`.
+    #[doc(hidden)]
     pub fn in_field(position: Position, field: &str, expected: &str, text: &str) -> Self {
         let found = match text {
             "" => "nothing".to_owned(),
