@@ -1,7 +1,7 @@
 //! Any rule file is refused with its place, or prints back the same and places every task.
 #![no_main]
 
-use gridloom::policy::dispatch::{Decision, Dispatcher, Factory, Slave, Task};
+use gridloom::policy::dispatch::{Decision, Dispatcher, Factory, Request, Slave};
 use gridloom::policy::rules::{self, Error, Rules};
 
 fn places_every_task(rules: Rules) {
@@ -21,7 +21,7 @@ fn places_every_task(rules: Rules) {
             }
         }
         if let Some(at) = arrivals.next() {
-            let task = Task::new(0.0, at.into(), (at % 3).into()).with_user((at % 2).into());
+            let task = Request::new(0.0, at.into(), (at % 3).into()).with_user((at % 2).into());
             master.submit(0.0, task).unwrap();
         } else if std::mem::take(&mut must_settle) {
             master.settle(0.0).unwrap();
