@@ -10,6 +10,10 @@ use crate::folder::Folder;
 use crate::guard::Guard;
 use crate::http;
 
+/// The port that is tried first. A browser keeps unsaved work by port, so using the same one
+/// each time lets that work survive a restart.
+const USUAL_PORT: u16 = 47_430;
+
 /// Why the editor could not start or go on.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -37,10 +41,6 @@ pub struct Editor {
 }
 
 impl Editor {
-    /// The port that is tried first. A browser keeps unsaved work by port, so using the same one
-    /// each time lets that work survive a restart.
-    pub const USUAL_PORT: u16 = 47_430;
-
     /// An editor that may read and write in `folder` and below, and nowhere else.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
         Self {
@@ -64,8 +64,8 @@ impl Editor {
         self
     }
 
-    /// Listens on this port; 0 is any free one. The default is
-    /// [`USUAL_PORT`](Self::USUAL_PORT), or any free one if that is taken.
+    /// Listens on this port; 0 is any free one. The default is 47430, or any free one if that is
+    /// taken.
     #[must_use]
     pub fn with_port(mut self, port: u16) -> Self {
         self.port = Some(port);
@@ -90,7 +90,7 @@ impl Editor {
         let listen = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
         let listener = match self.port {
             Some(port) => listen(port),
-            None => listen(Self::USUAL_PORT).or_else(|_| listen(0)),
+            None => listen(USUAL_PORT).or_else(|_| listen(0)),
         };
         let listener = listener.map_err(Error::Serve)?;
         let address = listener.local_addr().map_err(Error::Serve)?;

@@ -20,4 +20,3 @@ mod waits;
 pub use error::{Error, ErrorKind};
 pub use loader::{Loaded, Loader};
 pub use scenario::Scenario;
-pub use waits::waits;

@@ -6,7 +6,8 @@ use std::path::Path;
 use gridloom_latency::{ProbeLog, ReadOptions, TimeZone};
 use gridloom_trace::{self as trace, Format, Reader, Transform};
 
-use super::{Error, ErrorKind, waits};
+use super::waits::waits;
+use super::{Error, ErrorKind};
 use crate::classes::changes_jobs;
 use crate::files;
 
@@ -28,6 +29,10 @@ pub struct Loaded {
 }
 
 /// How to read a file of latencies, which is told by its content to be a trace or a probe CSV.
+///
+/// A trace gives its recorded waits, with the context columns `user`, `group`, `queue`,
+/// `partition`, `processors` and `status`. A job that was cancelled before it ran counts as a
+/// cancelled probe.
 #[derive(Debug, Clone, Default)]
 pub struct Loader {
     probes: ReadOptions,

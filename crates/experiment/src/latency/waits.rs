@@ -8,13 +8,7 @@ use gridloom_trace::{Reader, Record};
 use super::{Error, ErrorKind, Loaded};
 
 /// The recorded waits of a trace, as probes in the trace's time zone.
-///
-/// A job that was cancelled before it ran counts as a cancelled probe. The context columns are
-/// `user`, `group`, `queue`, `partition`, `processors` and `status`.
-///
-/// # Errors
-/// If the trace is faulty, or records no waits.
-pub fn waits(reader: Reader<'_>) -> Result<Loaded, Error> {
+pub(super) fn waits(reader: Reader<'_>) -> Result<Loaded, Error> {
     let (header, reading) = (reader.header().clone(), reader.log());
     let mut log = ProbeLog::new([
         "user",

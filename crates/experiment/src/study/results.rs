@@ -185,7 +185,7 @@ impl Results {
     }
 
     /// The names of all sweeps' factors, each once.
-    pub fn factors(&self) -> Vec<&str> {
+    pub(super) fn factors(&self) -> Vec<&str> {
         let mut seen = HashSet::new();
         let factors = self.simulations.iter().flat_map(|sweep| &sweep.factors);
         factors
@@ -195,7 +195,7 @@ impl Results {
     }
 
     /// Keeps only the measures for which `keep`, given the class and the metric, is true.
-    pub fn retain(&mut self, keep: impl Fn(Option<&str>, &str) -> bool) {
+    pub(super) fn retain(&mut self, keep: impl Fn(Option<&str>, &str) -> bool) {
         self.rows
             .retain(|row| keep(row.class.as_deref(), &row.metric));
         for run in &mut self.runs {

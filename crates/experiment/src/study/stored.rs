@@ -87,6 +87,9 @@ impl Results {
     }
 
     fn from_json(text: &str) -> Result<Self, Error> {
+        if text.trim_start().is_empty() {
+            return Err(unreadable("the file is empty"));
+        }
         let header: Header = serde_json::from_str(text).map_err(unreadable)?;
         if header.format != FORMAT {
             return Err(unreadable(format_args!(

@@ -127,7 +127,7 @@ impl Sweep {
     }
 
     /// Each factor's name and levels.
-    pub fn factors(&self) -> impl Iterator<Item = (&str, Vec<&str>)> {
+    pub(super) fn factors(&self) -> impl Iterator<Item = (&str, Vec<&str>)> {
         self.factors.iter().map(|factor| {
             let levels = factor.levels.iter().map(|level| level.name.as_str());
             (factor.name.as_str(), levels.collect())

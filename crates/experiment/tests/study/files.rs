@@ -14,7 +14,6 @@ use gridloom_grid::Network;
 use gridloom_policy::batch::Builtin;
 use gridloom_workload::classes::{Class, ClassTable, Rounding};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use crate::fixture;
 
@@ -84,12 +83,7 @@ fn full(text: &str, number: f64) -> Study {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 64,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::seeded())]
 
     #[test]
     fn any_study_survives_printing(text in "[<>&'\" \t\né=;a-c]{0,8}[x-z]", number in 1e-3..1e6) {

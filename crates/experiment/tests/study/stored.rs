@@ -9,7 +9,6 @@ use gridloom_experiment::study::{
 };
 use gridloom_policy::batch::{Decisions, Policy, Pool};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 /// Results with every part, with `text` in each name and `number` among the values.
 pub(crate) fn full(text: &str, number: f64) -> Results {
@@ -63,12 +62,7 @@ fn faults(text: &str) -> String {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 64,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::seeded())]
 
     #[test]
     fn any_results_survive_xml_and_json(

@@ -132,7 +132,7 @@ fn key_figures(page: Page, run: &Run, among_others: bool) -> Page {
     let page = (figures.into_iter()).fold(page, |page, (name, value)| {
         page.with_detailed_key_figure(name, value, detail)
     });
-    match wasted_pct(summary).filter(|wasted| *wasted > 0.0) {
+    match summary.wasted_work_pct.filter(|wasted| *wasted > 0.0) {
         Some(wasted) => {
             let Summary {
                 replicas,
@@ -148,12 +148,6 @@ fn key_figures(page: Page, run: &Run, among_others: bool) -> Page {
     }
 }
 
-/// The wasted share of all the work that was done.
-fn wasted_pct(summary: &Summary) -> Option<f64> {
-    let all = summary.work_mflop + summary.wasted_work_mflop;
-    (all > 0.0).then(|| 100.0 * summary.wasted_work_mflop / all)
-}
-
 fn comparison(ranked: &[Run]) -> Table {
     let row = |&Run { name, summary, .. }: &Run| {
         let times = summary.turnaround_s.as_ref();
@@ -164,7 +158,7 @@ fn comparison(ranked: &[Run]) -> Table {
             duration(summary.makespan_s),
             percent(summary.processor_idle_pct),
             percent(summary.network_idle_pct),
-            percent(wasted_pct(summary)),
+            percent(summary.wasted_work_pct),
             percent(summary.satisfaction_pct),
         ]
     };

@@ -23,12 +23,6 @@ fn mflop(work: f64) -> String {
     format!("{} MFlop", format_number(work, 4))
 }
 
-/// The share of all the work done that was wasted.
-fn wasted(summary: &Summary) -> Option<f64> {
-    let all = summary.work_mflop + summary.wasted_work_mflop;
-    (all > 0.0).then(|| 100.0 * summary.wasted_work_mflop / all)
-}
-
 fn tasks(run: &Results) -> String {
     let completed = format!("{} completed", format_count(run.summary.completed));
     match run.skipped {
@@ -69,7 +63,10 @@ pub(super) fn one_run(run: &Results, details: bool) -> String {
             .map(|(name, count)| (name, format_count(count))),
     );
     if summary.wasted_work_mflop > 0.0 {
-        let (work, share) = (mflop(summary.wasted_work_mflop), percent(wasted(summary)));
+        let (work, share) = (
+            mflop(summary.wasted_work_mflop),
+            percent(summary.wasted_work_pct),
+        );
         lines.push(("wasted work", format!("{work} ({share} of all done)")));
     }
     let mut parts = vec![facts(lines), durations(summary)];
@@ -107,7 +104,7 @@ pub(super) fn comparison(runs: &[Results], details: bool) -> String {
             format_duration(summary.simulated_time_s),
             percent(summary.processor_idle_pct),
             percent(summary.network_idle_pct),
-            percent(wasted(summary)),
+            percent(summary.wasted_work_pct),
         ]);
     }
     let shared = runs
