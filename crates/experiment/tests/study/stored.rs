@@ -192,3 +192,9 @@ fn a_preview_counts_what_would_be_reused_and_makes_no_store() {
     assert_eq!(runner.preview(&plan).unwrap().stored, 4);
     assert_eq!(runner.with_fresh(true).preview(&plan).unwrap().stored, 0);
 }
+
+#[test]
+fn an_empty_file_of_results_says_so() {
+    let error = Results::read_json(&b" \n"[..]).unwrap_err().to_string();
+    assert!(error.ends_with("the file is empty"), "{error}");
+}
