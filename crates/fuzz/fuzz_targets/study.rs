@@ -4,8 +4,9 @@
 use gridloom::experiment::study::{Results, Study};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    if let Ok(results) = Results::read_json(bytes) {
+    if let Ok(results) = Results::read_json(bytes).or_else(|_| Results::read_xml(bytes)) {
         results.write_csv(std::io::sink()).unwrap();
+        std::hint::black_box(results.to_string());
         gridloom::report::study::page(&results).render();
     }
     match Study::parse(&gridloom::core::text::decode(bytes)) {
