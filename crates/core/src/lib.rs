@@ -16,6 +16,8 @@ pub mod table;
 mod task;
 pub mod text;
 pub mod units;
+#[doc(hidden)]
+pub mod xml;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Position, Severity, suggest};
 pub use job::{Job, Status};

@@ -5,5 +5,3 @@ pub mod imsx;
 mod shares;
 pub mod simgrid;
 mod xml;
-
-pub use xml::root_name;

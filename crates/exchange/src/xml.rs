@@ -3,15 +3,14 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use gridloom_core::xml::check_limits;
 use gridloom_core::{Diagnostic, Diagnostics, suggest};
 use gridloom_model::syntax::{Draft, Numbers, Spanned};
 use gridloom_model::{Field, Parsed, Subject};
 use roxmltree::{Document, Node};
 
-mod scan;
 mod writer;
 
-pub use scan::root_name;
 pub(crate) use writer::Writer;
 
 /// A parsed text. Its prolog is skipped, so no DTD is read and no entity is defined.
@@ -20,9 +19,13 @@ pub(crate) struct Xml<'t> {
     offset: usize,
 }
 
+const MAX_DEPTH: usize = 100;
+const MAX_ATTRIBUTES: usize = 100;
+
 impl<'t> Xml<'t> {
     pub(crate) fn parse(text: &'t str) -> Result<Self, Diagnostic> {
-        let offset = scan::check_limits(text)?;
+        let offset = check_limits(text, MAX_DEPTH, MAX_ATTRIBUTES)?
+            .ok_or_else(|| Diagnostic::error("expected XML, found no element").with_span(0..0))?;
         let body = text[offset..].trim_end_matches(['\0', '\x1a']);
         match Document::parse(body) {
             Ok(document) => Ok(Self { document, offset }),
@@ -39,6 +42,7 @@ impl<'t> Xml<'t> {
 }
 
 fn malformed(error: &roxmltree::Error, body: &str, offset: usize) -> Diagnostic {
+    use gridloom_core::xml::check_limits;
     use roxmltree::Error::{UnclosedRootNode, UnexpectedEndOfStream, UnknownEntityReference};
     let position = error.pos();
     let (at, cause) = if matches!(error, UnclosedRootNode | UnexpectedEndOfStream) {

@@ -67,7 +67,7 @@ impl Format {
     pub fn detect(text: &str) -> Self {
         let text = text.trim_start_matches('\u{feff}').trim_start();
         if text.starts_with('<') {
-            let root = gridloom_exchange::root_name(text).unwrap_or_default();
+            let root = gridloom_core::xml::root_name(text).unwrap_or_default();
             return if root.to_ascii_lowercase().starts_with("platform") {
                 Self::SimGrid
             } else {

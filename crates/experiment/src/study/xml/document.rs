@@ -1,11 +1,15 @@
 //! From text to the root element of a study file.
 
+use gridloom_core::xml::check_limits;
 use gridloom_core::{Diagnostic, Diagnostics};
 use roxmltree::Document;
 
 use super::FORMAT_VERSION;
 use super::element::{COUNT, Element, Faults};
 use crate::study::error::too_new;
+
+const MAX_DEPTH: usize = 32;
+const MAX_ATTRIBUTES: usize = 64;
 
 /// What `interpret` makes of the root, if that is a `<study>` of a known version and has no fault.
 pub(super) fn read<T>(text: &str, interpret: fn(Element<'_>) -> T) -> Result<T, Diagnostics> {
@@ -22,7 +26,7 @@ pub(super) fn read<T>(text: &str, interpret: fn(Element<'_>) -> T) -> Result<T, 
     }
     let cleared = without_declaration(text, text.len() - body.len());
     let text_to_parse = cleared.as_deref().unwrap_or(text);
-    check_shape(text_to_parse).map_err(refusal)?;
+    check_limits(text_to_parse, MAX_DEPTH, MAX_ATTRIBUTES).map_err(refusal)?;
     let document = Document::parse(text_to_parse)
         .map_err(|error| refusal(malformed(text_to_parse, &error)))?;
     let faults = Faults::default();
@@ -96,51 +100,4 @@ fn malformed(text: &str, error: &roxmltree::Error) -> Diagnostic {
         ),
     };
     Diagnostic::error(message).with_span(at..at)
-}
-
-/// Refuses, in one quick pass, what would exhaust the XML parser: it recurses for each level
-/// of nesting, and compares every two attributes of an element.
-fn check_shape(text: &str) -> Result<(), Diagnostic> {
-    const MAX_DEPTH: usize = 32;
-    const MAX_ATTRIBUTES: usize = 64;
-    let (mut at, mut depth) = (0, 0_usize);
-    while let Some(offset) = text[at..].find('<') {
-        let start = at + offset;
-        let rest = &text[start..];
-        let opaque = [
-            ("<!--", "-->"),
-            ("<![CDATA[", "]]>"),
-            ("<?", "?>"),
-            ("</", ">"),
-        ];
-        if let Some((open, close)) = opaque.into_iter().find(|(open, _)| rest.starts_with(open)) {
-            depth = depth.saturating_sub(usize::from(open == "</"));
-            let body = start + open.len();
-            at = text[body..]
-                .find(close)
-                .map_or(text.len(), |end| body + end + close.len());
-            continue;
-        }
-        let (mut quote, mut attributes) = (None, 0);
-        let end = rest.bytes().position(|byte| {
-            match (quote, byte) {
-                (None, b'"' | b'\'') => (quote, attributes) = (Some(byte), attributes + 1),
-                (Some(open), _) if open == byte => quote = None,
-                _ => {}
-            }
-            quote.is_none() && byte == b'>'
-        });
-        let end = end.unwrap_or(rest.len());
-        depth += usize::from(!rest[..end].ends_with('/'));
-        let excess = if depth > MAX_DEPTH {
-            format!("elements nest deeper than the limit of {MAX_DEPTH}")
-        } else if attributes > MAX_ATTRIBUTES {
-            format!("an element has more than the limit of {MAX_ATTRIBUTES} attributes")
-        } else {
-            at = start + end;
-            continue;
-        };
-        return Err(Diagnostic::error(excess).with_span(start..start + 1));
-    }
-    Ok(())
 }

@@ -1,9 +1,6 @@
-//! A quick pass over the tags of a text, ahead of the parser, which recurses.
+//! A quick pass over the tags of a text, ahead of an XML parser. It is for our own crates.
 
-use gridloom_core::Diagnostic;
-
-const MAX_DEPTH: usize = 100;
-const MAX_ATTRIBUTES: usize = 100;
+use crate::Diagnostic;
 
 /// A start, end or empty tag.
 struct Tag<'t> {
@@ -51,8 +48,8 @@ fn tags(text: &str) -> impl Iterator<Item = Tag<'_>> {
 /// The name of the root element, if `text` starts as XML does.
 ///
 /// ```
-/// assert_eq!(gridloom_exchange::root_name("<?xml version='1.0'?><platform/>"), Some("platform"));
-/// assert_eq!(gridloom_exchange::root_name("HOST a<b> 1 0 SLAVE"), None);
+/// assert_eq!(gridloom_core::xml::root_name("<?xml version='1.0'?><platform/>"), Some("platform"));
+/// assert_eq!(gridloom_core::xml::root_name("HOST a<b> 1 0 SLAVE"), None);
 /// ```
 pub fn root_name(text: &str) -> Option<&str> {
     let start = text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
@@ -62,8 +59,16 @@ pub fn root_name(text: &str) -> Option<&str> {
         .next()
 }
 
-/// The offset of the root element, unless the text goes past a limit.
-pub(super) fn check_limits(text: &str) -> Result<usize, Diagnostic> {
+/// The offset of the root element, if there is one.
+///
+/// # Errors
+/// If the text would exhaust the parser, which recurses for each level of nesting, and compares
+/// every two attributes of an element.
+pub fn check_limits(
+    text: &str,
+    max_depth: usize,
+    max_attributes: usize,
+) -> Result<Option<usize>, Diagnostic> {
     let mut root = None;
     let mut depth = 0_usize;
     for tag in tags(text) {
@@ -73,16 +78,16 @@ pub(super) fn check_limits(text: &str) -> Result<usize, Diagnostic> {
         } else if !tag.text.ends_with("/>") {
             depth += 1;
         }
-        let message = if depth > MAX_DEPTH {
-            format!("elements are nested deeper than the limit of {MAX_DEPTH}")
-        } else if tag.attributes > MAX_ATTRIBUTES {
+        let message = if depth > max_depth {
+            format!("elements are nested deeper than the limit of {max_depth}")
+        } else if tag.attributes > max_attributes {
             format!(
-                "this element has more attributes than the limit of {MAX_ATTRIBUTES}, or a quote is not closed"
+                "this element has more than the limit of {max_attributes} attributes, or a quote is not closed"
             )
         } else {
             continue;
         };
         return Err(Diagnostic::error(message).with_span(tag.start..tag.start + 1));
     }
-    root.ok_or_else(|| Diagnostic::error("expected XML, found no element").with_span(0..0))
+    Ok(root)
 }
