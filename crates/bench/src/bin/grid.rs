@@ -8,6 +8,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
+use cpu_time::ProcessTime;
 use gridloom::core::Task;
 use gridloom::experiment::grid::Scenario;
 use gridloom::grid::{Network, Simulator, Summary};
@@ -24,6 +25,14 @@ const TRUNK_BANDWIDTH: f64 = 200.0;
 const TRUNK_LATENCY: f64 = 0.0005;
 const RESULT: f64 = 0.08;
 const ROUNDS: usize = 3;
+const STAR_TASKS: u64 = 100_000;
+/// A name, whether one link is shared, and the gap between tasks. In a burst all tasks wait in our
+/// master's queue; a stream keeps the workers 90% busy.
+const STARS: [(&str, bool, f64); 3] = [
+    ("nine workers, a burst", false, 0.0),
+    ("nine workers, a stream", false, 0.345),
+    ("nine workers behind one link, a stream", true, 0.355),
+];
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = env::args().skip(1).collect();
@@ -41,6 +50,8 @@ fn main() -> Result<()> {
             println!("{}", Scenario::open(model)?.run()?.summary.completed);
             Ok(())
         }
+        // The child that is timed beside SimGrid.
+        ["star", case, network] => one_star(case.parse()?, network.parse()?),
         _ => anyhow::bail!("expected simgrid, slaves, polls, memory or hosts"),
     }
 }
@@ -70,9 +81,9 @@ fn star(policy: &str, slaves: usize, trunk: bool) -> Result<Platform> {
 }
 
 /// The CPU seconds per task when one arrives every `gap` seconds, set-up and summary included.
-fn timed(simulation: &Simulator, count: u64, gap: f64) -> Result<(f64, Summary)> {
+fn timed(simulator: &Simulator, count: u64, gap: f64) -> Result<(f64, Summary)> {
     let tasks = (0..count).map(|k| Task::new(k, k as f64 * gap, sizes(k).0, sizes(k).1));
-    let (seconds, summary) = cpu_seconds(|| simulation.run(tasks, ()));
+    let (seconds, summary) = cpu_seconds(|| simulator.run(tasks, ()));
     Ok((seconds / count as f64, summary?))
 }
 
@@ -91,9 +102,27 @@ fn simgrid_case(trunk: bool, count: u64, gap: f64) -> Result<String> {
     Ok(case + &format!("count {count}\ngap {gap}\nresult {RESULT}\n"))
 }
 
+/// Prints the processor time of this whole process, which is too short for GNU time, and the end.
+fn one_star(case: usize, network: Network) -> Result<()> {
+    let &(_, trunk, gap) = STARS.get(case).context("no such case")?;
+    let platform = star("workqueue", POWERS.len(), trunk)?;
+    let simulator = Simulator::new(&platform).with_result_size(RESULT);
+    let (_, summary) = timed(&simulator.with_network(network), STAR_TASKS, gap)?;
+    let seconds = ProcessTime::now().as_duration().as_secs_f64();
+    println!("{seconds} {}", summary.simulated_time_s);
+    Ok(())
+}
+
+/// The processor time per task and the end. Like SimGrid's, each run has a process of its own, so
+/// that none finds its memory already mapped.
+fn our_star(case: usize, network: Network) -> Result<(f64, f64)> {
+    let arguments = ["star".to_owned(), case.to_string(), network.to_string()];
+    let usage = run(Command::new(env::current_exe()?).args(arguments))?;
+    let (seconds, end) = usage.stdout.trim().split_once(' ').context("no figures")?;
+    Ok((seconds.parse::<f64>()? / STAR_TASKS as f64, end.parse()?))
+}
+
 fn beside_simgrid() -> Result<()> {
-    const TASKS: u64 = 100_000;
-    const REPEATS: u64 = 5;
     let folder = tempfile::tempdir()?;
     let (program, case) = (folder.path().join("peer"), folder.path().join("case"));
     run(Command::new("c++")
@@ -102,22 +131,10 @@ fn beside_simgrid() -> Result<()> {
         .args(["-lsimgrid", "-o"])
         .arg(&program))?;
 
-    // In a burst all tasks wait in our master's queue; the stream keeps the workers 90% busy.
-    for (name, trunk, gap) in [
-        ("nine workers, a burst", false, 0.0),
-        ("nine workers, a stream", false, 0.345),
-        ("nine workers behind one link, a stream", true, 0.355),
-    ] {
-        fs::write(&case, simgrid_case(trunk, TASKS, gap)?)?;
-        let platform = star("workqueue", POWERS.len(), trunk)?;
-        let queues = Simulator::new(&platform).with_result_size(RESULT);
-        let flows = queues.clone().with_network(Network::Flow);
-        let our_end = timed(&flows, TASKS, gap)?.1.simulated_time_s;
-        // The very same tasks, run often enough to be timed.
-        let ours = |simulation: &Simulator| {
-            let seconds = (0..REPEATS).map(|_| Ok(timed(simulation, TASKS, gap)?.0));
-            Ok(seconds.sum::<Result<f64>>()? / REPEATS as f64)
-        };
+    for (index, (name, trunk, gap)) in STARS.into_iter().enumerate() {
+        fs::write(&case, simgrid_case(trunk, STAR_TASKS, gap)?)?;
+        let (_, our_end) = our_star(index, Network::Flow)?;
+        let ours = |network| Ok(our_star(index, network)?.0);
         let mut theirs = || {
             let usage = run(Command::new(&program).arg(&case))?;
             let end: f64 = usage
@@ -130,11 +147,15 @@ fn beside_simgrid() -> Result<()> {
                 (our_end / end - 1.0).abs() < 1e-3,
                 "SimGrid ends at {end} s, and the flow model at {our_end} s"
             );
-            Ok(usage.cpu_seconds / TASKS as f64)
+            Ok(usage.cpu_seconds / STAR_TASKS as f64)
         };
         let [simgrid, stored, flowing] = side_by_side(
-            ROUNDS,
-            [&mut theirs, &mut || ours(&queues), &mut || ours(&flows)],
+            7,
+            [
+                &mut theirs,
+                &mut || ours(Network::StoreAndForward),
+                &mut || ours(Network::Flow),
+            ],
         )?;
         report(&format!("{name}: SimGrid"), simgrid.recip(), "tasks/s");
         report(
