@@ -42,7 +42,6 @@ impl<'t> Xml<'t> {
 }
 
 fn malformed(error: &roxmltree::Error, body: &str, offset: usize) -> Diagnostic {
-    use gridloom_core::xml::check_limits;
     use roxmltree::Error::{UnclosedRootNode, UnexpectedEndOfStream, UnknownEntityReference};
     let position = error.pos();
     let (at, cause) = if matches!(error, UnclosedRootNode | UnexpectedEndOfStream) {
