@@ -1,5 +1,6 @@
 //! Grid scenarios, from files to results.
 
+mod compat;
 mod loads;
 mod reference;
 mod shared;
