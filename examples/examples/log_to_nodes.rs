@@ -26,7 +26,7 @@ fn main() -> Result<()> {
 
     let found = classes::Scenario::new()
         .with_trace_options(options)
-        .open(log)?;
+        .run(log)?;
     println!(
         "{} classes in the peak hours, {}:",
         found.classes.len(),

@@ -4,7 +4,7 @@
 //! use gridloom_experiment::classes::Scenario;
 //!
 //! let log = "submit,elapsed,nodes\n2024-03-04 09:00,30m,2\n2024-03-04 09:30,30m,2\n";
-//! let found = Scenario::new().read(log.as_bytes())?;
+//! let found = Scenario::new().run_on(log.as_bytes())?;
 //! assert_eq!(found.table.offered_load(), 2.0);
 //! # Ok::<(), gridloom_experiment::classes::Error>(())
 //! ```
@@ -105,7 +105,7 @@ impl Scenario {
     ///
     /// # Errors
     /// If the file cannot be read, or its jobs cannot be classified.
-    pub fn open(&self, path: impl AsRef<Path>) -> Result<Classification, Error> {
+    pub fn run(&self, path: impl AsRef<Path>) -> Result<Classification, Error> {
         let path = path.as_ref();
         let input = files::open(path).map_err(|error| in_log(Some(path), error.into()))?;
         self.find(input, Some(path).filter(|&path| path != Path::new("-")))
@@ -114,8 +114,8 @@ impl Scenario {
     /// Finds the classes in a stream.
     ///
     /// # Errors
-    /// As for [`open`](Self::open).
-    pub fn read(&self, input: impl BufRead + Send) -> Result<Classification, Error> {
+    /// As for [`run`](Self::run).
+    pub fn run_on(&self, input: impl BufRead + Send) -> Result<Classification, Error> {
         self.find(input, None)
     }
 

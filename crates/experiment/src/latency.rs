@@ -8,7 +8,7 @@
 //! let swf = "; Version: 2.2\n\
 //!     1  0  40 60 1 -1 -1 1 90 -1 1 7 1 -1 1 -1 -1 -1\n\
 //!     2 10 900 60 1 -1 -1 1 90 -1 1 8 1 -1 1 -1 -1 -1\n";
-//! assert_eq!(Scenario::new().read(swf.as_bytes())?.timeout_s, Some(40.0));
+//! assert_eq!(Scenario::new().run_on(swf.as_bytes())?.timeout_s, Some(40.0));
 //! # Ok::<(), gridloom_experiment::latency::Error>(())
 //! ```
 

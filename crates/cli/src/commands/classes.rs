@@ -12,7 +12,7 @@ use crate::ui::Ui;
 
 pub(crate) fn run(args: Args, ui: &Ui) -> anyhow::Result<()> {
     let ui = args.files().check(ui)?;
-    let found = args.scenario()?.open(&args.log)?;
+    let found = args.scenario()?.run(&args.log)?;
     ui.warn(&found.warnings);
     if let Some(path) = &args.output {
         let mut file = OutputFile::create(path)?;

@@ -13,7 +13,7 @@ use crate::ui::Ui;
 
 pub(crate) fn run(args: Args, ui: &Ui) -> anyhow::Result<()> {
     let ui = args.files().check(ui)?;
-    let findings = args.scenario()?.open(&args.file)?;
+    let findings = args.scenario()?.run(&args.file)?;
     ui.warn(&findings.warnings);
     if let Some(path) = &args.report {
         let page = page(&findings).with_subtitle(display_name(&args.file));

@@ -78,7 +78,7 @@ impl Scenario {
     ///
     /// # Errors
     /// If it cannot be read, no probe is left, or its probes cannot answer a question.
-    pub fn open(&self, path: impl AsRef<Path>) -> Result<Findings, Error> {
+    pub fn run(&self, path: impl AsRef<Path>) -> Result<Findings, Error> {
         let path = path.as_ref();
         self.analyse(self.loader.open(path)?)
             .map_err(|error| error.at(path))
@@ -87,8 +87,8 @@ impl Scenario {
     /// Analyses a stream.
     ///
     /// # Errors
-    /// As for [`open`](Self::open).
-    pub fn read(&self, input: impl Read + Send) -> Result<Findings, Error> {
+    /// As for [`run`](Self::run).
+    pub fn run_on(&self, input: impl Read + Send) -> Result<Findings, Error> {
         self.analyse(self.loader.read(input)?)
     }
 

@@ -84,7 +84,7 @@ fn a_scenario_filters_and_cuts_off_before_it_analyses() {
     let scenario = Scenario::new()
         .with_filter("site=a".parse().unwrap())
         .with_cut_off(100.0);
-    let found = scenario.read(csv.as_bytes()).unwrap();
+    let found = scenario.run_on(csv.as_bytes()).unwrap();
     // With a timeout of 20 s, three attempts take 10 + 20 + 20 s, and two of them start.
     assert_eq!(
         (
@@ -98,9 +98,9 @@ fn a_scenario_filters_and_cuts_off_before_it_analyses() {
 
     let nowhere = scenario.with_filter("site=b".parse().unwrap());
     assert!(matches!(
-        nowhere.read(csv.as_bytes()).unwrap_err().kind(),
+        nowhere.run_on(csv.as_bytes()).unwrap_err().kind(),
         ErrorKind::NonePass
     ));
-    let warnings = Scenario::new().read(SWF.as_bytes()).unwrap().warnings;
+    let warnings = Scenario::new().run_on(SWF.as_bytes()).unwrap().warnings;
     assert!(warnings[0].contains("no recorded wait"), "{warnings:?}");
 }
