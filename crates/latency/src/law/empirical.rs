@@ -142,20 +142,26 @@ pub struct Empirical {
 
 impl Empirical {
     /// The law of probes that started after `latencies`, and of `outliers` more that never did.
+    /// An infinite latency is one more outlier.
     ///
     /// # Errors
-    /// If there are no latencies, or one is negative, not finite or above 1e15.
+    /// If no latency is finite, or one is negative, NaN, or finite and above 1e15.
     pub fn new(latencies: impl Into<Vec<f64>>, outliers: usize) -> Result<Self, Error> {
         let mut completed = latencies.into();
         sort_times(&mut completed);
         // In the order of their bits, all bad values come last, and −0 among them.
         let good = completed.partition_point(|time| time.to_bits() <= MAX_SECONDS.to_bits());
-        for time in &mut completed[good..] {
-            *time = seconds("a latency", *time)?;
+        let mut lost = outliers;
+        for time in completed.split_off(good) {
+            if time == f64::INFINITY {
+                lost = lost.saturating_add(1);
+            } else {
+                completed.push(seconds("a latency", time)?);
+            }
         }
         let zeros = completed.len() - good;
         completed.rotate_right(zeros);
-        let lost = outliers.min(usize::MAX - completed.len());
+        let lost = lost.min(usize::MAX - completed.len());
         Sample {
             completed,
             lost,

@@ -63,12 +63,9 @@ pub struct Optimum {
 /// were cancelled while they waited, use [`Empirical::from_outcomes`].
 ///
 /// # Errors
-/// If no latency is finite, or one is negative, NaN or between 1e15 and infinity.
+/// As for [`Empirical::new`].
 pub fn best_timeout(latencies: &[f64]) -> Result<Optimum, Error> {
-    let mut started = latencies.to_vec();
-    started.retain(|&latency| latency != f64::INFINITY);
-    let outliers = latencies.len() - started.len();
-    Ok(TimeoutModel::new(&Empirical::new(started, outliers)?).optimum())
+    Ok(TimeoutModel::new(&Empirical::new(latencies, 0)?).optimum())
 }
 
 impl TimeoutModel<'_> {

@@ -193,7 +193,7 @@ fn the_kinds_of_optimum_are_told_apart() {
 
 #[test]
 fn unusable_samples_are_refused() {
-    for bad in [-1.0, f64::NAN, -f64::NAN, f64::INFINITY, 1e300] {
+    for bad in [-1.0, f64::NAN, -f64::NAN, f64::NEG_INFINITY, 1e300] {
         assert!(matches!(
             Empirical::new([1.0, bad, -0.0], 0),
             Err(Error::OutOfRange { .. })
@@ -233,4 +233,12 @@ proptest! {
             Err(error) => prop_assert!(log.law().is_err(), "{}", error),
         }
     }
+}
+
+#[test]
+fn an_infinite_latency_is_an_outlier() {
+    let law = Empirical::new([f64::INFINITY, 3.0, -0.0, f64::INFINITY], 1).unwrap();
+    assert_eq!(law.steps().collect::<Vec<_>>(), [(0.0, 0.2), (3.0, 0.4)]);
+    let none_started = Empirical::new([f64::INFINITY], 0);
+    assert!(matches!(none_started, Err(Error::NoneCompleted)));
 }
