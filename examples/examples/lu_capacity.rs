@@ -37,7 +37,7 @@ fn main() -> Result<()> {
         .unwrap_or(format!("{ROOT}/fixtures/traces/cluster.swf"));
 
     // Sections 3 and 5: the classes, and the simulation against the measurements.
-    let found = classes::Scenario::new().open(&trace)?;
+    let found = classes::Scenario::new().run(&trace)?;
     let replay = Scenario::new(TraceFile::new(&trace))
         .with_nodes(processors)
         .with_policy(Builtin::FillIn)

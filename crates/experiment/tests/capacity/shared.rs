@@ -123,7 +123,7 @@ fn real_logs_go_through_classes_to_a_node_count() {
     ] {
         let found = classes::Scenario::new()
             .with_trace_options(options)
-            .open(shared(&format!("data/traces/{name}")))
+            .run(shared(&format!("data/traces/{name}")))
             .unwrap();
         let scenario = Scenario::new(ClassLoad::new(
             found.table,
