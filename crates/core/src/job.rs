@@ -55,6 +55,11 @@ pub struct Job {
     pub class: Option<Label>,
     /// Its line in the trace, for messages.
     pub line: Option<u64>,
+    /// The earliest time at which it could start, on the trace's clock. It is later than `submit`
+    /// for a job that was held, or that waited for another job or for a begin time.
+    pub eligible: Option<f64>,
+    /// The nodes that it was given, or that it asked for if it never started.
+    pub nodes: Option<u32>,
 }
 
 macro_rules! setters {
@@ -89,6 +94,21 @@ impl Job {
         with_data sets data: f64;
         with_user sets user: impl Into<Label>;
         with_class sets class: impl Into<Label>;
+        with_eligible sets eligible: f64;
+        with_nodes sets nodes: u32;
+    }
+
+    /// Moves the job to another submit time. It becomes eligible as long after that as before.
+    ///
+    /// ```
+    /// let mut job = gridloom_core::Job::new(1, 100.0).with_eligible(160.0);
+    /// job.move_to(0.0);
+    /// assert_eq!((job.submit, job.eligible), (0.0, Some(60.0)));
+    /// ```
+    #[inline]
+    pub fn move_to(&mut self, submit: f64) {
+        self.eligible = self.eligible.map(|time| submit + (time - self.submit));
+        self.submit = submit;
     }
 
     /// Sets [`status`](Self::status).
