@@ -1,27 +1,27 @@
 #![doc = include_str!("../README.md")]
 
-#[cfg(feature = "dates")]
-pub mod dates;
 mod diagnostic;
 mod job;
 mod job_outcome;
 mod label;
 mod law;
 mod observer;
-#[cfg(feature = "output")]
-pub mod output;
 pub mod records;
-#[cfg(feature = "table")]
-pub mod table;
 mod task;
-pub mod text;
-pub mod units;
-#[doc(hidden)]
 pub mod xml;
+
+pub use gridloom_text as text;
+#[cfg(feature = "dates")]
+pub use gridloom_text::dates;
+#[cfg(feature = "output")]
+pub use gridloom_text::output;
+#[cfg(feature = "table")]
+pub use gridloom_text::table;
+pub use gridloom_text::{files, units};
 
 pub use diagnostic::{Diagnostic, Diagnostics, Position, Severity, suggest};
 pub use job::{Job, Status};
-pub use job_outcome::{Execution, Fate, JobOutcome, PoolUnit};
+pub use job_outcome::*;
 pub use label::{Interner, Label};
 pub use law::{Law, LawError};
 pub use observer::Observer;

@@ -2,42 +2,18 @@
 //!
 //! The format crates re-export [`Error`], [`Malformed`], [`Header`] and [`Extras`].
 
-mod archive;
-mod edges;
 mod error;
-mod file;
 mod header;
-mod lines;
-mod number;
-mod printer;
-mod row;
-mod scanner;
 
 pub use error::{Error, Malformed};
+pub use gridloom_text::number::MAX_NUMBER;
 pub use header::Header;
-
-/// The machinery behind the format crates. It is theirs alone, and changes with them.
-#[doc(hidden)]
-pub mod support {
-    pub use super::archive::{UNKNOWN_ID, status_of, unknown_id};
-    pub use super::error::excerpt;
-    pub use super::file::open_file;
-    pub use super::lines::{Line, Lines};
-    pub use super::number::{explain_number, parse_real, push_real, push_whole, to_whole};
-    pub use super::printer::{Printer, RowPrinter};
-    pub use super::row::Row;
-    pub use super::scanner::{Layout, Scanner};
-    pub use crate::__fill_job as fill_job;
-}
 
 /// The longest line or XML tag that a reader accepts: 4 MiB.
 pub const MAX_LINE_BYTES: usize = 4 << 20;
 
 /// The most comment text that a reader accepts in one run of comments: 16 MiB.
 pub const MAX_COMMENT_BYTES: usize = 16 << 20;
-
-/// The largest magnitude of a number in a trace. Sums and products of such numbers stay finite.
-pub const MAX_NUMBER: f64 = 1e30;
 
 /// What a file holds beside a record's fields. It is kept so that a rewrite loses nothing.
 #[derive(Debug, Clone, PartialEq, Default)]

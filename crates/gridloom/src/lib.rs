@@ -18,6 +18,8 @@ pub use gridloom_gwf as gwf;
 pub use gridloom_iconic as iconic;
 #[cfg(feature = "latency")]
 pub use gridloom_latency as latency;
+#[cfg(feature = "lines")]
+pub use gridloom_lines as lines;
 #[cfg(feature = "model")]
 pub use gridloom_model as model;
 #[cfg(feature = "policy")]
@@ -32,6 +34,8 @@ pub use gridloom_report as report;
 pub use gridloom_stats as stats;
 #[cfg(feature = "swf")]
 pub use gridloom_swf as swf;
+#[cfg(feature = "text")]
+pub use gridloom_text as text;
 #[cfg(feature = "trace")]
 pub use gridloom_trace as trace;
 #[cfg(feature = "wms")]

@@ -3,7 +3,8 @@
 use std::io::{Cursor, Read};
 
 use gridloom_core::records::MAX_COMMENT_BYTES;
-use gridloom_core::records::support::{excerpt, parse_real};
+use gridloom_core::text::excerpt;
+use gridloom_core::text::number::parse_real;
 use gridloom_core::text::{Decoder, decode, fold_name};
 
 use crate::error::NO_SACCT_HEADER;

@@ -1,7 +1,7 @@
 //! A job with everything that its trace says of it.
 
-pub(crate) use gridloom_core::records::support::status_of;
 use gridloom_core::{Job, Label, Status, Task};
+pub(crate) use gridloom_lines::status_of;
 
 use crate::Extras;
 
@@ -138,7 +138,7 @@ impl From<Task> for Record {
 
 /// A label that reads back as `value`.
 pub(crate) fn number_label(value: f64) -> Label {
-    let whole = gridloom_core::records::support::to_whole(value);
+    let whole = gridloom_core::text::number::to_whole(value);
     whole.map_or_else(|| value.to_string().into(), Label::from)
 }
 

@@ -12,8 +12,6 @@ const STEP: usize = 1 << 16;
 #[derive(Debug)]
 pub(crate) struct Feed<R> {
     inner: Decoder<R>,
-    /// Undecoded bytes: the start of a character that the last read cut short.
-    raw: Vec<u8>,
     text: Vec<u8>,
     served: usize,
     /// `position` is that of `text[counted]`.
@@ -35,7 +33,6 @@ impl<R: BufRead> Feed<R> {
     pub(crate) fn new(inner: R) -> Self {
         Self {
             inner: Decoder::new(inner),
-            raw: Vec::new(),
             text: Vec::new(),
             served: 0,
             counted: 0,
@@ -107,35 +104,21 @@ impl<R: BufRead> Feed<R> {
         self.count();
         self.text.clear();
         (self.served, self.counted) = (0, 0);
-        loop {
-            let chunk = self.inner.fill_buf()?;
-            let taken = chunk.len().min(STEP);
-            self.raw.extend_from_slice(&chunk[..taken]);
-            self.inner.consume(taken);
-            self.transcode(taken == 0);
-            if taken == 0 || !self.text.is_empty() {
-                return Ok(());
-            }
+        let chunk = self.inner.fill_buf()?;
+        self.text.extend_from_slice(&chunk[..chunk.len().min(STEP)]);
+        self.inner.consume(self.text.len());
+        // Reading on to the end of a tag leaves no character cut in two.
+        if self.text.last().is_some_and(|&last| last != b'>') {
+            let mut rest = (&mut self.inner).take(MAX_LINE_BYTES as u64);
+            rest.read_until(b'>', &mut self.text)?;
         }
-    }
-
-    /// Bytes that are not UTF-8 are Latin-1, whatever the declaration says: iSPD declares
-    /// ISO-8859-1 and writes in its platform's encoding.
-    fn transcode(&mut self, at_end: bool) {
-        if self.raw.is_ascii() {
-            return std::mem::swap(&mut self.raw, &mut self.text);
+        if !self.text.is_ascii() {
+            // iSPD declares ISO-8859-1 and writes in its platform's encoding, so either may come.
+            let pieces = self.text.utf8_chunks();
+            let pieces = pieces.flat_map(|piece| [piece.valid().into(), decode(piece.invalid())]);
+            self.text = pieces.collect::<String>().into_bytes();
         }
-        let mut used = 0;
-        for chunk in self.raw.utf8_chunks() {
-            self.text.extend_from_slice(chunk.valid().as_bytes());
-            used += chunk.valid().len();
-            if at_end || used + chunk.invalid().len() < self.raw.len() {
-                let latin1 = decode(chunk.invalid());
-                self.text.extend_from_slice(latin1.as_bytes());
-                used += chunk.invalid().len();
-            }
-        }
-        self.raw.drain(..used);
+        Ok(())
     }
 }
 

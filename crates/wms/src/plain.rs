@@ -2,7 +2,7 @@
 //!
 //! Whatever it does not recognise goes to the XML parser, which alone reports faults.
 
-use gridloom_core::records::support::{parse_real, to_whole};
+use gridloom_core::text::number::{parse_real, to_whole};
 use gridloom_core::{Interner, Label};
 
 use crate::Record;

@@ -4,7 +4,8 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::path::Path;
 
-use gridloom_core::records::support::{excerpt, open_file};
+use gridloom_core::files::open_uncompressed;
+use gridloom_core::text::excerpt;
 use gridloom_core::{Interner, Position};
 use quick_xml::events::Event;
 
@@ -50,7 +51,7 @@ impl Reader<BufReader<File>> {
     /// # Errors
     /// As for `new`, or if the file cannot be opened or is gzipped.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::new(open_file(path.as_ref())?)
+        Self::new(open_uncompressed(path.as_ref())?)
     }
 }
 

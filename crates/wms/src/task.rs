@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use gridloom_core::records::support::{explain_number, parse_real, to_whole};
+use gridloom_core::text::number::{explain_number, parse_real, to_whole};
 use gridloom_core::{Interner, Label, Position};
 use quick_xml::XmlVersion;
 use quick_xml::events::BytesStart;

@@ -2,9 +2,8 @@
 
 use std::io::Write;
 
-use gridloom_core::Label;
 use gridloom_core::records::MAX_NUMBER;
-use gridloom_core::records::support::{push_real, push_whole};
+use gridloom_core::xml;
 
 use crate::task::{field_index, is_name};
 use crate::{Error, FIELDS, Header, Record};
@@ -13,7 +12,7 @@ const OPENING: &str = r#"<?xml version="1.0" encoding="ISO-8859-1" standalone="n
 <!DOCTYPE system SYSTEM "iSPDcarga.dtd">
 <system>
 <trace>
-<format kind=""#;
+"#;
 
 /// A streaming writer of WMS in the layout that iSPD reads: five lines of header, one line per
 /// task, two closing lines. The text is ASCII, with references for other characters.
@@ -23,7 +22,6 @@ const OPENING: &str = r#"<?xml version="1.0" encoding="ISO-8859-1" standalone="n
 #[must_use = "the document is whole only after `finish`"]
 pub struct Writer<W> {
     inner: W,
-    line: Vec<u8>,
 }
 
 impl<W: Write> Writer<W> {
@@ -32,11 +30,10 @@ impl<W: Write> Writer<W> {
     /// # Errors
     /// If writing fails.
     pub fn new(mut inner: W, header: &Header) -> Result<Self, Error> {
-        let mut line = OPENING.as_bytes().to_vec();
-        push_text(&mut line, "kind", header.kind.as_str())?;
-        line.extend_from_slice(b"\" />\n");
-        inner.write_all(&line)?;
-        Ok(Self { inner, line })
+        let mut tag = start_tag(OPENING, "format");
+        tag.set("kind", checked("kind", header.kind.as_str())?);
+        write_line(&mut inner, tag)?;
+        Ok(Self { inner })
     }
 
     /// Writes one task.
@@ -45,10 +42,11 @@ impl<W: Write> Writer<W> {
     /// If writing fails, a number is negative or not finite, or a name holds a control
     /// character that XML forbids.
     pub fn write_record(&mut self, record: &Record) -> Result<(), Error> {
-        let line = &mut self.line;
-        line.clear();
-        line.extend_from_slice(b"<task id=\"");
-        push_label(line, "id", &record.id)?;
+        for (field, label) in [("id", &record.id), ("usr", &record.user)] {
+            checked(field, label.as_text().unwrap_or_default())?;
+        }
+        let mut tag = start_tag("", "task");
+        tag.set("id", &record.id);
         let numbers = [
             (1, record.arrival),
             (2, record.status.map(f64::from)),
@@ -60,22 +58,21 @@ impl<W: Write> Writer<W> {
                 let cause = "a number must lie between 0 and 1e30";
                 return Err(Error::unwritable(FIELDS[index], number, cause));
             }
-            next_attribute(line, FIELDS[index]);
-            push_real(line, number.unwrap_or(record.extras.unknown_at(index)));
+            tag.set_number(
+                FIELDS[index],
+                number.unwrap_or(record.extras.unknown_at(index)),
+            );
         }
-        next_attribute(line, "usr");
-        push_label(line, "usr", &record.user)?;
+        tag.set("usr", &record.user);
         for (at, (name, value)) in record.other_attributes.iter().enumerate() {
             let repeats = record.other_attributes[..at].iter().any(|(n, _)| n == name);
             if repeats || !is_name(name) || field_index(name).is_some() {
                 let cause = "it needs an XML name of its own";
                 return Err(Error::unwritable("the attribute", name, cause));
             }
-            next_attribute(line, name);
-            push_text(line, name, value)?;
+            tag.set(name, checked(name, value)?);
         }
-        line.extend_from_slice(b"\" />\n");
-        Ok(self.inner.write_all(line)?)
+        write_line(&mut self.inner, tag)
     }
 
     /// Closes the document, flushes, and returns the wrapped writer.
@@ -89,35 +86,33 @@ impl<W: Write> Writer<W> {
     }
 }
 
-/// Closes one attribute's value and opens the next one's.
+/// Each line has an XML writer of its own, so that memory does not grow with the file.
 #[inline]
-fn next_attribute(line: &mut Vec<u8>, name: &str) {
-    line.extend_from_slice(b"\" ");
-    line.extend_from_slice(name.as_bytes());
-    line.extend_from_slice(b"=\"");
+fn start_tag(prolog: &'static str, name: &str) -> xml::Writer {
+    let mut tag = xml::Writer::new(prolog, 0).with_ascii_only();
+    tag.open(name);
+    tag
 }
 
-fn push_label(line: &mut Vec<u8>, field: &str, label: &Label) -> Result<(), Error> {
-    if let Some(number) = label.as_number() {
-        push_whole(line, number);
-    }
-    push_text(line, field, label.as_text().unwrap_or_default())
+/// Ends the tag with a space before `/>`, as iSPD does.
+#[inline]
+fn write_line(out: &mut impl Write, tag: xml::Writer) -> Result<(), Error> {
+    let mut line = tag.finish();
+    line.truncate(line.len() - "/>\n".len());
+    line.push_str(" />\n");
+    Ok(out.write_all(line.as_bytes())?)
 }
 
-fn push_text(line: &mut Vec<u8>, field: &str, text: &str) -> Result<(), Error> {
-    for character in text.chars() {
-        match character {
-            '&' => line.extend_from_slice(b"&amp;"),
-            '<' => line.extend_from_slice(b"&lt;"),
-            '>' => line.extend_from_slice(b"&gt;"),
-            '"' => line.extend_from_slice(b"&quot;"),
-            ' '..='~' => line.push(character as u8),
-            '\0'..='\x08' | '\x0b' | '\x0c' | '\x0e'..='\x1f' | '\u{fffe}' | '\u{ffff}' => {
-                let cause = "XML cannot hold its control character";
-                return Err(Error::unwritable(field, text, cause));
-            }
-            _ => write!(line, "&#{};", u32::from(character))?,
-        }
+/// `text`, unless the XML writer would have to replace one of its characters.
+#[inline]
+fn checked<'t>(field: &str, text: &'t str) -> Result<&'t str, Error> {
+    let is_control = |c| c < ' ' && !matches!(c, '\t' | '\n' | '\r');
+    match text.contains(|c| is_control(c) || matches!(c, '\u{fffe}' | '\u{ffff}')) {
+        true => Err(Error::unwritable(
+            field,
+            text,
+            "XML cannot hold its control character",
+        )),
+        false => Ok(text),
     }
-    Ok(())
 }

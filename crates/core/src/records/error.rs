@@ -3,6 +3,7 @@
 use std::{fmt, io};
 
 use crate::Position;
+use crate::text::excerpt;
 
 /// Why a trace could not be read or written.
 #[derive(Debug, thiserror::Error)]
@@ -36,17 +37,14 @@ pub enum Error {
     },
 }
 
-// The hidden constructors here are for the format crates alone, as `support` is.
 impl Error {
-    /// An [`Error::Invalid`].
-    #[doc(hidden)]
+    /// An [`Error::Invalid`]: a fault at `line` that ends the reading.
     pub fn invalid(line: u64, cause: impl Into<String>) -> Self {
         let cause = cause.into();
         Self::Invalid { line, cause }
     }
 
-    /// An [`Error::Unwritable`].
-    #[doc(hidden)]
+    /// An [`Error::Unwritable`]: the format cannot hold `value` in `field`.
     pub fn unwritable(field: &str, value: impl fmt::Display, cause: &'static str) -> Self {
         Self::Unwritable {
             field: field.to_owned(),
@@ -77,7 +75,6 @@ pub struct Malformed {
 
 impl Malformed {
     /// A fault of a whole record, which `found` describes.
-    #[doc(hidden)]
     pub fn new(position: Position, expected: impl Into<String>, found: impl Into<String>) -> Self {
         Self {
             position,
@@ -88,7 +85,6 @@ impl Malformed {
     }
 
     /// A fault of the field `field`, which holds `text`.
-    #[doc(hidden)]
     pub fn in_field(position: Position, field: &str, expected: &str, text: &str) -> Self {
         let found = match text {
             "" => "nothing".to_owned(),
@@ -115,21 +111,4 @@ impl From<Malformed> for Error {
     fn from(malformed: Malformed) -> Self {
         Self::Malformed(Box::new(malformed))
     }
-}
-
-/// The start of `text`, fit for a message: short, and with invisible characters spelt out.
-pub fn excerpt(text: &str) -> String {
-    const LONGEST: usize = 80;
-    let mut shown = String::new();
-    for (index, character) in text.chars().enumerate() {
-        match character {
-            _ if index == LONGEST => return shown + "…",
-            ' ' => shown.push(' '),
-            c if c.is_control() || c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}') => {
-                shown.extend(c.escape_default());
-            }
-            c => shown.push(c),
-        }
-    }
-    shown
 }

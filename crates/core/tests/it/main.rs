@@ -1,15 +1,7 @@
-//! The shared types and readers, seen from outside.
+//! The shared types, seen from outside.
 
-#[cfg(feature = "dates")]
-mod dates;
 mod labels;
 mod laws;
-#[cfg(feature = "output")]
-mod output;
-#[cfg(feature = "table")]
-mod table;
-mod text;
-mod units;
 
 use proptest::test_runner::{Config, RngSeed};
 

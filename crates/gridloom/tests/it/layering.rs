@@ -5,7 +5,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-const BASE: &[&str] = &["core", "engine", "random", "stats"];
+const BASE: &[&str] = &["text", "core", "engine", "random", "stats"];
 
 /// What a crate may use.
 enum Uses {
@@ -14,15 +14,17 @@ enum Uses {
     AllAbove,
 }
 
-const LAYERS: [(&str, Uses); 22] = [
-    ("core", Uses::Only(&[])),
+const LAYERS: &[(&str, Uses)] = &[
+    ("text", Uses::Only(&[])),
+    ("core", Uses::Only(&["text"])),
     ("engine", Uses::Only(&[])),
     ("random", Uses::Only(&["core"])),
     ("stats", Uses::Only(&["core", "random"])),
-    ("swf", Uses::Only(&["core"])),
-    ("gwf", Uses::Only(&["core"])),
+    ("lines", Uses::Only(&["core"])),
+    ("swf", Uses::Only(&["core", "lines"])),
+    ("gwf", Uses::Only(&["core", "lines"])),
     ("wms", Uses::Only(&["core"])),
-    ("trace", Uses::BaseAnd(&["swf", "gwf", "wms"])),
+    ("trace", Uses::BaseAnd(&["lines", "swf", "gwf", "wms"])),
     ("workload", Uses::BaseAnd(&[])),
     ("model", Uses::BaseAnd(&[])),
     ("iconic", Uses::BaseAnd(&["model"])),
@@ -64,10 +66,7 @@ fn a_feature_brings_the_crates_that_its_users_must_name() {
     let packages = metadata["packages"].as_array().unwrap();
     let package = |name| packages.iter().find(|&p| short_name(p) == name).unwrap();
     let features = &package("gridloom")["features"];
-    for (name, _) in LAYERS
-        .into_iter()
-        .take_while(|(name, _)| *name != "gridloom")
-    {
+    for &(name, _) in LAYERS.iter().take_while(|(name, _)| *name != "gridloom") {
         let (mut brought, mut pending) = (BTreeSet::new(), vec![name]);
         while let Some(feature) = pending.pop() {
             let more = features[feature].as_array().into_iter().flatten();
@@ -94,13 +93,13 @@ fn each_crate_uses_only_what_its_layer_allows() {
         .iter()
         .filter(|package| package["publish"].is_null())
         .collect();
-    let names = LAYERS.map(|(name, _)| name);
+    let names: Vec<_> = LAYERS.iter().map(|&(name, _)| name).collect();
     assert_eq!(
         published
             .iter()
             .map(|package| short_name(package))
             .collect::<BTreeSet<_>>(),
-        BTreeSet::from(names)
+        names.iter().copied().collect()
     );
 
     for package in published {
@@ -148,9 +147,15 @@ fn the_small_crates_stay_small() {
     );
     let allowed = [
         "gridloom-swf",
+        "gridloom-lines",
         "gridloom-core",
+        "gridloom-text",
+        "cfg-if",
+        "core_detect",
+        "encoding_rs",
+        "scopeguard",
+        "simdutf8",
         "memchr",
-        "nom",
         "strsim",
         "thiserror",
     ];

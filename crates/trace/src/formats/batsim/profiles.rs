@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use gridloom_core::records::MAX_NUMBER;
-use gridloom_core::records::support::parse_real;
 use gridloom_core::text::fold_name;
+use gridloom_core::text::number::parse_real;
 use serde_json::{Map, Value};
 
 use crate::BatsimVersion;

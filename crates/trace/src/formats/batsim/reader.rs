@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use gridloom_core::records::support::to_whole;
 use gridloom_core::records::{Error, Malformed};
+use gridloom_core::text::number::to_whole;
 use gridloom_core::{Interner, Job, Position, text};
 use serde_json::Value;
 use serde_json::value::RawValue;

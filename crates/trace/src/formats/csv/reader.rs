@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use gridloom_core::records::support::to_whole;
 use gridloom_core::records::{Error, MAX_NUMBER, Malformed};
 use gridloom_core::text::fold_name;
+use gridloom_core::text::number::to_whole;
 use gridloom_core::{Interner, Job, Label, Position, Status, table};
 
 use super::{Column, NAMES, STATUSES, VERSION, WRITTEN};

@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use gridloom_core::Position;
-use gridloom_core::records::support::{Lines, excerpt};
 use gridloom_core::records::{Error, MAX_LINE_BYTES, Malformed};
 use gridloom_core::text::decode;
+use gridloom_core::text::excerpt;
+use gridloom_lines::Lines;
 
 use super::clock::Clock;
 use super::columns::{Columns, Role, Shape};

@@ -1,7 +1,7 @@
 //! Durations, counts, sizes and states as Slurm spells them.
 
 use gridloom_core::Status;
-use gridloom_core::records::support::parse_real;
+use gridloom_core::text::number::parse_real;
 use gridloom_core::units::{DAY, HOUR, MINUTE};
 
 /// A value, no value, or what was expected instead.
