@@ -8,7 +8,7 @@ use std::path::Path;
 use gridloom_core::files::open_uncompressed;
 
 use crate::scanner::Scanner;
-use crate::{Error, Format, Header};
+use crate::{Error, Format, Header, Malformed};
 
 /// A streaming reader of records of the format `F`, and an iterator over them.
 ///
@@ -33,6 +33,20 @@ impl<R: BufRead, F: Format> Reader<R, F> {
     /// If reading fails, a limit is passed, or the text is prose.
     pub fn new(inner: R) -> Result<Self, Error> {
         Ok(Self(Scanner::new(inner, F::LAYOUT)?, PhantomData))
+    }
+
+    /// Names the fields, by index from 0, that the caller can do without. A value there that cannot
+    /// be read becomes unknown, and [`odd_value`](Self::odd_value) tells of it.
+    #[must_use]
+    pub fn with_optional_fields(mut self, indices: &[usize]) -> Self {
+        self.0.optional.indices = indices.to_vec();
+        self
+    }
+
+    /// The first optional field of the record last read whose value could not be read.
+    #[inline]
+    pub fn odd_value(&self) -> Option<&Malformed> {
+        self.0.optional.odd_value.as_deref()
     }
 
     /// The comments before the first record.

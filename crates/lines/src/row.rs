@@ -9,6 +9,14 @@ use crate::{Error, Extras, Label, Layout, Line, Malformed};
 
 const MINUS_ONE: u64 = u16::from_le_bytes(*b"-1") as u64;
 
+/// The fields in which a value that cannot be read is unknown, and no fault of the record.
+#[derive(Debug, Default)]
+pub(super) struct OptionalFields {
+    pub(super) indices: Vec<usize>,
+    /// The first such value in the current record.
+    pub(super) odd_value: Option<Box<Malformed>>,
+}
+
 /// The fields of one record. A field that is absent, empty or negative is `None`.
 ///
 /// The first fault is kept until the line has been read, so that the common case tests for none.
@@ -20,6 +28,7 @@ pub struct Row<'a> {
     pub(super) names: &'a mut Interner,
     pub(super) negatives: &'a mut Vec<(usize, f64)>,
     pub(super) fault: Option<Box<Malformed>>,
+    pub(super) optional: &'a mut OptionalFields,
 }
 
 impl<'a> Row<'a> {
@@ -122,13 +131,14 @@ impl<'a> Row<'a> {
 
     #[cold]
     fn refuse(&mut self, index: usize, expected: &str) {
-        if self.fault.is_none() {
-            let position = self.position(self.edges.span(index).0);
-            let field = format!("field {} ({})", index + 1, self.layout.fields[index]);
-            let text = decode(self.text(index));
-            let fault = Malformed::in_field(position, &field, expected, &text);
-            self.fault = Some(Box::new(fault));
-        }
+        let position = self.position(self.edges.span(index).0);
+        let field = format!("field {} ({})", index + 1, self.layout.fields[index]);
+        let fault = Malformed::in_field(position, &field, expected, &decode(self.text(index)));
+        let first = match self.optional.indices.contains(&index) {
+            true => &mut self.optional.odd_value,
+            false => &mut self.fault,
+        };
+        first.get_or_insert(Box::new(fault));
     }
 
     fn position(&self, offset: usize) -> Position {

@@ -8,6 +8,7 @@ use gridloom_core::text::number::parse_real;
 use gridloom_core::text::{decode, excerpt};
 
 use crate::edges::Edges;
+use crate::row::OptionalFields;
 use crate::{Error, Header, Layout, Line, Lines, Record, Row};
 
 /// The reader behind SWF and GWF.
@@ -18,6 +19,7 @@ pub(crate) struct Scanner<R> {
     edges: Edges,
     names: Interner,
     negatives: Vec<(usize, f64)>,
+    pub(crate) optional: OptionalFields,
     header: Header,
     titles: Vec<u64>,
     /// Whether the current line is a record that has not been handed out.
@@ -55,6 +57,7 @@ impl<R: BufRead> Scanner<R> {
             edges: Edges::new(),
             names: Interner::new(),
             negatives: Vec::new(),
+            optional: OptionalFields::default(),
             header: Header::new(),
             titles: Vec::new(),
             held: false,
@@ -120,6 +123,7 @@ impl<R: BufRead> Scanner<R> {
         if !std::mem::take(&mut self.held) && !self.advance()? {
             return Ok(false);
         }
+        self.optional.odd_value = None;
         let mut row = Row {
             line: self.lines.current(),
             edges: &self.edges,
@@ -127,6 +131,7 @@ impl<R: BufRead> Scanner<R> {
             names: &mut self.names,
             negatives: &mut self.negatives,
             fault: None,
+            optional: &mut self.optional,
         };
         record.read_fields(&mut row);
         let extras = record.extras_mut();

@@ -1,8 +1,20 @@
 //! Inputs and outputs by their paths, where `-` is standard input or output.
 
+mod identity;
+mod set;
+#[cfg(feature = "output")]
+mod spool;
+
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::path::Path;
+
+#[cfg(feature = "output")]
+pub(crate) use identity::follow_links;
+pub use identity::is_same_file;
+pub use set::{Conflict, FileSet};
+#[cfg(feature = "output")]
+pub use spool::{Spool, SpoolReader};
 
 /// Whether `path` is `-`, which stands for standard input or standard output.
 pub fn is_standard_stream(path: &Path) -> bool {

@@ -1,12 +1,15 @@
 //! Files that appear whole or not at all.
 
+mod partial;
+
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::TempPath;
+use partial::Partial;
+pub use partial::discard_unfinished;
 
-use crate::files::is_standard_stream;
+use crate::files::{follow_links, is_standard_stream};
 
 /// A buffered file that takes its name only at [`commit`](Self::commit).
 ///
@@ -31,8 +34,8 @@ use crate::files::is_standard_stream;
 pub struct OutputFile {
     path: PathBuf,
     writer: BufWriter<Sink>,
-    /// The hidden file, and the path that it will replace.
-    staged: Option<(TempPath, PathBuf)>,
+    staged: Option<Partial>,
+    sync: bool,
 }
 
 #[derive(Debug)]
@@ -53,7 +56,16 @@ impl OutputFile {
             path: path.to_owned(),
             writer: BufWriter::with_capacity(1 << 16, sink),
             staged,
+            sync: true,
         })
+    }
+
+    /// Whether [`commit`](Self::commit) waits for the disk, as it does by default. Without that
+    /// wait, a power cut can leave the name on an empty file, which suits only a cache.
+    #[must_use]
+    pub fn with_sync(mut self, sync: bool) -> Self {
+        self.sync = sync;
+        self
     }
 
     /// Writes out what is buffered, and gives the file its name.
@@ -62,11 +74,9 @@ impl OutputFile {
     /// If the disk is full, or the file cannot be renamed. Nothing is left behind.
     pub fn commit(mut self) -> io::Result<()> {
         self.flush()?;
-        if let (Sink::File(file), Some((hidden, target))) = (self.writer.get_ref(), self.staged) {
-            // Without the sync, a power cut could leave the new name on an empty file.
-            file.sync_data()
-                .and_then(|()| Ok(hidden.persist(target)?))
-                .map_err(|error| name(&self.path, &error))?;
+        if let (Sink::File(file), Some(partial)) = (self.writer.get_ref(), &self.staged) {
+            let synced = if self.sync { file.sync_data() } else { Ok(()) };
+            (synced.and_then(|()| partial.commit())).map_err(|error| name(&self.path, &error))?;
         }
         Ok(())
     }
@@ -82,7 +92,7 @@ pub fn write(path: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> io::Result<(
     file.commit()
 }
 
-fn open(path: &Path) -> io::Result<(Sink, Option<(TempPath, PathBuf)>)> {
+fn open(path: &Path) -> io::Result<(Sink, Option<Partial>)> {
     if is_standard_stream(path) {
         return Ok((Sink::Stdout(io::stdout()), None));
     }
@@ -94,20 +104,11 @@ fn open(path: &Path) -> io::Result<(Sink, Option<(TempPath, PathBuf)>)> {
         return Ok((Sink::File(File::options().write(true).open(path)?), None));
     }
     // Following a symbolic link replaces the file that it names, and keeps the link.
-    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let folder = target
-        .parent()
-        .filter(|folder| !folder.as_os_str().is_empty())
-        .unwrap_or(Path::new("."));
-    let (file, hidden) = tempfile::Builder::new()
-        .prefix(".gridloom-")
-        .suffix(".partial")
-        .make_in(folder, |hidden| File::create_new(hidden))?
-        .into_parts();
+    let (file, partial) = Partial::create(follow_links(path))?;
     if let Some(metadata) = existing {
         file.set_permissions(metadata.permissions())?;
     }
-    Ok((Sink::File(file), Some((hidden, target))))
+    Ok((Sink::File(file), Some(partial)))
 }
 
 #[cold]

@@ -99,3 +99,19 @@ fn a_value_that_would_not_read_back_is_refused_and_nothing_is_written() {
     }
     assert!(writer.finish().unwrap().is_empty());
 }
+
+#[test]
+fn an_odd_value_in_an_optional_field_is_unknown_and_reported() {
+    let line =
+        |run_time, parent| format!("1 0 5 {run_time} 1 -1 -1 1 9 -1 1 7 1 -1 1 -1 {parent} 3\n");
+    let log = line("60", "1&2") + &line("60", "1") + &line("long", "1&2");
+    let mut reader = gridloom_swf::Reader::new(log.as_bytes())
+        .unwrap()
+        .with_optional_fields(&[16]);
+    let first = reader.next().unwrap().unwrap();
+    assert_eq!((first.preceding_job, first.think_time), (None, Some(3.0)));
+    assert_eq!(reader.odd_value().unwrap().found, "`1&2`");
+    assert_eq!(reader.next().unwrap().unwrap().preceding_job, Some(1));
+    assert_eq!(reader.odd_value(), None);
+    assert!(reader.next().unwrap().unwrap_err().is_malformed());
+}

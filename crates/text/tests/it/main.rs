@@ -3,6 +3,8 @@
 #[cfg(feature = "dates")]
 mod dates;
 mod encoding;
+#[cfg(all(unix, feature = "output"))]
+mod files;
 #[cfg(feature = "output")]
 mod output;
 #[cfg(feature = "table")]
