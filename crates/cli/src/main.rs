@@ -2,6 +2,8 @@
 
 mod commands;
 mod flags;
+#[cfg(unix)]
+mod signals;
 mod ui;
 
 use std::process::ExitCode;
@@ -32,6 +34,12 @@ struct Cli {
 fn main() -> ExitCode {
     let cli = Cli::parse();
     let ui = Ui::new(cli.json, cli.quiet);
+    #[cfg(unix)]
+    if let Err(error) = signals::watch() {
+        ui.warn([format!(
+            "an interrupt may leave unfinished files behind: {error}"
+        )]);
+    }
     match cli.command.run(&ui) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => ui::report_failure(&error),

@@ -2,11 +2,13 @@
 
 mod text;
 
+use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use gridloom::core::Diagnostics;
+use gridloom::core::files::is_same_file;
 use gridloom::experiment::grid;
-use gridloom::experiment::model::{Format, Language, Summary, WriteOptions};
+use gridloom::experiment::model::{Error, Format, Language, Summary, WriteOptions};
 
 use crate::flags::{Files, ImportArgs};
 use crate::ui::{Ui, usage_error};
@@ -40,6 +42,9 @@ pub(crate) struct ConvertArgs {
     /// Write text with the Portuguese keywords, which are the ones that iSPD reads
     #[arg(long)]
     portuguese: bool,
+    /// Replace NAME_deployment.xml, which is written beside a SimGrid platform, if it exists
+    #[arg(long)]
+    replace_deployment: bool,
     #[command(flatten)]
     import: ImportArgs,
 }
@@ -83,12 +88,31 @@ fn check(args: &CheckArgs, ui: &Ui) -> anyhow::Result<()> {
 }
 
 fn convert(args: &ConvertArgs, ui: &Ui) -> anyhow::Result<()> {
-    // A model may be converted in place.
-    let ui = Files::new().writes([&args.output]).check(ui)?;
     let options = args.options()?;
+    let (deployment, companion) = (&args.import.deployment, options.companion(&args.output));
+    // A platform that is converted in place takes its deployment with it.
+    let pair = deployment
+        .as_ref()
+        .zip(companion.as_ref())
+        .filter(|(old, new)| is_same_file(&args.input, &args.output) && is_same_file(old, new));
+    let files = Files::new().rewrites(&args.input, &args.output);
+    let files = match pair {
+        Some((old, new)) => files.rewrites(old, new),
+        None => files.reads(deployment).writes(&companion),
+    };
+    files.clone().check(ui)?;
     let document = args.import.options().open(&args.input)?;
+    let ui = files.reads(document.named_files()).check(ui)?;
     ui.diagnostics(&document.check()?.1);
-    let saved = options.convert(&document, &args.output)?;
+    let options = options.with_replace_deployment(args.replace_deployment || pair.is_some());
+    let saved = options
+        .convert(&document, &args.output)
+        .map_err(|error| match error {
+            Error::Write(cause) if cause.kind() == ErrorKind::AlreadyExists => usage_error(
+                format!("{cause}; choose another name, or add --replace-deployment"),
+            ),
+            error => error.into(),
+        })?;
     ui.warn(&saved.losses);
     ui.result(&saved, || text::saved(&saved))
 }

@@ -1,8 +1,11 @@
 //! Writes a model in any format.
 
-use std::io::Write;
+use std::collections::BTreeSet;
+use std::fs;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use gridloom_core::files::{FileSet, is_standard_stream, is_stream};
 use gridloom_core::output::OutputFile;
 use gridloom_exchange::{gridsim, imsx, simgrid};
 use gridloom_model::{Language, Load, Model, Platform, Printed};
@@ -21,7 +24,8 @@ pub fn print(model: &Model, format: Format) -> Result<Printed, Error> {
     WriteOptions::new(format).print(model)
 }
 
-/// Writes `model` to `path`, whole or not at all. `-` is standard output.
+/// Writes `model` to `path`, whole or not at all. `-` is standard output. A SimGrid platform comes
+/// with a second file, at [`deployment_path`], which is replaced if it exists.
 ///
 /// # Errors
 /// As for [`print()`], or if the file cannot be written.
@@ -46,6 +50,7 @@ pub struct Saved {
 pub struct WriteOptions {
     format: Format,
     language: Language,
+    replace_deployment: bool,
 }
 
 impl WriteOptions {
@@ -54,6 +59,7 @@ impl WriteOptions {
         Self {
             format,
             language: Language::English,
+            replace_deployment: false,
         }
     }
 
@@ -62,6 +68,18 @@ impl WriteOptions {
     pub fn with_language(mut self, language: Language) -> Self {
         self.language = language;
         self
+    }
+
+    /// Lets [`convert`](Self::convert) replace a SimGrid deployment that is already there.
+    #[must_use]
+    pub fn with_replace_deployment(mut self, replace: bool) -> Self {
+        self.replace_deployment = replace;
+        self
+    }
+
+    /// The second file that is written beside `path`, if the format has one.
+    pub fn companion(&self, path: &Path) -> Option<PathBuf> {
+        (self.format == Format::SimGrid && !is_stream(path)).then(|| deployment_path(path))
     }
 
     /// As [`print()`], with these settings.
@@ -81,14 +99,29 @@ impl WriteOptions {
     /// # Errors
     /// As for [`print`](Self::print), or if a file cannot be written.
     pub fn save(&self, model: &Model, path: impl AsRef<Path>) -> Result<Saved, Error> {
-        let path = path.as_ref();
+        self.write(model, path.as_ref(), true)
+    }
+
+    fn write(&self, model: &Model, path: &Path, replace_deployment: bool) -> Result<Saved, Error> {
         let (mut printed, deployment) = self.texts(model)?;
         let mut files = vec![(path.to_owned(), printed.text)];
-        let is_stream = path == Path::new("-") || path.metadata().is_ok_and(|file| !file.is_file());
-        match deployment {
-            Some(_) if is_stream => printed.losses.push(NO_DEPLOYMENT.to_owned()),
-            Some(text) => files.push((deployment_path(path), text)),
-            None => {}
+        match (deployment, self.companion(path)) {
+            (Some(text), Some(companion)) => {
+                if !replace_deployment && holds_other_text(&companion, &text) {
+                    let cause = format!(
+                        "{} exists already, and would be replaced by the deployment of {}",
+                        companion.display(),
+                        path.display()
+                    );
+                    return Err(Error::Write(io::Error::new(
+                        io::ErrorKind::AlreadyExists,
+                        cause,
+                    )));
+                }
+                files.push((companion, text));
+            }
+            (Some(_), None) => printed.losses.push(NO_DEPLOYMENT.to_owned()),
+            (None, _) => {}
         }
 
         let stage = |(path, text): &(PathBuf, String)| {
@@ -115,17 +148,26 @@ impl WriteOptions {
     /// Saves the model of `document`, with its relative paths made to start at the new file.
     ///
     /// # Errors
-    /// As for [`save`](Self::save). A model's errors come with their places in its text.
+    /// As for [`save`](Self::save); a model's errors come with their places in its text. Nothing is
+    /// written if that would replace a file that the model names, or a deployment that differs.
     pub fn convert(&self, document: &Document, path: impl AsRef<Path>) -> Result<Saved, Error> {
         let path = path.as_ref();
+        let files = FileSet::new().with_inputs(document.named_files());
+        let files = files
+            .with_outputs([path])
+            .with_outputs(self.companion(path));
+        files
+            .check()
+            .map_err(|conflict| Error::Write(io::Error::other(conflict)))?;
         let mut model = document.model.clone();
-        if path != Path::new("-") {
+        if !is_standard_stream(path) {
             rebase(&mut model, &document.resolve(""), folder_of(path));
         }
-        self.save(&model, path).map_err(|error| match error {
-            Error::Model(error) => document.locate(&error.problems).into(),
-            other => other,
-        })
+        self.write(&model, path, self.replace_deployment)
+            .map_err(|error| match error {
+                Error::Model(error) => document.locate(&error.problems).into(),
+                other => other,
+            })
     }
 
     /// The text, and that of a SimGrid deployment.
@@ -159,6 +201,36 @@ impl WriteOptions {
             }
         };
         Ok((printed, None))
+    }
+}
+
+fn holds_other_text(path: &Path, text: &str) -> bool {
+    path.metadata().is_ok_and(|file| {
+        let same_size = file.len() == text.len() as u64;
+        !(same_size && fs::read(path).is_ok_and(|bytes| bytes == text.as_bytes()))
+    })
+}
+
+impl Document {
+    /// The files that the model names and that exist: its trace, and its masters' rule files.
+    pub fn named_files(&self) -> Vec<PathBuf> {
+        let masters = self.model.hosts.iter().flat_map(|host| &host.master);
+        let policies = masters.flat_map(|master| &master.policy);
+        let heads = self
+            .model
+            .clusters
+            .iter()
+            .flat_map(|cluster| &cluster.policy);
+        let trace = match &self.model.load {
+            Some(Load::Trace(trace)) => Some(&trace.path),
+            _ => None,
+        };
+        let names: BTreeSet<_> = policies.chain(heads).chain(trace).collect();
+        // In a model, `-` is a file's name.
+        let paths = names
+            .into_iter()
+            .map(|name| self.resolve(if name == "-" { "./-" } else { name }));
+        paths.filter(|path| path.is_file()).collect()
     }
 }
 
