@@ -14,7 +14,7 @@ use crate::wheel::{Node, SLOTS, Wheel};
 const TICKS_PER_EVENT: usize = 8;
 const EVENTS_PER_DAY: usize = SLOTS / TICKS_PER_EVENT;
 /// A plan lasts for this many times the pending events, which repays the cost of making it.
-const TURNOVERS_PER_PLAN: usize = 12;
+const TURNOVERS_PER_LAYOUT: usize = 12;
 const MIN_DAYS: usize = 8;
 /// Ticks are counted in a `u32`, whose greatest value must lie past the last day.
 const MAX_DAYS: usize = u32::MAX as usize / SLOTS;
@@ -30,7 +30,7 @@ struct Scale {
 
 impl Scale {
     /// Never falls as `time` rises: the cast saturates at both ends.
-    #[inline(always)]
+    #[inline]
     fn tick(self, time: f64) -> usize {
         ((time - self.origin) * self.ticks_per_second) as u32 as usize
     }
@@ -41,12 +41,12 @@ impl Scale {
 pub(crate) struct Calendar<E> {
     wheel: Wheel<E>,
     days: Vec<Vec<Node<E>>>,
-    unplanned: Vec<Node<E>>,
+    overflow: Vec<Node<E>>,
     today: usize,
     scale: Scale,
     /// The events that this plan has had and served. No push or pop need touch both.
-    taken: usize,
-    served: usize,
+    pushed: usize,
+    popped: usize,
 }
 
 impl<E> Calendar<E> {
@@ -54,42 +54,42 @@ impl<E> Calendar<E> {
         Self {
             wheel: Wheel::new(),
             days: Vec::new(),
-            unplanned: Vec::new(),
+            overflow: Vec::new(),
             today: 0,
             scale: Scale {
                 origin: 0.0,
                 ticks_per_second: 1.0,
             },
-            taken: 0,
-            served: 0,
+            pushed: 0,
+            popped: 0,
         }
     }
 
     #[inline]
     pub(crate) fn len(&self) -> usize {
-        self.taken - self.served
+        self.pushed - self.popped
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn peek(&self) -> Option<(Key, &E)> {
         self.wheel.peek()
     }
 
     #[inline(always)]
     pub(crate) fn push(&mut self, entry: Entry<E>) {
-        self.taken += 1;
+        self.pushed += 1;
         let tick = self.scale.tick(entry.key.time);
         if tick / SLOTS <= self.today {
             let alone = self
                 .wheel
                 .push(tick.saturating_sub(self.today * SLOTS), entry);
-            if !alone && self.is_strained() {
-                self.replan(|_| true);
+            if !alone && self.is_too_crowded() {
+                self.rebuild(|_| true);
             }
         } else {
-            self.put_off(tick / SLOTS, entry.into());
+            self.defer(tick / SLOTS, entry.into());
             if self.wheel.is_empty() {
-                self.turn_the_page();
+                self.open_next_day();
             }
         }
     }
@@ -97,18 +97,18 @@ impl<E> Calendar<E> {
     #[inline(always)]
     pub(crate) fn pop(&mut self) -> Option<Entry<E>> {
         let entry = self.wheel.pop()?;
-        self.served += 1;
+        self.popped += 1;
         if self.wheel.is_empty() {
-            self.turn_the_page();
+            self.open_next_day();
         }
         Some(entry)
     }
 
-    #[inline(always)]
-    fn put_off(&mut self, day: usize, node: Node<E>) {
+    #[inline]
+    fn defer(&mut self, day: usize, node: Node<E>) {
         let Some(day) = self.days.get_mut(day) else {
             std::hint::cold_path();
-            return self.unplanned.push(node);
+            return self.overflow.push(node);
         };
         if day.len() == day.capacity() {
             make_room(day);
@@ -118,19 +118,19 @@ impl<E> Calendar<E> {
 
     /// Whether crowded slots have cost more than a new plan would.
     #[inline]
-    fn is_strained(&self) -> bool {
-        self.wheel.strain > 8 * self.len() + 1024
+    fn is_too_crowded(&self) -> bool {
+        self.wheel.collisions > 8 * self.len() + 1024
     }
 
     /// Refills the empty wheel from the next day that has events, if any has.
     #[cold]
-    fn turn_the_page(&mut self) {
+    fn open_next_day(&mut self) {
         if self.len() == 0 {
             return;
         }
         match (self.today + 1..self.days.len()).find(|&day| !self.days[day].is_empty()) {
-            Some(day) if !self.is_strained() => self.open(day),
-            _ => self.replan(|_| true),
+            Some(day) if !self.is_too_crowded() => self.open(day),
+            _ => self.rebuild(|_| true),
         }
     }
 
@@ -143,14 +143,14 @@ impl<E> Calendar<E> {
 
     /// Lays out afresh the events that `keep` accepts, and drops the others.
     #[cold]
-    pub(crate) fn replan(&mut self, keep: impl Fn(Key) -> bool) {
-        let mut entries = mem::take(&mut self.unplanned);
+    pub(crate) fn rebuild(&mut self, keep: impl Fn(Key) -> bool) {
+        let mut entries = mem::take(&mut self.overflow);
         self.wheel.drain_into(&mut entries);
         entries.extend(self.days.drain(..).flatten());
         entries.retain(|entry| keep(entry.key));
-        self.taken = entries.len();
-        let served = mem::take(&mut self.served);
-        self.wheel.strain = 0;
+        self.pushed = entries.len();
+        let popped = mem::take(&mut self.popped);
+        self.wheel.collisions = 0;
         let Some(earliest) = entries.iter().map(|entry| entry.key.time).reduce(f64::min) else {
             return;
         };
@@ -158,7 +158,7 @@ impl<E> Calendar<E> {
         // The recent rate counts events that are yet to be scheduled, so it is the better guide.
         // After a plan that served few, the pending events make sure that the next serves many.
         let recent =
-            (served > 16 + self.len() / 4).then(|| served as f64 / (earliest - self.scale.origin));
+            (popped > 16 + self.len() / 4).then(|| popped as f64 / (earliest - self.scale.origin));
         let usable = |rate: &f64| (1e-300..1e300).contains(rate);
         if let Some(rate) = recent
             .filter(usable)
@@ -168,11 +168,11 @@ impl<E> Calendar<E> {
         }
         self.scale.origin = earliest;
 
-        let days = (self.len().saturating_mul(TURNOVERS_PER_PLAN) / EVENTS_PER_DAY)
+        let days = (self.len().saturating_mul(TURNOVERS_PER_LAYOUT) / EVENTS_PER_DAY)
             .clamp(MIN_DAYS, MAX_DAYS);
         self.days.resize_with(days, Vec::new);
         for entry in entries {
-            self.put_off(self.scale.tick(entry.key.time) / SLOTS, entry);
+            self.defer(self.scale.tick(entry.key.time) / SLOTS, entry);
         }
         self.open(0);
     }

@@ -131,7 +131,7 @@ impl<E> Engine<E> {
         self.cancelled += 1;
         if self.cancelled > self.len() + SMALLEST_BATCH {
             self.calendar
-                .replan(|key| key.serial & TICKETED == 0 || self.tickets.contains(&key.serial));
+                .rebuild(|key| key.serial & TICKETED == 0 || self.tickets.contains(&key.serial));
             self.cancelled = 0;
         } else {
             self.drop_leading_cancelled();
@@ -151,7 +151,7 @@ impl<E> Engine<E> {
     }
 
     /// The next event and its time, without taking it.
-    #[inline(always)]
+    #[inline]
     pub fn peek(&self) -> Option<(f64, &E)> {
         self.calendar.peek().map(|(key, event)| (key.time, event))
     }

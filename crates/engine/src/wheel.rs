@@ -21,7 +21,7 @@ pub(crate) struct Node<E> {
 }
 
 impl<E> From<Entry<E>> for Node<E> {
-    #[inline(always)]
+    #[inline]
     fn from(entry: Entry<E>) -> Self {
         Self {
             key: entry.key,
@@ -50,7 +50,7 @@ pub(crate) struct Wheel<E> {
     /// The slot and index of the nodes whose slot was crowded. The earliest is never among them.
     spill: BinaryHeap<Entry<(usize, u32)>>,
     /// The steps spent on crowded slots, which tell the calendar that its ticks are too coarse.
-    pub(crate) strain: usize,
+    pub(crate) collisions: usize,
 }
 
 impl<E> Wheel<E> {
@@ -64,7 +64,7 @@ impl<E> Wheel<E> {
             nodes: Vec::new(),
             free: NO_NODE,
             spill: BinaryHeap::new(),
-            strain: 0,
+            collisions: 0,
         }
     }
 
@@ -118,7 +118,7 @@ impl<E> Wheel<E> {
     }
 
     /// Puts a node that leads to itself in `slot`, and says whether it is alone there.
-    #[inline(always)]
+    #[inline]
     fn link(&mut self, slot: usize, index: u32) -> bool {
         let (word, bit) = (slot / 64, 1 << (slot % 64));
         if self.occupied[word] & bit != 0 {
@@ -140,7 +140,7 @@ impl<E> Wheel<E> {
             let mut steps = 0;
             while self.nodes[after as usize].key.precedes(key) {
                 steps += 1;
-                self.strain += 1;
+                self.collisions += 1;
                 if steps == LONGEST_WALK {
                     let event = (slot, index);
                     return self.spill.push(Entry { key, event });
@@ -175,7 +175,7 @@ impl<E> Wheel<E> {
         );
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn peek(&self) -> Option<(Key, &E)> {
         let node = self.nodes.get(self.head as usize)?;
         Some((node.key, node.event.as_ref()?))
@@ -204,7 +204,7 @@ impl<E> Wheel<E> {
         Some(entry)
     }
 
-    #[inline(always)]
+    #[inline]
     fn vacate_first_slot(&mut self) {
         let bits = &mut self.occupied[self.first / 64 % 64];
         *bits &= bits.wrapping_sub(1);
@@ -212,7 +212,7 @@ impl<E> Wheel<E> {
         self.find_first();
     }
 
-    #[inline(always)]
+    #[inline]
     fn find_first(&mut self) {
         let word = self.summary.trailing_zeros() as usize;
         self.first = self
@@ -221,7 +221,7 @@ impl<E> Wheel<E> {
             .map_or(SLOTS, |bits| word * 64 + bits.trailing_zeros() as usize);
     }
 
-    #[inline(always)]
+    #[inline]
     fn find_head(&mut self) {
         let last = self.last.get(self.first);
         self.head = last.map_or(NO_NODE, |&last| self.nodes[last as usize].next);

@@ -80,7 +80,7 @@ impl Digest {
 
     /// Adds one value. Whatever is not above zero counts as zero, so that the rounding
     /// error in a difference of two times does no harm.
-    #[inline(always)]
+    #[inline]
     pub fn push(&mut self, value: f64) {
         if value > 0.0 {
             self.positives += 1;
