@@ -1,10 +1,5 @@
 #![doc = include_str!("../README.md")]
 
-pub mod chart;
-pub mod layout;
-mod markup;
-mod page;
-
 #[cfg(feature = "batch")]
 pub mod batch;
 #[cfg(feature = "capacity")]
@@ -20,4 +15,11 @@ pub mod study;
 #[cfg(feature = "trace")]
 pub mod trace;
 
-pub use page::{Page, Table};
+pub use gridloom_chart::{Page, Table, layout};
+
+/// The charts of [`gridloom_chart`], which draws any series.
+pub mod chart {
+    pub use gridloom_chart::{
+        Axis, Bars, BoxPlot, Edge, Gantt, Graph, Node, Plot, Quartiles, Series, Shape, Span, Svg,
+    };
+}

@@ -1,0 +1,6 @@
+//! The page of each kind of result.
+
+mod batch;
+mod grid;
+mod latency;
+mod study;
