@@ -1,6 +1,6 @@
 //! What an axis measures, and the scale that it becomes once the data is known.
 
-use gridloom_core::units::{format_duration, format_number};
+use gridloom_text::units::{format_duration, format_number};
 
 use crate::ticks::{self, Ticks};
 

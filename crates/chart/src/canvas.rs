@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use gridloom_core::units::format_count;
+use gridloom_text::units::format_count;
 
 use crate::markup::{escaped, put};
 use crate::palette::{GRID, MUTED, TEXT};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use gridloom_core::units::format_count;
+use gridloom_text::units::format_count;
 
 use crate::axis::{Axis, Ends, Scale};
 use crate::canvas::{Anchor, Canvas, FONT, Heading, Svg, rectangle};

@@ -1,6 +1,6 @@
 //! Writing SVG and HTML into a `String`.
 
-pub(crate) use gridloom_core::text::escape_markup as escaped;
+pub(crate) use gridloom_text::escape_markup as escaped;
 
 /// `write!` to a `String`, which cannot fail.
 macro_rules! put {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use gridloom_core::units::format_count;
+use gridloom_text::units::format_count;
 
 use crate::axis::{Axis, Ends};
 use crate::canvas::{Canvas, Heading, Svg};

@@ -1,6 +1,6 @@
 //! Chooses round values to label an axis with.
 
-use gridloom_core::units::{DAY, HOUR, MINUTE, format_number};
+use gridloom_text::units::{DAY, HOUR, MINUTE, format_number};
 
 pub(crate) type Ticks = Vec<(f64, String)>;
 

@@ -16,69 +16,37 @@
 //! # Ok::<(), gridloom_experiment::study::Error>(())
 //! ```
 //!
-//! Beneath it, a [`Runner`] makes the runs of a [`Plan`] through a closure, so any simulator
-//! gets the same threads, store, shards and table:
-//!
-//! ```
-//! use gridloom_experiment::study::{Measures, Plan, Runner, Sweep};
-//! use gridloom_random::Seed;
-//!
-//! let sweep = Sweep::new("toy").with_factor("servers", [1, 2, 4]).with_replications(20);
-//! let outcome = Runner::new().run(&Plan::new("My simulator", [sweep])?, |run| {
-//!     let work = Seed::new(run.seed()).stream("work").exponential(60.0);
-//!     Ok(Measures::new().with("makespan_s", work / run.parse::<f64>("servers")?))
-//! })?;
-//! outcome.results.write_csv(std::io::stdout())?;
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+//! Beneath it is [`gridloom_study`], whose [`Runner`] gives any other simulator the same threads,
+//! store, shards and table. Its types are re-exported here.
 
+#[cfg(feature = "batch")]
 mod batch;
-mod built_in;
 mod definition;
-mod error;
-mod export;
-mod findings;
+mod file;
+#[cfg(feature = "grid")]
 mod grid;
-mod input;
+mod kind;
+mod output_files;
 mod outputs;
-mod plan;
 mod prepared;
-mod record;
-mod results;
-mod row;
-mod runner;
-mod shard;
+mod settings;
 mod simulation;
-mod slurm;
-mod store;
-mod stored;
-mod summary;
-mod sweep;
-mod text;
+mod trace;
 mod values;
-mod workloads;
-mod xml;
 
-pub use batch::BatchSweep;
+pub use gridloom_study::{
+    Completion, Difference, Error, Estimate, FactorSummary, Input, Level, Measure, Measures,
+    Metric, Overview, Plan, Preview, Problem, ProblemKind, Progress, Record, Results, Row, Run,
+    RunError, RunId, Runner, Shard, SlurmScript, Sweep, SweepSummary,
+};
+
+#[cfg(feature = "batch")]
+pub use batch::{BatchSweep, Workload};
 pub use definition::Study;
-pub use error::Error;
-pub use findings::{Metric, Overview};
+#[cfg(feature = "grid")]
 pub use grid::{GridPolicy, GridSweep};
-pub use input::Input;
 pub use outputs::{OutputKind, Outputs};
-pub use plan::{Plan, Run, RunId};
 pub use prepared::Prepared;
-pub use record::{Measure, Measures, Record};
-pub use results::{Problem, ProblemKind, Results};
-pub use row::{Difference, Estimate, Row};
-pub use runner::{Completion, Progress, RunError, Runner};
-pub use shard::Shard;
 pub use simulation::Simulation;
-pub use slurm::SlurmScript;
-pub use summary::{FactorSummary, Preview, SweepSummary};
-pub use sweep::{Level, Sweep};
+pub use trace::TraceInput;
 pub use values::{parse_sizes, parse_values};
-pub use workloads::{TraceInput, Workload};
-
-/// The release that results record.
-const VERSION: &str = env!("CARGO_PKG_VERSION");

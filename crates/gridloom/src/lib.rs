@@ -2,6 +2,8 @@
 
 #[cfg(feature = "batch")]
 pub use gridloom_batch as batch;
+#[cfg(feature = "chart")]
+pub use gridloom_chart as chart;
 #[cfg(feature = "core")]
 pub use gridloom_core as core;
 #[cfg(feature = "engine")]
@@ -32,6 +34,8 @@ pub use gridloom_random as random;
 pub use gridloom_report as report;
 #[cfg(feature = "stats")]
 pub use gridloom_stats as stats;
+#[cfg(feature = "study")]
+pub use gridloom_study as study;
 #[cfg(feature = "swf")]
 pub use gridloom_swf as swf;
 #[cfg(feature = "text")]

@@ -1,7 +1,7 @@
 //! The charts and the page of a study.
 //!
 //! ```
-//! use gridloom_experiment::study::{Measures, Plan, Runner, Sweep};
+//! use gridloom_study::{Measures, Plan, Runner, Sweep};
 //!
 //! let sweep = Sweep::new("toy").with_factor("policy", ["slow", "fast"]).with_factor("nodes", [8, 16]);
 //! let outcome = Runner::new().run(&Plan::new("Toy", [sweep])?, |run| {
@@ -10,7 +10,7 @@
 //! })?;
 //! let html = gridloom_report::study::page(&outcome.results).render();
 //! assert!(html.contains("fast has the lowest mean wait in 2 of 2 settings"));
-//! # Ok::<(), gridloom_experiment::study::Error>(())
+//! # Ok::<(), gridloom_study::Error>(())
 //! ```
 
 mod charts;
@@ -18,7 +18,7 @@ mod charts;
 use std::collections::BTreeSet;
 
 use gridloom_core::units::{format_count, format_percent};
-use gridloom_experiment::study::{Metric, Problem, Results, Row, SweepSummary};
+use gridloom_study::{Metric, Problem, Results, Row, SweepSummary};
 
 pub use charts::{classes, differences, means};
 

@@ -1,6 +1,6 @@
 //! A table on a page.
 
-use gridloom_core::units::format_count;
+use gridloom_text::units::format_count;
 
 use super::element;
 use crate::markup::{escaped, put};

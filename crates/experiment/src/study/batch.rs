@@ -1,19 +1,24 @@
 //! Sweeps of the node-pool simulator.
 
 mod measures;
+mod workload;
+pub(super) mod xml;
 
 use std::path::Path;
 use std::sync::OnceLock;
 
 use gridloom_batch::Rules;
 use gridloom_core::Label;
-use gridloom_core::units::format_exact_duration;
+use gridloom_text::units::format_exact_duration;
+use gridloom_text::xml::Writer;
 use gridloom_workload::classes::{ClassTable, Rounding};
 use gridloom_workload::generate::Lublin;
 
-use super::built_in::{Settings, check_intensities, sweep_setters, with_intensities};
-use super::workloads::file_input;
-use super::{Error, Input, Level, Measures, Run, RunError, Sweep, Workload};
+pub use workload::Workload;
+
+use super::kind::{Kind, Simulate, check_intensities, file_input, sweep_setters, with_intensities};
+use super::settings::Settings;
+use super::{Error, Input, Level, Measures, Run, RunError, Simulation, Sweep};
 use crate::batch::{self, ClassLoad, Factory, Horizon, Scenario, Source, Trace, TraceFile};
 use crate::classes::open_table;
 
@@ -110,7 +115,7 @@ impl BatchSweep {
         measures::names()
     }
 
-    pub(super) fn settings(&self) -> Settings {
+    fn settings(&self) -> Settings {
         let delay = |seconds: f64| (seconds != 0.0).then(|| format_exact_duration(seconds));
         Settings::default()
             .with("horizon", self.horizon)
@@ -120,72 +125,6 @@ impl BatchSweep {
             .with("cores-per-node", self.rules.cores_per_node)
             .with("allocation-delay", delay(self.rules.allocation_delay_s))
             .with("release-delay", delay(self.rules.release_delay_s))
-    }
-
-    /// Checks all that can be checked without opening a file.
-    pub(super) fn validate(&self) -> Result<(), String> {
-        let any_classes = self.workloads.iter().any(Workload::is_classes);
-        let too_many = |workload: &Workload| matches!(workload, Workload::Lublin { jobs, .. } if *jobs > Self::MAX_GENERATED_JOBS);
-        let fault = if self.workloads.is_empty() {
-            "a batch simulation needs a trace or classes"
-        } else if any_classes && self.horizon.is_none() {
-            "classes need a horizon: steady, daily, or a window such as 10h"
-        } else if !any_classes && self.horizon.is_some() {
-            "a horizon applies only to classes"
-        } else if any_classes && self.nodes.is_empty() {
-            "classes need one or more pool sizes"
-        } else if !self.class_intensities.is_empty()
-            && !self.workloads.iter().all(Workload::is_classes)
-        {
-            "the intensity of a class applies only where every workload is classes"
-        } else if self.workloads.iter().any(too_many) {
-            "a generated workload has more than the limit of 10,000,000 jobs"
-        } else {
-            check_intensities(&self.intensities)?;
-            return self.rules.validate().map_err(|error| error.to_string());
-        };
-        Err(fault.to_owned())
-    }
-
-    /// Opens the inputs, and adds the factors to `sweep`.
-    pub(super) fn prepare(
-        &self,
-        mut sweep: Sweep,
-        folder: &Path,
-    ) -> Result<(Sweep, Prepared), Error> {
-        let opened = self
-            .workloads
-            .iter()
-            .map(|workload| self.open(workload, folder));
-        let (levels, sources): (Vec<_>, Vec<_>) = opened.collect::<Result<_, _>>()?;
-        sweep = sweep.with_levels("workload", levels);
-        if !self.nodes.is_empty() {
-            sweep = sweep.with_factor("nodes", &self.nodes);
-        }
-        sweep = with_intensities(sweep, &self.intensities);
-        for (class, intensities) in &self.class_intensities {
-            sweep = sweep.with_factor(class_factor(class), intensities);
-        }
-        let mut definition = self.clone();
-        if definition.policies.is_empty() {
-            definition.policies.push(Factory::default());
-        }
-        sweep = sweep.with_factor("policy", &definition.policies);
-        sweep = self.settings().bind(sweep);
-        // Replaying a trace draws no random number, and a policy is given none.
-        if sources
-            .iter()
-            .all(|source| matches!(source, Jobs::Trace(..)))
-        {
-            sweep = sweep.with_replications(1);
-        }
-        Ok((
-            sweep,
-            Prepared {
-                definition,
-                sources,
-            },
-        ))
     }
 
     fn open(&self, workload: &Workload, folder: &Path) -> Result<(Level, Jobs), Error> {
@@ -220,6 +159,102 @@ impl BatchSweep {
     }
 }
 
+impl From<BatchSweep> for Simulation {
+    fn from(sweep: BatchSweep) -> Self {
+        Self::Batch(sweep)
+    }
+}
+
+impl Kind for BatchSweep {
+    fn element(&self) -> &'static str {
+        "batch"
+    }
+
+    fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    fn level_counts(&self) -> Vec<usize> {
+        let own = [
+            self.workloads.len(),
+            self.nodes.len(),
+            self.intensities.len(),
+            self.policies.len(),
+        ];
+        let classes = self
+            .class_intensities
+            .iter()
+            .map(|(_, values)| values.len());
+        classes.chain(own).collect()
+    }
+
+    fn metric_names(&self) -> Vec<&'static str> {
+        Self::metrics().collect()
+    }
+
+    fn print(&self, xml: &mut Writer) {
+        xml::print(xml, self);
+    }
+
+    fn validate(&self) -> Result<(), String> {
+        let any_classes = self.workloads.iter().any(Workload::is_classes);
+        let too_many = |workload: &Workload| matches!(workload, Workload::Lublin { jobs, .. } if *jobs > Self::MAX_GENERATED_JOBS);
+        let fault = if self.workloads.is_empty() {
+            "a batch simulation needs a trace or classes"
+        } else if any_classes && self.horizon.is_none() {
+            "classes need a horizon: steady, daily, or a window such as 10h"
+        } else if !any_classes && self.horizon.is_some() {
+            "a horizon applies only to classes"
+        } else if any_classes && self.nodes.is_empty() {
+            "classes need one or more pool sizes"
+        } else if !self.class_intensities.is_empty()
+            && !self.workloads.iter().all(Workload::is_classes)
+        {
+            "the intensity of a class applies only where every workload is classes"
+        } else if self.workloads.iter().any(too_many) {
+            "a generated workload has more than the limit of 10,000,000 jobs"
+        } else {
+            check_intensities(&self.intensities)?;
+            return self.rules.validate().map_err(|error| error.to_string());
+        };
+        Err(fault.to_owned())
+    }
+
+    fn prepare(&self, mut sweep: Sweep, folder: &Path) -> Result<(Sweep, Simulate), Error> {
+        let opened = self
+            .workloads
+            .iter()
+            .map(|workload| self.open(workload, folder));
+        let (levels, sources): (Vec<_>, Vec<_>) = opened.collect::<Result<_, _>>()?;
+        sweep = sweep.with_levels("workload", levels);
+        if !self.nodes.is_empty() {
+            sweep = sweep.with_factor("nodes", &self.nodes);
+        }
+        sweep = with_intensities(sweep, &self.intensities);
+        for (class, intensities) in &self.class_intensities {
+            sweep = sweep.with_factor(class_factor(class), intensities);
+        }
+        let mut definition = self.clone();
+        if definition.policies.is_empty() {
+            definition.policies.push(Factory::default());
+        }
+        sweep = sweep.with_factor("policy", &definition.policies);
+        sweep = self.settings().bind(sweep);
+        // Replaying a trace draws no random number, and a policy is given none.
+        if sources
+            .iter()
+            .all(|source| matches!(source, Jobs::Trace(..)))
+        {
+            sweep = sweep.with_replications(1);
+        }
+        let prepared = Prepared {
+            definition,
+            sources,
+        };
+        Ok((sweep, Box::new(move |run| prepared.simulate(run))))
+    }
+}
+
 fn class_factor(class: &Label) -> String {
     format!("intensity {class}")
 }
@@ -236,13 +271,13 @@ enum Jobs {
 }
 
 #[derive(Debug)]
-pub(super) struct Prepared {
+struct Prepared {
     definition: BatchSweep,
     sources: Vec<Jobs>,
 }
 
 impl Prepared {
-    pub(super) fn simulate(&self, run: &Run<'_>) -> Result<Measures, RunError> {
+    fn simulate(&self, run: &Run<'_>) -> Result<Measures, RunError> {
         let (definition, workload) = (&self.definition, run.level("workload")?);
         let jobs = &self.sources[run.index("workload")?];
         let scenario = Scenario::new(self.source(jobs, run)?)

@@ -3,10 +3,11 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use gridloom_core::output;
 use gridloom_random::Seed;
+use gridloom_study::xml;
+use gridloom_text::output;
 
-use super::{Error, Outputs, Results, Simulation, xml};
+use super::{Error, Outputs, Results, Simulation, file};
 use crate::files::{self, folder_of, way_between};
 
 /// One simulation or a suite, and the outputs wanted.
@@ -31,9 +32,9 @@ pub struct Study {
 
 impl Study {
     /// The XML Schema of study files, with or without results.
-    pub const SCHEMA: &'static str = include_str!("xml/study.xsd");
+    pub const SCHEMA: &'static str = include_str!("study.xsd");
     /// The longest study file, with its results.
-    pub const MAX_BYTES: u64 = 256 << 20;
+    pub const MAX_BYTES: u64 = xml::MAX_BYTES;
 
     /// A study of nothing yet, with ten replications from seed 1 and 95% intervals.
     pub fn new(name: impl Into<String>) -> Self {
@@ -48,7 +49,7 @@ impl Study {
         }
     }
 
-    /// Adds a [`BatchSweep`](super::BatchSweep) or a [`GridSweep`](super::GridSweep).
+    /// Adds a sweep of any kind that [`Simulation`] lists.
     #[must_use]
     pub fn with_simulation(mut self, simulation: impl Into<Simulation>) -> Self {
         self.simulations.push(simulation.into());
@@ -97,7 +98,7 @@ impl Study {
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let text = files::read_text(path, Self::MAX_BYTES).map_err(Error::io(path))?;
-        let study = xml::parse(&text).map_err(|faults| faults.with_path(path))?;
+        let study = Self::parse(&text).map_err(|faults| faults.with_path(path))?;
         let folder = folder_of(path).join(&study.folder);
         Ok(study.with_folder(folder))
     }
@@ -107,18 +108,18 @@ impl Study {
     /// # Errors
     /// Every fault, with its place.
     pub fn parse(text: &str) -> Result<Self, gridloom_core::Diagnostics> {
-        xml::parse(text)
+        xml::read(text, file::parse)
     }
 
     /// The text of a study file that [`parse`](Self::parse) reads back as this study. Policies
     /// of your own are written by name, and a file cannot bring them back.
     pub fn print(&self) -> String {
-        xml::print(self, None)
+        file::print(self, None)
     }
 
     /// The same text with the whole of `results` at its end, as [`Results::read_xml`] reads them.
     pub fn print_with(&self, results: &Results) -> String {
-        xml::print(self, Some(results))
+        file::print(self, Some(results))
     }
 
     /// Writes its study file, whole or not at all, so that its relative paths hold from there.

@@ -2,6 +2,7 @@
 
 mod measures;
 mod policy;
+pub(super) mod xml;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -9,15 +10,17 @@ use std::path::{Path, PathBuf};
 use gridloom_grid::Network;
 use gridloom_model::Load;
 use gridloom_policy::dispatch::Factory;
+use gridloom_text::xml::Writer;
 
 pub use policy::GridPolicy;
 
-use super::built_in::{Settings, check_intensities, sweep_setters, with_intensities};
-use super::workloads::{file_input, path_text};
-use super::{Error, Level, Measures, Run, RunError, Sweep, TraceInput};
-use crate::batch::GroupBy;
+use super::kind::{
+    Kind, Simulate, check_intensities, file_input, path_text, sweep_setters, with_intensities,
+};
+use super::settings::Settings;
+use super::{Error, Level, Measures, Run, RunError, Simulation, Sweep, TraceInput};
 use crate::files::folder_of;
-use crate::grid::{Masters, Scenario};
+use crate::grid::{self, Masters, Scenario};
 
 /// Grid runs for every combination of model, trace, intensity and policy.
 #[derive(Debug, Clone, PartialEq, Default)]
@@ -86,74 +89,10 @@ impl GridSweep {
         measures::METRICS.names()
     }
 
-    pub(super) fn settings(&self) -> Settings {
+    fn settings(&self) -> Settings {
         Settings::default()
             .with_changed("network", self.network)
             .with("submit-to", self.masters.as_ref())
-    }
-
-    /// Checks all that can be checked without opening a file.
-    pub(super) fn validate(&self) -> Result<(), String> {
-        if self.models.is_empty() {
-            return Err("a grid simulation needs a model".into());
-        }
-        if self
-            .traces
-            .iter()
-            .any(|trace| trace.group_by != GroupBy::default())
-        {
-            return Err(
-                "a grid's results are grouped by user, so its traces take no grouping".into(),
-            );
-        }
-        check_intensities(&self.intensities)
-    }
-
-    /// Opens the inputs, and adds the factors to `sweep`.
-    pub(super) fn prepare(
-        &self,
-        mut sweep: Sweep,
-        folder: &Path,
-    ) -> Result<(Sweep, Prepared), Error> {
-        let models = self.models.iter().map(|model| self.open(model, folder));
-        let (levels, models): (Vec<_>, Vec<_>) = models.collect::<Result<_, _>>()?;
-        sweep = sweep.with_levels("model", levels);
-        if !self.traces.is_empty() {
-            let levels = self.traces.iter().map(|trace| trace.level(folder));
-            sweep = sweep.with_levels("workload", levels.collect::<Result<Vec<_>, _>>()?);
-        }
-        sweep = with_intensities(sweep, &self.intensities);
-        let policies = self.policies.iter().map(|policy| policy.open(folder));
-        let (levels, policies): (Vec<_>, Vec<_>) = policies.collect::<Result<_, _>>()?;
-        if !policies.is_empty() {
-            sweep = sweep.with_levels("policy", levels);
-        }
-        sweep = self.settings().bind(sweep);
-
-        let loaded = |model: Scenario| {
-            let with_trace = |trace: &TraceInput| {
-                let scenario = model
-                    .clone()
-                    .with_trace(folder.join(&trace.file))
-                    .with_trace_options(trace.options());
-                trace
-                    .reference_speed
-                    .into_iter()
-                    .fold(scenario, Scenario::with_reference_speed)
-            };
-            match self.traces.as_slice() {
-                [] => vec![model],
-                traces => traces.iter().map(with_trace).collect(),
-            }
-        };
-        let scenarios = models.into_iter().map(loaded).collect();
-        Ok((
-            sweep,
-            Prepared {
-                scenarios,
-                policies,
-            },
-        ))
     }
 
     /// A model's level counts the trace and the rule files that it names among its inputs.
@@ -198,15 +137,105 @@ impl GridSweep {
     }
 }
 
+impl From<GridSweep> for Simulation {
+    fn from(sweep: GridSweep) -> Self {
+        Self::Grid(sweep)
+    }
+}
+
+impl Kind for GridSweep {
+    fn element(&self) -> &'static str {
+        "grid"
+    }
+
+    fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    fn level_counts(&self) -> Vec<usize> {
+        vec![
+            self.models.len(),
+            self.traces.len(),
+            self.intensities.len(),
+            self.policies.len(),
+        ]
+    }
+
+    fn metric_names(&self) -> Vec<&'static str> {
+        Self::metrics().collect()
+    }
+
+    fn print(&self, xml: &mut Writer) {
+        xml::print(xml, self);
+    }
+
+    fn validate(&self) -> Result<(), String> {
+        if self.models.is_empty() {
+            return Err("a grid simulation needs a model".into());
+        }
+        #[cfg(feature = "batch")]
+        if self
+            .traces
+            .iter()
+            .any(|trace| trace.group_by != Default::default())
+        {
+            return Err(
+                "a grid's results are grouped by user, so its traces take no grouping".into(),
+            );
+        }
+        check_intensities(&self.intensities)
+    }
+
+    fn prepare(&self, mut sweep: Sweep, folder: &Path) -> Result<(Sweep, Simulate), Error> {
+        let models = self.models.iter().map(|model| self.open(model, folder));
+        let (levels, models): (Vec<_>, Vec<_>) = models.collect::<Result<_, _>>()?;
+        sweep = sweep.with_levels("model", levels);
+        if !self.traces.is_empty() {
+            let levels = self.traces.iter().map(|trace| trace.level(folder));
+            sweep = sweep.with_levels("workload", levels.collect::<Result<Vec<_>, _>>()?);
+        }
+        sweep = with_intensities(sweep, &self.intensities);
+        let policies = self.policies.iter().map(|policy| policy.open(folder));
+        let (levels, policies): (Vec<_>, Vec<_>) = policies.collect::<Result<_, _>>()?;
+        if !policies.is_empty() {
+            sweep = sweep.with_levels("policy", levels);
+        }
+        sweep = self.settings().bind(sweep);
+
+        let loaded = |model: Scenario| {
+            let with_trace = |trace: &TraceInput| {
+                let scenario = model
+                    .clone()
+                    .with_trace(folder.join(&trace.file))
+                    .with_trace_options(trace.options());
+                trace
+                    .reference_speed
+                    .into_iter()
+                    .fold(scenario, Scenario::with_reference_speed)
+            };
+            match self.traces.as_slice() {
+                [] => vec![model],
+                traces => traces.iter().map(with_trace).collect(),
+            }
+        };
+        let scenarios = models.into_iter().map(loaded).collect();
+        let prepared = Prepared {
+            scenarios,
+            policies,
+        };
+        Ok((sweep, Box::new(move |run| prepared.simulate(run))))
+    }
+}
+
 #[derive(Debug)]
-pub(super) struct Prepared {
+struct Prepared {
     /// By model, then by trace.
     scenarios: Vec<Vec<Scenario>>,
     policies: Vec<Factory>,
 }
 
 impl Prepared {
-    pub(super) fn simulate(&self, run: &Run<'_>) -> Result<Measures, RunError> {
+    fn simulate(&self, run: &Run<'_>) -> Result<Measures, RunError> {
         let base = &self.scenarios[run.index("model")?][run.index("workload").unwrap_or(0)];
         let mut scenario = base
             .clone()
@@ -223,5 +252,14 @@ impl Prepared {
         Ok(notes
             .map(|note| format!("{model}: {note}"))
             .fold(measures, Measures::with_note))
+    }
+}
+
+impl From<grid::Error> for Error {
+    fn from(error: grid::Error) -> Self {
+        match error {
+            grid::Error::Text(faults) => Self::Text(faults),
+            other => Self::invalid(other),
+        }
     }
 }

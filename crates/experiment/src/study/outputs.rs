@@ -1,14 +1,10 @@
-//! Which metrics a study keeps, and which files it writes.
+//! The outputs wanted of a study.
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use gridloom_core::output::OutputFile;
 use gridloom_core::suggest;
 
-use super::stored::Bounded;
-use super::{BatchSweep, Error, GridSweep, Plan, Results, Simulation, Study};
-use crate::files::folder_of;
+use super::Simulation;
 
 /// What a file of results holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -94,72 +90,14 @@ impl Outputs {
         self.files.push((kind, file.into()));
         self
     }
-
-    /// Finds before the runs what would otherwise fail after them.
-    pub(super) fn check(&self, study: &Study) -> Result<(), Error> {
-        for metric in &self.metrics {
-            check_metric(metric, &study.simulations).map_err(Error::Setting)?;
-        }
-        for (index, (_, file)) in self.files.iter().enumerate() {
-            let path = resolve(&study.folder, file);
-            if self.files[..index]
-                .iter()
-                .any(|(_, earlier)| earlier == file)
-            {
-                return Err(Error::Setting(format!(
-                    "two outputs are both {}",
-                    path.display()
-                )));
-            }
-            let folder = Path::new(".").join(folder_of(&path));
-            if !folder.is_dir() || path.is_dir() {
-                return Err(Error::Setting(format!(
-                    "cannot write {}: it is not a file in an existing folder",
-                    path.display()
-                )));
-            }
-        }
-        Ok(())
-    }
-
-    pub(super) fn spare_inputs(&self, folder: &Path, plan: &Plan) -> Result<(), Error> {
-        let existing = self
-            .files
-            .iter()
-            .filter_map(|(_, file)| resolve(folder, file).canonicalize().ok());
-        for output in existing {
-            let is_output = |path: &&Path| path.canonicalize().is_ok_and(|path| path == output);
-            if let Some(input) = plan.input_files().find(is_output) {
-                return Err(Error::Setting(format!(
-                    "an output would overwrite the input {}",
-                    input.display()
-                )));
-            }
-        }
-        Ok(())
-    }
-
-    pub(super) fn select(&self, results: &mut Results) {
-        let place = |metric: &str| self.metrics.iter().position(|wanted| wanted == metric);
-        results.retain(|class, metric| {
-            (self.per_class || class.is_none())
-                && (self.metrics.is_empty() || place(metric).is_some())
-        });
-        let groups = results.rows.chunk_by_mut(|a, b| {
-            (&a.simulation, &a.levels, &a.class) == (&b.simulation, &b.levels, &b.class)
-        });
-        groups.for_each(|rows| rows.sort_by_key(|row| place(&row.metric)));
-    }
 }
 
 pub(super) fn check_metric(metric: &str, simulations: &[Simulation]) -> Result<(), String> {
-    let has = |kind: fn(&Simulation) -> bool| simulations.iter().any(kind);
     let mut known = Vec::new();
-    if has(|simulation| matches!(simulation, Simulation::Batch(_))) {
-        known.extend(BatchSweep::metrics());
-    }
-    if has(|simulation| matches!(simulation, Simulation::Grid(_))) {
-        known.extend(GridSweep::metrics());
+    for name in simulations.iter().flat_map(|it| it.kind().metric_names()) {
+        if !known.contains(&name) {
+            known.push(name);
+        }
     }
     if known.is_empty() || known.contains(&metric) {
         return Ok(());
@@ -171,59 +109,4 @@ pub(super) fn check_metric(metric: &str, simulations: &[Simulation]) -> Result<(
             known.join(", ")
         ),
     })
-}
-
-/// `-` is standard output wherever the study is.
-fn resolve(folder: &Path, file: &Path) -> PathBuf {
-    if file == Path::new("-") {
-        file.to_owned()
-    } else {
-        folder.join(file)
-    }
-}
-
-impl Study {
-    /// Where its outputs go.
-    pub fn output_paths(&self) -> impl Iterator<Item = PathBuf> {
-        self.outputs
-            .files
-            .iter()
-            .map(|(_, file)| resolve(&self.folder, file))
-    }
-
-    /// Writes the files of its outputs, each whole or not at all. `report` renders a page, as
-    /// `gridloom_report::study::page` can; it is called only if one is wanted. Results without
-    /// any run write nothing, so that they do not replace earlier ones.
-    ///
-    /// # Errors
-    /// The first file that cannot be written, or would be too long to be read back. The others
-    /// are written all the same.
-    pub fn write_outputs(
-        &self,
-        results: &Results,
-        report: impl Fn(&Results) -> String,
-    ) -> io::Result<()> {
-        if results.runs.is_empty() {
-            return Ok(());
-        }
-        let write = |((kind, _), path): (&(OutputKind, _), PathBuf)| {
-            let mut file = OutputFile::create(&path)?;
-            match kind {
-                OutputKind::Csv => results.write_csv(&mut file)?,
-                OutputKind::RunsCsv => results.write_runs_csv(&mut file)?,
-                OutputKind::Json => results.write_json(&mut file)?,
-                OutputKind::Xml => {
-                    // Running this copy must not write over the files of this run, or itself.
-                    let mut copy = self.as_seen_from(&path);
-                    copy.outputs.files.clear();
-                    Bounded::xml(&mut file).write_all(copy.print_with(results).as_bytes())?;
-                }
-                OutputKind::Report => file.write_all(report(results).as_bytes())?,
-            }
-            file.commit()
-        };
-        let files = self.outputs.files.iter().zip(self.output_paths());
-        let written: Vec<_> = files.map(write).collect();
-        written.into_iter().collect()
-    }
 }

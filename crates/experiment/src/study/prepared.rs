@@ -1,9 +1,10 @@
 //! From a study to its runs, and from those to the built-in simulators.
 
-use super::{
-    Completion, Error, Measures, Outputs, Plan, Results, Run, RunError, Runner, Simulation, Study,
-    Sweep, batch, grid,
-};
+use std::collections::HashMap;
+use std::fmt;
+
+use super::kind::Simulate;
+use super::{Completion, Error, Outputs, Plan, Results, Runner, Simulation, Study, Sweep};
 
 impl Study {
     /// Hashes and checks the inputs, and lists the runs.
@@ -11,33 +12,33 @@ impl Study {
     /// # Errors
     /// If an input is missing or faulty, or the settings do not fit together.
     pub fn prepare(&self) -> Result<Prepared, Error> {
-        let cells = self.simulations.iter().map(Simulation::cell_count);
+        let kinds = self.simulations.iter().map(Simulation::kind);
+        let cells = kinds.clone().map(|kind| {
+            let counts = kind.level_counts().into_iter();
+            counts.fold(1, |cells: usize, count| cells.saturating_mul(count.max(1)))
+        });
         if cells.fold(0, usize::saturating_add) > Plan::MAX_RUNS {
             return Err(Plan::too_many());
         }
-        self.outputs.check(self)?;
-        let (mut sweeps, mut simulators) = (Vec::new(), Vec::new());
-        for (index, simulation) in self.simulations.iter().enumerate() {
-            let name = simulation.name(index);
-            simulation
-                .validate()
+        self.check_outputs()?;
+        let (mut sweeps, mut simulators) = (Vec::new(), HashMap::new());
+        for (index, kind) in kinds.enumerate() {
+            let name = match (kind.name(), index) {
+                (Some(name), _) => name.to_owned(),
+                (None, 0) => kind.element().to_owned(),
+                (None, _) => format!("{}-{}", kind.element(), index + 1),
+            };
+            kind.validate()
                 .map_err(|fault| Error::Setting(format!("in `{name}`, {fault}")))?;
-            let sweep = Sweep::new(name)
+            let sweep = Sweep::new(&name)
                 .with_seed(self.seed)
                 .with_replications(self.replications);
-            let (sweep, simulator) = match simulation {
-                Simulation::Batch(batch) => batch
-                    .prepare(sweep, &self.folder)
-                    .map(|(sweep, it)| (sweep, Simulator::Batch(it.into())))?,
-                Simulation::Grid(grid) => grid
-                    .prepare(sweep, &self.folder)
-                    .map(|(sweep, it)| (sweep, Simulator::Grid(it)))?,
-            };
+            let (sweep, simulate) = kind.prepare(sweep, &self.folder)?;
             sweeps.push(sweep);
-            simulators.push(simulator);
+            simulators.insert(name, simulate);
         }
         let plan = Plan::new(&self.name, sweeps)?.with_confidence(self.confidence)?;
-        self.outputs.spare_inputs(&self.folder, &plan)?;
+        self.refuse_overwriting_inputs(&plan)?;
         Ok(Prepared {
             plan,
             simulators,
@@ -54,17 +55,11 @@ impl Study {
     }
 }
 
-#[derive(Debug)]
-enum Simulator {
-    Batch(Box<batch::Prepared>),
-    Grid(grid::Prepared),
-}
-
 /// A [`Study`] whose inputs have been hashed and checked.
-#[derive(Debug)]
 pub struct Prepared {
     plan: Plan,
-    simulators: Vec<Simulator>,
+    /// By the name of their sweep.
+    simulators: HashMap<String, Simulate>,
     outputs: Outputs,
 }
 
@@ -80,8 +75,10 @@ impl Prepared {
     /// # Errors
     /// If the store cannot be read or written.
     pub fn run(&self, runner: &Runner) -> Result<Completion, Error> {
-        let mut outcome = runner.run(&self.plan, |run| self.simulate(run))?;
-        self.outputs.select(&mut outcome.results);
+        let mut outcome = runner.run(&self.plan, |run| self.simulators[run.sweep()](run))?;
+        outcome
+            .results
+            .select(&self.outputs.metrics, self.outputs.per_class);
         Ok(outcome)
     }
 
@@ -91,14 +88,15 @@ impl Prepared {
     /// If a store cannot be read.
     pub fn merge(&self, runner: &Runner) -> Result<Results, Error> {
         let mut results = runner.merge(&self.plan)?;
-        self.outputs.select(&mut results);
+        results.select(&self.outputs.metrics, self.outputs.per_class);
         Ok(results)
     }
+}
 
-    fn simulate(&self, run: &Run<'_>) -> Result<Measures, RunError> {
-        match &self.simulators[run.sweep_index] {
-            Simulator::Batch(batch) => batch.simulate(run),
-            Simulator::Grid(grid) => grid.simulate(run),
-        }
+impl fmt::Debug for Prepared {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Prepared")
+            .field("plan", &self.plan)
+            .finish_non_exhaustive()
     }
 }

@@ -1,6 +1,9 @@
 //! Lists of pool sizes and intensities, as study files and flags write them.
 
-use super::Error;
+use gridloom_study::xml::Element;
+use gridloom_text::xml::Writer;
+
+use super::{Error, Plan};
 
 /// The most values in one list.
 const MAX_VALUES: usize = 10_000;
@@ -71,4 +74,39 @@ pub fn parse_sizes(text: &str) -> Result<Vec<u32>, Error> {
             .ok_or_else(|| Error::Setting(fault()))
     };
     parse_values(text)?.into_iter().map(size).collect()
+}
+
+/// Reads the lists of one study file. A short range stands for many values, so they are counted.
+#[derive(Default)]
+pub(super) struct ValueLists {
+    values_read: usize,
+}
+
+impl ValueLists {
+    pub(super) fn read<T>(
+        &mut self,
+        element: &mut Element<'_>,
+        parse: fn(&str) -> Result<Vec<T>, Error>,
+    ) -> Vec<T> {
+        let list = element
+            .require("values")
+            .with("values", parse)
+            .unwrap_or_default();
+        self.values_read += list.len();
+        if self.values_read > Plan::MAX_RUNS {
+            element.fault(Plan::too_many());
+        }
+        list
+    }
+}
+
+/// In pieces, so that a long list reads back.
+pub(super) fn print_values(xml: &mut Writer, element: &str, values: &[impl ToString]) {
+    for values in values.chunks(1000) {
+        xml.open(element).set("values", spaced(values)).close();
+    }
+}
+
+pub(super) fn spaced(values: &[impl ToString]) -> String {
+    Vec::from_iter(values.iter().map(ToString::to_string)).join(" ")
 }

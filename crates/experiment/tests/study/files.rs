@@ -170,9 +170,12 @@ fn what_is_no_study_or_too_much_is_refused() {
         ("<study version='1'/>".into(), "needs a <batch> or a <grid>"),
         (
             "<study version='1'>\n<batch></study>".into(),
-            "line 2, column 8: malformed XML",
+            "line 2, column 8: the XML is malformed",
         ),
-        ("<study version='1'><batch>".into(), "ends before </study>"),
+        (
+            "<study version='1'><batch>".into(),
+            "ends before its root element is closed",
+        ),
         (
             "<!DOCTYPE study [<!ENTITY a 'b'>]><study/>".into(),
             "cannot have a DOCTYPE",
@@ -183,7 +186,7 @@ fn what_is_no_study_or_too_much_is_refused() {
         ),
         (
             inside(format!("<a {}/>", "b='' ".repeat(100_000))),
-            "limit of 64 attributes",
+            "limit of 100 attributes",
         ),
         (
             inside("<nodes values='1:1e9'/>".into()),

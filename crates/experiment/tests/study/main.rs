@@ -1,11 +1,8 @@
-//! Studies: the runner, study files and both simulators.
+//! Study files, and sweeps of the built-in simulators.
 
 mod compat;
 mod files;
-mod findings;
-mod runner;
 mod simulators;
-mod slurm;
 mod stored;
 
 use std::path::{Path, PathBuf};

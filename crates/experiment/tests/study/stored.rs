@@ -125,7 +125,10 @@ fn results_that_are_not_whole_are_refused() {
     let level = r#"<level factor="policy" value="a"/>"#;
     for (text, cause) in [
         (study.print(), "holds no <results>"),
-        (xml[..last_run.start].to_owned(), "ends before </study>"),
+        (
+            xml[..last_run.start].to_owned(),
+            "ends before its root element is closed",
+        ),
         (
             xml.replace(&xml[last_run], ""),
             "expected the 6 completed runs, found 5",

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::hash::Hash;
 
 use gridloom_core::units::format_percent;
-use gridloom_experiment::study::{Estimate, FactorSummary, Metric, Results, Row, SweepSummary};
+use gridloom_study::{Estimate, FactorSummary, Metric, Results, Row, SweepSummary};
 
 use crate::chart::{Axis, Bars, Plot, Series, Svg};
 

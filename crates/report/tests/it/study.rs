@@ -2,8 +2,8 @@
 #![cfg(all(feature = "classes", feature = "study"))]
 
 use gridloom_core::Job;
-use gridloom_experiment::study::{Input, Measures, Plan, Results, Runner, Sweep};
 use gridloom_report::{Page, classes, study};
+use gridloom_study::{Input, Measures, Plan, Results, Runner, Sweep};
 use gridloom_workload::classes::{Finder, Log};
 
 fn results(sweep: Sweep, classes: u32) -> Results {

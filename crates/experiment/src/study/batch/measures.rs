@@ -1,15 +1,15 @@
 //! What a study keeps of a batch run.
 
 use gridloom_batch::Group;
-use gridloom_core::units::format_number;
 use gridloom_core::{Label, PoolUnit};
+use gridloom_text::units::format_number;
 
 use crate::batch;
 use crate::study::Measures;
-use crate::study::built_in::Gauges;
+use crate::study::kind::MetricTable;
 
 /// Measured for the whole and for each class.
-const GROUP_METRICS: Gauges<Group> = Gauges(&[
+const GROUP_METRICS: MetricTable<Group> = MetricTable(&[
     ("mean_wait_s", |group| Some(group.wait_s?.mean)),
     ("p95_wait_s", |group| Some(group.wait_s?.p95)),
     ("mean_bounded_slowdown", |group| {
@@ -27,7 +27,7 @@ const GROUP_METRICS: Gauges<Group> = Gauges(&[
     ("jobs", |group| Some(group.jobs as f64)),
 ]);
 const OFFERED_LOAD: &str = "offered_load_nodes";
-const RUN_METRICS: Gauges<batch::Results> = Gauges(&[
+const RUN_METRICS: MetricTable<batch::Results> = MetricTable(&[
     (OFFERED_LOAD, |run| run.offered_load_nodes),
     ("makespan_s", |run| run.summary.makespan_s),
     ("read", |run| Some(run.summary.read as f64)),
@@ -86,11 +86,11 @@ pub(super) fn notes(run: &batch::Results, is_trace: bool) -> Vec<String> {
             "jobs wider than a pool of {nodes} were rejected, and are not in the waits"
         ));
     }
-    let pressure = run.offered_load_nodes.unwrap_or(0.0) / f64::from(nodes);
-    if pressure >= 1.0 {
-        notes.push(format!("where the offered load exceeds a pool of {nodes}, waits would keep growing if it lasted"));
-    } else if pressure > 0.9 && run.horizon.is_some_and(|horizon| horizon.is_long_run()) {
-        notes.push(format!("where the offered load is over 90% of a pool of {nodes}, waits may not have settled; try a longer horizon"));
+    let load = run.offered_load_nodes.unwrap_or(0.0) / f64::from(nodes);
+    if load >= 1.0 {
+        notes.push(format!("some runs offer more work than a pool of {nodes} can do, so their waits would keep growing if the workload went on"));
+    } else if load > 0.9 && run.horizon.is_some_and(|horizon| horizon.is_long_run()) {
+        notes.push(format!("some runs load a pool of {nodes} to over 90%, so their waits may not have settled; try a longer horizon"));
     }
     notes
 }

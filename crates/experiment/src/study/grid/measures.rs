@@ -2,9 +2,9 @@
 
 use crate::grid::Results;
 use crate::study::Measures;
-use crate::study::built_in::Gauges;
+use crate::study::kind::MetricTable;
 
-pub(super) const METRICS: Gauges<Results> = Gauges(&[
+pub(super) const METRICS: MetricTable<Results> = MetricTable(&[
     ("makespan_s", |run| run.summary.makespan_s),
     ("mean_turnaround_s", |run| {
         Some(run.summary.turnaround_s?.mean)

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use gridloom_policy::dispatch::{Factory, UnknownPolicy};
 
 use crate::grid;
-use crate::study::workloads::{file_input, path_text};
+use crate::study::kind::{file_input, path_text};
 use crate::study::{Error, Level};
 
 /// A policy for the top masters. Two are equal if their names are.

@@ -1,0 +1,107 @@
+//! What a study needs of each kind of sweep, and what those kinds have in common.
+
+use std::path::Path;
+
+use gridloom_text::xml::Writer;
+
+use super::{Error, Input, Measures, Run, RunError, Sweep};
+
+/// Makes one run of a sweep whose inputs have been opened.
+pub(super) type Simulate = Box<dyn Fn(&Run<'_>) -> Result<Measures, RunError> + Send + Sync>;
+
+/// The sweep of one simulator. A new kind also needs its lines in `simulation.rs` and `study.xsd`.
+pub(super) trait Kind {
+    /// Its element in a study file.
+    fn element(&self) -> &'static str;
+
+    /// The name that the user gave it.
+    fn name(&self) -> Option<&str>;
+
+    /// How many levels were given for each factor.
+    fn level_counts(&self) -> Vec<usize>;
+
+    /// The metrics that its runs give.
+    fn metric_names(&self) -> Vec<&'static str>;
+
+    /// Checks all that can be checked without opening a file.
+    fn validate(&self) -> Result<(), String>;
+
+    /// Opens the inputs, and adds the factors to `sweep`.
+    fn prepare(&self, sweep: Sweep, folder: &Path) -> Result<(Sweep, Simulate), Error>;
+
+    /// Writes the settings and children of its open element.
+    fn print(&self, xml: &mut Writer);
+}
+
+/// A path as results and study files spell it.
+pub(super) fn path_text(path: &Path) -> String {
+    path.to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+pub(super) fn file_input(folder: &Path, file: &Path) -> Result<Input, Error> {
+    Input::file(path_text(file), folder.join(file))
+}
+
+/// The setters of a sweep's `name` and `intensities`.
+macro_rules! sweep_setters {
+    () => {
+        /// Sets [`name`](Self::name).
+        #[must_use]
+        pub fn with_name(mut self, name: impl Into<String>) -> Self {
+            self.name = Some(name.into());
+            self
+        }
+
+        /// Adds intensities.
+        #[must_use]
+        pub fn with_intensities(mut self, intensities: impl IntoIterator<Item = f64>) -> Self {
+            self.intensities.extend(intensities);
+            self
+        }
+    };
+}
+pub(super) use sweep_setters;
+
+pub(super) fn check_intensities(intensities: &[f64]) -> Result<(), String> {
+    match intensities
+        .iter()
+        .find(|factor| !(factor.is_finite() && **factor > 0.0))
+    {
+        Some(factor) => Err(format!("an intensity must be above 0, found {factor}")),
+        None => Ok(()),
+    }
+}
+
+/// The factor is there even if it has one level, so that adding another keeps the stored runs.
+pub(super) fn with_intensities(sweep: Sweep, intensities: &[f64]) -> Sweep {
+    sweep.with_factor(
+        "intensity",
+        if intensities.is_empty() {
+            &[1.0]
+        } else {
+            intensities
+        },
+    )
+}
+
+/// Metrics by name, each with the way to take it from a `T`.
+pub(super) struct MetricTable<T: 'static>(pub(super) &'static [Metric<T>]);
+
+type Metric<T> = (&'static str, fn(&T) -> Option<f64>);
+
+impl<T> MetricTable<T> {
+    pub(super) fn names(&self) -> impl Iterator<Item = &'static str> + use<T> {
+        self.0.iter().map(|(name, _)| *name)
+    }
+
+    /// Adds them all to `measures`, for one class or for the whole.
+    pub(super) fn read(&self, source: &T, class: Option<&str>, measures: Measures) -> Measures {
+        self.0
+            .iter()
+            .fold(measures, |all, (name, value)| match class {
+                Some(class) => all.with_class(class, *name, value(source)),
+                None => all.with(*name, value(source)),
+            })
+    }
+}

@@ -1,0 +1,48 @@
+//! The settings of a sweep or a trace, which are both printed and hashed.
+
+use gridloom_text::xml::Writer;
+
+use super::{Input, Sweep};
+
+/// Settings as a study file writes them. Those at their default are left out, so that a setting
+/// added by a later release does not change the hash of a stored run.
+#[derive(Debug, Default)]
+pub(super) struct Settings(Vec<(&'static str, String)>);
+
+impl Settings {
+    pub(super) fn with(mut self, name: &'static str, value: Option<impl ToString>) -> Self {
+        self.0.extend(value.map(|value| (name, value.to_string())));
+        self
+    }
+
+    pub(super) fn with_changed<T: Default + PartialEq + ToString>(
+        self,
+        name: &'static str,
+        value: T,
+    ) -> Self {
+        self.with(name, (value != T::default()).then_some(value))
+    }
+
+    /// Writes them as attributes of the open element.
+    pub(super) fn print(&self, xml: &mut Writer) {
+        for (name, value) in &self.0 {
+            xml.set(name, value);
+        }
+    }
+
+    /// Makes every run of `sweep` depend on them.
+    pub(super) fn bind(&self, sweep: Sweep) -> Sweep {
+        self.input("settings")
+            .into_iter()
+            .fold(sweep, Sweep::with_input)
+    }
+
+    pub(super) fn input(&self, name: &str) -> Option<Input> {
+        let lines: String = self
+            .0
+            .iter()
+            .map(|(name, value)| format!("{name}={value:?}\n"))
+            .collect();
+        (!lines.is_empty()).then(|| Input::new(name, lines))
+    }
+}

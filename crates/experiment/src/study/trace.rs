@@ -1,0 +1,159 @@
+//! The traces that a study names.
+
+use std::path::{Path, PathBuf};
+
+use gridloom_study::xml::{COUNT, Element};
+use gridloom_text::units::{format_exact_duration, parse_duration};
+use gridloom_text::xml::Writer;
+use gridloom_trace::{ReadOptions, Transform};
+
+use super::file::{file, open_file};
+use super::kind::{file_input, path_text};
+use super::settings::Settings;
+use super::{Error, Level};
+#[cfg(feature = "batch")]
+use crate::batch::GroupBy;
+
+/// A trace in any format, and how it is read.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct TraceInput {
+    /// Where it is, relative to the study's folder.
+    pub file: PathBuf,
+    /// What results call it; by default, its path.
+    pub name: Option<String>,
+    /// Whether malformed records are skipped and counted.
+    pub lenient: bool,
+    /// The columns of a `sacct` dump that has no header.
+    pub columns: Vec<String>,
+    /// The time zone of a `sacct` dump.
+    pub time_zone: Option<String>,
+    /// The `strftime` pattern of a `sacct` dump's times.
+    pub time_format: Option<String>,
+    /// The MFlop/s that turn run times into work, and back.
+    pub reference_speed: Option<f64>,
+    /// Keeps the jobs submitted this many seconds after the first, or later.
+    pub since: Option<f64>,
+    /// Keeps the jobs submitted less than this many seconds after the first.
+    pub until: Option<f64>,
+    /// Keeps only this many jobs.
+    pub first: Option<usize>,
+    /// What makes the classes of a batch run.
+    #[cfg(feature = "batch")]
+    pub group_by: GroupBy,
+}
+
+impl TraceInput {
+    /// The whole trace at `file`, read strictly.
+    pub fn new(file: impl Into<PathBuf>) -> Self {
+        Self {
+            file: file.into(),
+            name: None,
+            lenient: false,
+            columns: Vec::new(),
+            time_zone: None,
+            time_format: None,
+            reference_speed: None,
+            since: None,
+            until: None,
+            first: None,
+            #[cfg(feature = "batch")]
+            group_by: GroupBy::default(),
+        }
+    }
+
+    pub(super) fn level_name(&self) -> String {
+        self.name.clone().unwrap_or_else(|| path_text(&self.file))
+    }
+
+    fn settings(&self) -> Settings {
+        let settings = Settings::default()
+            .with_changed("lenient", self.lenient)
+            .with_changed("sacct-columns", self.columns.join(","))
+            .with("time-zone", self.time_zone.as_ref())
+            .with("time-format", self.time_format.as_ref())
+            .with("reference-speed", self.reference_speed)
+            .with("since", self.since.map(format_exact_duration))
+            .with("until", self.until.map(format_exact_duration))
+            .with("first", self.first);
+        #[cfg(feature = "batch")]
+        let settings = settings.with_changed("by", self.group_by);
+        settings
+    }
+
+    pub(super) fn options(&self) -> ReadOptions {
+        let transform = self
+            .since
+            .into_iter()
+            .fold(Transform::new(), Transform::with_since);
+        let transform = self
+            .until
+            .into_iter()
+            .fold(transform, Transform::with_until);
+        let transform = self
+            .first
+            .into_iter()
+            .fold(transform, Transform::with_first);
+        let options = ReadOptions::new()
+            .with_lenient(self.lenient)
+            .with_columns(&self.columns);
+        let options = self
+            .time_zone
+            .iter()
+            .fold(options, ReadOptions::with_time_zone);
+        let options = self
+            .time_format
+            .iter()
+            .fold(options, ReadOptions::with_time_format);
+        let options = self
+            .reference_speed
+            .into_iter()
+            .fold(options, ReadOptions::with_reference_speed);
+        options.with_transform(transform)
+    }
+
+    /// Its level, once the file has been hashed and its header read.
+    pub(super) fn level(&self, folder: &Path) -> Result<Level, Error> {
+        let name = self.level_name();
+        let level = Level::new(&name).with_input(file_input(folder, &self.file)?);
+        self.options()
+            .open(folder.join(&self.file))
+            .map_err(Error::invalid)?;
+        let settings = self.settings().input(&format!("settings of {name}"));
+        Ok(settings.into_iter().fold(level, Level::with_input))
+    }
+
+    pub(super) fn parse(mut element: Element<'_>) -> Self {
+        let columns = |list: String| {
+            list.split(',')
+                .map(str::trim)
+                .filter(|name| !name.is_empty())
+                .map(str::to_owned)
+                .collect()
+        };
+        let is_speed = |speed: &f64| speed.is_finite() && *speed > 0.0;
+        Self {
+            file: file(&mut element),
+            name: element.text("name"),
+            lenient: element.flag("lenient").unwrap_or(false),
+            columns: element
+                .text("sacct-columns")
+                .map(columns)
+                .unwrap_or_default(),
+            time_zone: element.text("time-zone"),
+            time_format: element.text("time-format"),
+            reference_speed: element.checked("reference-speed", "MFlop/s above 0", is_speed),
+            since: element.with("since", parse_duration),
+            until: element.with("until", parse_duration),
+            first: element.checked("first", COUNT, |&count| count > 0),
+            #[cfg(feature = "batch")]
+            group_by: element.value("by").unwrap_or_default(),
+        }
+    }
+
+    pub(super) fn print(&self, xml: &mut Writer) {
+        self.settings()
+            .print(open_file(xml, "trace", &self.file).set_optional("name", self.name.as_ref()));
+        xml.close();
+    }
+}

@@ -1,0 +1,5 @@
+//! Studies of toy experiments.
+
+mod findings;
+mod runner;
+mod slurm;
