@@ -24,7 +24,7 @@ pub struct Comparison {
 }
 
 /// Sums of pairs, taken from the first pair so that large, steady values do not cancel.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 struct Correlation {
     origin: Option<(f64, f64)>,
     count: f64,
@@ -56,7 +56,7 @@ impl Correlation {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Comparer {
     measured: Digest,
     simulated: Digest,

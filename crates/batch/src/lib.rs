@@ -1,13 +1,13 @@
 #![doc = include_str!("../README.md")]
 
 mod comparison;
-mod ends;
 mod error;
 mod node_ids;
 mod queue_length;
+mod recorder;
 mod results;
 mod rules;
-mod run;
+mod simulation;
 mod simulator;
 mod summary;
 mod timeline;

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use gridloom_policy::batch::Ticket;
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct NodeIds {
     /// Runs of free nodes, from first to one past the last. Neighbouring runs are joined.
     free: BTreeMap<u32, u32>,

@@ -33,7 +33,7 @@ pub(crate) struct QueueClock {
 }
 
 impl QueueClock {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn change(&mut self, by: isize, now: f64, period: &Range<f64>) {
         if self.length >= self.time_at.len() {
             self.time_at.push(0.0);

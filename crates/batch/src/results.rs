@@ -3,14 +3,13 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use gridloom_core::{Job, JobOutcome, Label};
-use gridloom_policy::batch::Ticket;
+use gridloom_core::{JobOutcome, Label};
 use gridloom_stats::{Digest, Snapshot};
 
 use crate::comparison::Comparer;
 use crate::queue_length::QueueClock;
-use crate::run::Monitor;
-use crate::summary::{overlap, span};
+use crate::recorder::ClassId;
+use crate::summary::overlap;
 use crate::timeline::TimelineBuilder;
 use crate::{Comparison, Error, QueueLength, Simulator, Summary, Timeline};
 
@@ -57,8 +56,8 @@ pub struct Group {
     pub utilisation_pct: Option<f64>,
 }
 
-#[derive(Debug, Default)]
-struct Tally {
+#[derive(Debug, Clone, Default)]
+struct GroupStatistics {
     class: Option<Label>,
     wait: Digest,
     response: Digest,
@@ -67,7 +66,7 @@ struct Tally {
     queue: QueueClock,
 }
 
-impl Tally {
+impl GroupStatistics {
     fn group(&self, span: Option<f64>, nodes: u32) -> Group {
         let jobs = self.wait.count();
         Group {
@@ -83,89 +82,107 @@ impl Tally {
     }
 }
 
-#[derive(Debug)]
-pub(crate) struct Collector {
+/// All that [`Measurements`] add to a [`Summary`].
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Breakdown {
     period: Range<f64>,
     timeline_steps: usize,
-    /// The first is for jobs without a class.
-    tallies: Vec<Tally>,
-    by_class: HashMap<Label, usize>,
-    /// The tally of each job in flight, by ticket index.
-    tally_of: Vec<usize>,
+    /// By class. The first is for jobs without one.
+    groups: Vec<GroupStatistics>,
+    ids: HashMap<Label, ClassId>,
     queue: QueueClock,
     timeline: Option<TimelineBuilder>,
     comparer: Comparer,
-    last_release: f64,
 }
 
-impl Collector {
+impl Breakdown {
     pub(crate) fn new(settings: &Simulator) -> Self {
         Self {
             period: settings.bounds(),
             timeline_steps: settings.timeline_steps,
-            tallies: vec![Tally::default()],
-            by_class: HashMap::new(),
-            tally_of: Vec::new(),
-            queue: QueueClock::default(),
-            timeline: None,
-            comparer: Comparer::default(),
-            last_release: 0.0,
+            groups: vec![GroupStatistics::default()],
+            ..Self::default()
         }
     }
 
-    #[inline(always)]
-    fn change_queue(&mut self, tally: usize, by: isize, now: f64) {
-        self.queue.change(by, now, &self.period);
-        // Until a job has a class, the whole queue is that of the first tally.
-        if self.tallies.len() > 1 {
-            self.tallies[tally].queue.change(by, now, &self.period);
+    pub(crate) fn class(&mut self, class: &Label) -> Result<ClassId, Error> {
+        if let Some(&id) = self.ids.get(class) {
+            return Ok(id);
         }
-    }
-
-    fn tally_for(&mut self, class: &Label) -> Result<usize, Error> {
-        if let Some(&index) = self.by_class.get(class) {
-            return Ok(index);
-        }
-        if self.by_class.len() == Simulator::MAX_CLASSES {
+        if self.ids.len() == Simulator::MAX_CLASSES {
             return Err(Error::Setting(format!(
                 "the jobs have more than {} classes",
                 Simulator::MAX_CLASSES
             )));
         }
-        if self.by_class.is_empty() {
-            self.tallies[0].queue = self.queue.clone();
+        if self.ids.is_empty() {
+            self.groups[0].queue = self.queue.clone();
         }
-        self.by_class.insert(class.clone(), self.tallies.len());
-        self.tallies.push(Tally {
+        let id = ClassId(self.groups.len() as u32);
+        self.ids.insert(class.clone(), id);
+        self.groups.push(GroupStatistics {
             class: Some(class.clone()),
-            ..Tally::default()
+            ..GroupStatistics::default()
         });
-        Ok(self.tallies.len() - 1)
+        Ok(id)
     }
 
-    pub(crate) fn finish(mut self, summary: Summary) -> Measurements {
-        let span = summary
-            .first_submit_s
-            .and_then(|first| span(&self.period, first, self.last_release));
+    #[inline]
+    pub(crate) fn change_queue(&mut self, class: ClassId, by: isize, now: f64) {
+        (self.timeline).get_or_insert_with(|| TimelineBuilder::new(now, self.timeline_steps));
+        self.queue.change(by, now, &self.period);
+        // Until a job has a class, the whole queue is that of the first group.
+        if !self.ids.is_empty() {
+            self.groups[class.0 as usize]
+                .queue
+                .change(by, now, &self.period);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn record(&mut self, class: ClassId, job: &JobOutcome) {
+        let (Some(run), Some(width), Some(slowdown)) =
+            (&job.execution, job.width, job.bounded_slowdown())
+        else {
+            return;
+        };
+        let measured_wait = job
+            .measured_wait
+            .filter(|wait| (0.0..=Simulator::MAX_TIME).contains(wait));
+        if let Some(timeline) = &mut self.timeline {
+            timeline.add(job, measured_wait);
+        }
+        let group = &mut self.groups[class.0 as usize];
+        group.node_seconds += f64::from(width) * overlap(run.allocated, run.released, &self.period);
+        if self.period.contains(&job.submit) {
+            group.wait.push(run.start - job.submit);
+            group.response.push(run.end - job.submit);
+            group.slowdown.push(slowdown);
+            if let Some(measured) = measured_wait {
+                self.comparer.push(measured, run.start - job.submit);
+            }
+        }
+    }
+
+    pub(crate) fn finish(self, summary: Summary, span: Option<f64>) -> Measurements {
         let mut classes = Vec::new();
-        if self.tallies.len() > 1 {
-            let named = self
-                .tallies
-                .iter()
-                .filter(|tally| tally.class.is_some() || tally.wait.count() > 0);
-            classes.extend(named.map(|tally| tally.group(span, summary.nodes)));
+        if !self.ids.is_empty() {
+            let listed = (self.groups.iter())
+                .filter(|group| group.class.is_some() || group.wait.count() > 0);
+            classes.extend(listed.map(|group| group.group(span, summary.nodes)));
             classes
                 .sort_by(|a, b| (a.class.is_none(), &a.class).cmp(&(b.class.is_none(), &b.class)));
         }
-        let mut all = Tally {
+        let mut groups = self.groups.into_iter();
+        let mut all = GroupStatistics {
             queue: self.queue,
-            ..std::mem::take(&mut self.tallies[0])
+            ..groups.next().unwrap_or_default()
         };
-        for tally in &self.tallies[1..] {
-            all.wait.merge(&tally.wait);
-            all.response.merge(&tally.response);
-            all.slowdown.merge(&tally.slowdown);
-            all.node_seconds += tally.node_seconds;
+        for group in groups {
+            all.wait.merge(&group.wait);
+            all.response.merge(&group.response);
+            all.slowdown.merge(&group.slowdown);
+            all.node_seconds += group.node_seconds;
         }
         let timeline = self
             .timeline
@@ -177,55 +194,6 @@ impl Collector {
             comparison: self.comparer.finish(&timeline),
             timeline,
             summary,
-        }
-    }
-}
-
-impl Monitor for Collector {
-    #[inline]
-    fn queued(&mut self, ticket: Ticket, job: &Job) -> Result<(), Error> {
-        let index = job
-            .class
-            .as_ref()
-            .map_or(Ok(0), |class| self.tally_for(class))?;
-        if ticket.index() >= self.tally_of.len() {
-            self.tally_of.resize(ticket.index() + 1, 0);
-            self.timeline
-                .get_or_insert_with(|| TimelineBuilder::new(job.submit, self.timeline_steps));
-        }
-        self.tally_of[ticket.index()] = index;
-        self.change_queue(index, 1, job.submit);
-        Ok(())
-    }
-
-    #[inline]
-    fn started(&mut self, ticket: Ticket, now: f64) {
-        self.change_queue(self.tally_of[ticket.index()], -1, now);
-    }
-
-    #[inline]
-    fn released(&mut self, ticket: Ticket, job: &JobOutcome) {
-        let (Some(run), Some(width), Some(slowdown)) =
-            (&job.execution, job.width, job.bounded_slowdown())
-        else {
-            return;
-        };
-        let measured_wait = job
-            .measured_wait
-            .filter(|wait| (0.0..=Simulator::MAX_TIME).contains(wait));
-        self.last_release = run.released;
-        if let Some(timeline) = &mut self.timeline {
-            timeline.add(job, measured_wait);
-        }
-        let tally = &mut self.tallies[self.tally_of[ticket.index()]];
-        tally.node_seconds += f64::from(width) * overlap(run.allocated, run.released, &self.period);
-        if self.period.contains(&job.submit) {
-            tally.wait.push(run.start - job.submit);
-            tally.response.push(run.end - job.submit);
-            tally.slowdown.push(slowdown);
-            if let Some(measured) = measured_wait {
-                self.comparer.push(measured, run.start - job.submit);
-            }
         }
     }
 }

@@ -174,7 +174,7 @@ impl Rules {
     /// How long the job holds its nodes, delays included; `None` if it has no run time.
     #[inline]
     pub fn hold_of(&self, job: &Job) -> Option<f64> {
-        Some(self.hold(self.run_time(known_run_time(job)?, time_limit(job))))
+        Some(self.hold(self.run_time(known_run_time(job)?, time_limit(job.requested_time))))
     }
 
     #[inline]
@@ -199,7 +199,6 @@ pub(crate) fn known_run_time(job: &Job) -> Option<f64> {
 
 /// Schedulers write 0 or a huge value for "no limit".
 #[inline]
-pub(crate) fn time_limit(job: &Job) -> Option<f64> {
-    job.requested_time
-        .filter(|&time| time > 0.0 && time <= Simulator::MAX_TIME)
+pub(crate) fn time_limit(requested_time: Option<f64>) -> Option<f64> {
+    requested_time.filter(|&time| time > 0.0 && time <= Simulator::MAX_TIME)
 }

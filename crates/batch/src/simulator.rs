@@ -6,8 +6,8 @@ use std::ops::Range;
 use gridloom_core::{Job, JobOutcome, Observer, PoolUnit};
 use gridloom_policy::batch::Policy;
 
-use crate::results::Collector;
-use crate::run::Run;
+use crate::recorder::Recorder;
+use crate::simulation::Simulation;
 use crate::{Error, Measurements, Rules, Summary};
 
 /// A pool and its rules. It holds no state, so one value can serve any number of runs.
@@ -92,8 +92,9 @@ impl Simulator {
         policy: impl Policy,
         observer: impl Observer<JobOutcome>,
     ) -> Result<Summary, Error> {
-        self.validate()?;
-        Run::new(self, policy, observer, &mut ()).simulate(jobs)
+        Ok(self
+            .replay(jobs, policy, observer, Recorder::of_totals(self)?)?
+            .summary())
     }
 
     /// Like [`run`](Self::run), with percentiles per class, a timeline and a comparison with the
@@ -117,10 +118,23 @@ impl Simulator {
         policy: impl Policy,
         observer: impl Observer<JobOutcome>,
     ) -> Result<Measurements, Error> {
-        self.validate()?;
-        let mut collector = Collector::new(self);
-        let summary = Run::new(self, policy, observer, &mut collector).simulate(jobs)?;
-        Ok(collector.finish(summary))
+        Ok(self
+            .replay(jobs, policy, observer, Recorder::new(self)?)?
+            .finish())
+    }
+
+    fn replay(
+        &self,
+        jobs: impl IntoIterator<Item = impl Borrow<Job>>,
+        policy: impl Policy,
+        mut observer: impl Observer<JobOutcome>,
+        recorder: Recorder,
+    ) -> Result<Recorder, Error> {
+        let mut simulation = Simulation::new(self, policy, recorder);
+        for job in jobs {
+            simulation.submit(job.borrow(), &mut observer)?;
+        }
+        simulation.finish(&mut observer)
     }
 
     /// The period, or all time.
@@ -130,7 +144,7 @@ impl Simulator {
             .unwrap_or(f64::NEG_INFINITY..f64::INFINITY)
     }
 
-    fn validate(&self) -> Result<(), Error> {
+    pub(crate) fn validate(&self) -> Result<(), Error> {
         let fault = if self.nodes == 0 {
             "a pool needs at least 1 node".to_owned()
         } else if self.bounds().is_empty() {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use gridloom_core::{Fate, JobOutcome, PoolUnit};
 
 use crate::Simulator;
+use crate::rules::time_limit;
 
 /// The totals of a run. Every job is accounted for: `read = completed + killed + rejected + skipped`.
 ///
@@ -66,26 +67,12 @@ pub(crate) fn overlap(from: f64, to: f64, period: &Range<f64>) -> f64 {
     if to > from { to - from } else { 0.0 }
 }
 
-/// The length of time that averages over the pool's state cover: the period, with an open side
-/// closed at the first submit or the last release.
-pub(crate) fn span(period: &Range<f64>, first: f64, last: f64) -> Option<f64> {
-    let from = if period.start.is_finite() {
-        period.start
-    } else {
-        first
-    };
-    let to = if period.end.is_finite() {
-        period.end
-    } else {
-        last
-    };
-    (to > from).then_some(to - from)
-}
-
-#[derive(Debug, Default)]
+#[derive(Debug, Clone)]
 pub(crate) struct Totals {
+    nodes: u32,
+    unit: PoolUnit,
     period: Range<f64>,
-    admitted: u64,
+    ran: u64,
     killed: u64,
     rejected: u64,
     skipped: u64,
@@ -102,63 +89,76 @@ pub(crate) struct Totals {
 }
 
 impl Totals {
-    pub(crate) fn new(period: Range<f64>) -> Self {
+    pub(crate) fn new(settings: &Simulator) -> Self {
         Self {
-            period,
-            ..Self::default()
+            nodes: settings.nodes,
+            unit: (settings.rules.cores_per_node).map_or(settings.unit, |_| PoolUnit::Nodes),
+            period: settings.bounds(),
+            ran: 0,
+            killed: 0,
+            rejected: 0,
+            skipped: 0,
+            fallbacks: 0,
+            overruns: 0,
+            first_submit: f64::INFINITY,
+            last_end: f64::NEG_INFINITY,
+            last_release: f64::NEG_INFINITY,
+            measured: 0,
+            wait: 0.0,
+            response: 0.0,
+            slowdown: 0.0,
+            node_seconds: 0.0,
         }
     }
 
     #[inline]
-    pub(crate) fn admit(&mut self, submit: f64, fallback: bool, overrun: bool) {
-        if self.admitted == 0 {
-            self.first_submit = submit;
-        }
-        self.admitted += 1;
-        self.fallbacks += u64::from(fallback);
-        self.overruns += u64::from(overrun);
-    }
-
-    pub(crate) fn refuse(&mut self, fate: Fate) {
-        match fate {
-            Fate::Rejected => self.rejected += 1,
-            _ => self.skipped += 1,
-        }
-    }
-
-    #[inline(always)]
-    pub(crate) fn finish(&mut self, outcome: &JobOutcome) {
-        let (Some(run), Some(width), Some(slowdown)) = (
-            &outcome.execution,
-            outcome.width,
-            outcome.bounded_slowdown(),
-        ) else {
+    pub(crate) fn record(&mut self, job: &JobOutcome) {
+        let (Some(run), Some(width), Some(slowdown)) =
+            (&job.execution, job.width, job.bounded_slowdown())
+        else {
+            match job.fate {
+                Fate::Rejected => self.rejected += 1,
+                _ => self.skipped += 1,
+            }
             return;
         };
-        self.killed += u64::from(outcome.fate == Fate::Killed);
+        self.ran += 1;
+        self.killed += u64::from(job.fate == Fate::Killed);
+        match time_limit(job.requested_time) {
+            Some(limit) => self.overruns += u64::from(Some(limit) < job.measured_run_time),
+            None => self.fallbacks += 1,
+        }
+        self.first_submit = self.first_submit.min(job.submit);
         // All jobs share one release delay, so the last to be released is the last to end.
-        (self.last_end, self.last_release) = (run.end, run.released);
+        if run.released >= self.last_release {
+            (self.last_end, self.last_release) = (run.end, run.released);
+        }
         self.node_seconds += f64::from(width) * overlap(run.allocated, run.released, &self.period);
-        if self.period.contains(&outcome.submit) {
+        if self.period.contains(&job.submit) {
             self.measured += 1;
-            self.wait += run.start - outcome.submit;
-            self.response += run.end - outcome.submit;
+            self.wait += run.start - job.submit;
+            self.response += run.end - job.submit;
             self.slowdown += slowdown;
         }
     }
 
-    pub(crate) fn summary(&self, settings: &Simulator) -> Summary {
+    /// The length of time that averages over the pool's state cover: the period, with an open side
+    /// closed at the first submit or the last release.
+    pub(crate) fn span(&self) -> Option<f64> {
+        let closed = |side: f64, seen: f64| if side.is_finite() { side } else { seen };
+        let from = closed(self.period.start, self.first_submit);
+        let to = closed(self.period.end, self.last_release);
+        (self.ran > 0 && to > from).then_some(to - from)
+    }
+
+    pub(crate) fn summary(&self) -> Summary {
         let mean = |sum: f64| (self.measured > 0).then(|| sum / self.measured as f64);
-        let first = (self.admitted > 0).then_some(self.first_submit);
-        let span = first.and_then(|first| span(&self.period, first, self.last_release));
+        let first = (self.ran > 0).then_some(self.first_submit);
         Summary {
-            nodes: settings.nodes,
-            unit: settings
-                .rules
-                .cores_per_node
-                .map_or(settings.unit, |_| PoolUnit::Nodes),
-            read: self.admitted + self.rejected + self.skipped,
-            completed: self.admitted - self.killed,
+            nodes: self.nodes,
+            unit: self.unit,
+            read: self.ran + self.rejected + self.skipped,
+            completed: self.ran - self.killed,
             killed: self.killed,
             rejected: self.rejected,
             skipped: self.skipped,
@@ -169,8 +169,8 @@ impl Totals {
             mean_wait_s: mean(self.wait),
             mean_response_s: mean(self.response),
             mean_bounded_slowdown: mean(self.slowdown),
-            utilisation_pct: span
-                .map(|span| 100.0 * self.node_seconds / (span * f64::from(settings.nodes))),
+            utilisation_pct: (self.span())
+                .map(|span| 100.0 * self.node_seconds / (span * f64::from(self.nodes))),
         }
     }
 }

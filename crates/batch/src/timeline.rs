@@ -60,7 +60,7 @@ const BUSY: usize = 2;
 const MEASURED: usize = 3;
 
 /// Takes outcomes in any order, and doubles its step whenever they outgrow it.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct TimelineBuilder {
     start: f64,
     step: f64,
@@ -115,7 +115,7 @@ impl TimelineBuilder {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn locate(&self, time: f64) -> Place {
         let time = time - self.start;
         let index = ((time * self.steps_per_second) as u32).min(self.steps.len() as u32 - 1);
@@ -125,7 +125,7 @@ impl TimelineBuilder {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn hold(&mut self, level: usize, from: Place, to: Place, amount: f64) {
         for (place, change) in [(from, amount), (to, -amount)] {
             let changes = &mut self.steps[place.step][level];

@@ -43,7 +43,6 @@ mod releases;
 mod request;
 mod rings;
 mod simple;
-mod time_list;
 
 pub use builtin::Builtin;
 pub use conservative::Conservative;
@@ -55,9 +54,6 @@ pub use order::{Arrival, Order, Varies, by_key};
 pub use pool::{Jobs, Pool};
 pub use request::{Request, Ticket};
 pub use simple::{Fcfs, FillIn, ShortestFirst};
-// Shared with gridloom-batch alone, and changes with it.
-#[doc(hidden)]
-pub use time_list::TimeList;
 
 /// Decides which queued jobs start. A value serves one run.
 pub trait Policy {

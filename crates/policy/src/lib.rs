@@ -1,5 +1,14 @@
-#![doc = include_str!("../README.md")]
+#![cfg_attr(feature = "dispatch", doc = include_str!("../README.md"))]
+#![cfg_attr(
+    not(feature = "dispatch"),
+    doc = "Scheduling policies that belong to no simulator."
+)]
 
+#[cfg(feature = "batch")]
 pub mod batch;
+#[cfg(feature = "dispatch")]
 pub mod dispatch;
+#[cfg(any(feature = "batch", feature = "dispatch"))]
+mod factory;
+#[cfg(feature = "rules")]
 pub mod rules;

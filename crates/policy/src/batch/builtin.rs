@@ -74,6 +74,20 @@ impl Builtin {
         }
     }
 
+    pub(super) fn description(self) -> &'static str {
+        match self {
+            Self::Fcfs => "Starts jobs from the head of the queue while they fit.",
+            Self::FillIn => "Starts every job that fits, oldest first.",
+            Self::Easy => "Lets jobs overtake the first in the queue if they do not delay it.",
+            Self::Conservative => "Lets jobs overtake others if they delay none of them.",
+            Self::ShortestFirst => "Starts jobs in the order of their estimates while they fit.",
+            Self::EasyShortest => "EASY, with the shortest estimate first.",
+            Self::EasyWidest => "EASY, with the widest job first.",
+            Self::EasyExpansion => "EASY, with the longest wait for its estimate first.",
+            Self::FairShare => "EASY, with the user who has lately used least first.",
+        }
+    }
+
     /// The policy, ready for one run.
     pub fn build(self) -> Box<dyn Policy + Send> {
         match self {

@@ -1,7 +1,7 @@
 //! EASY backfilling.
 
 use super::lanes::Lanes;
-use super::queue::{Entry, Hole, Line, Queue};
+use super::queue::{Candidates, Entry, Hole, Queue};
 use super::releases::Releases;
 use super::{Arrival, Decisions, Order, Policy, Pool, Request, Varies};
 
@@ -48,7 +48,7 @@ impl<O: Order> Easy<O> {
     }
 
     /// A pass under ranks that never vary, which goes on from where the last one stopped if it can.
-    #[inline(always)]
+    #[inline]
     fn resume(&mut self, now: f64, decisions: &mut Decisions) {
         let (queue, releases) = (&mut self.queue, &mut self.releases);
         // A policy that wraps this one may have taken or freed nodes unseen.
@@ -85,7 +85,7 @@ impl<O: Order> Easy<O> {
 }
 
 impl<O: Order> Policy for Easy<O> {
-    #[inline(always)]
+    #[inline]
     fn schedule(&mut self, pool: &Pool, decisions: &mut Decisions) {
         match self.order.varies() {
             Varies::Never => return self.resume(pool.now(), decisions),
@@ -101,7 +101,7 @@ impl<O: Order> Policy for Easy<O> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn on_submit(&mut self, pool: &Pool, job: &Request) {
         match self.order.varies() {
             Varies::Never => {
@@ -114,7 +114,7 @@ impl<O: Order> Policy for Easy<O> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn on_release(&mut self, pool: &Pool, job: &Request) {
         self.queue.reopen();
         self.hole.free = self.hole.free.wrapping_add(job.width);
@@ -129,40 +129,45 @@ impl<O: Order> Policy for Easy<O> {
     }
 }
 
-fn backfill(line: &mut impl Line, releases: &mut Releases, now: f64, decisions: &mut Decisions) {
-    if let Some(hole) = reserve(line, releases, now, decisions) {
-        fill(line, releases, hole, decisions);
+fn backfill(
+    jobs: &mut impl Candidates,
+    releases: &mut Releases,
+    now: f64,
+    decisions: &mut Decisions,
+) {
+    if let Some(hole) = reserve(jobs, releases, now, decisions) {
+        fill(jobs, releases, hole, decisions);
     }
 }
 
 /// Starts jobs from the head while they fit, and gives the room that the next leaves, if any is left.
-#[inline(always)]
+#[inline]
 fn reserve(
-    line: &mut impl Line,
+    jobs: &mut impl Candidates,
     releases: &mut Releases,
     now: f64,
     decisions: &mut Decisions,
 ) -> Option<Hole> {
     loop {
-        let head = line.head()?;
+        let head = jobs.head()?;
         if head.width > decisions.free() {
             return Some(releases.hole_before(head.width, now, decisions.free()));
         }
-        line.pop_head();
+        jobs.pop_head();
         decisions.start(head.ticket, head.width);
         releases.add(now + head.estimate, head.width);
     }
 }
 
 /// Starts the jobs that `hole` admits, and gives what is left of it.
-#[inline(always)]
+#[inline]
 fn fill(
-    line: &mut impl Line,
+    jobs: &mut impl Candidates,
     releases: &mut Releases,
     mut hole: Hole,
     decisions: &mut Decisions,
 ) -> Hole {
-    while let Some(job) = line.take(&hole) {
+    while let Some(job) = jobs.take(&hole) {
         decisions.start(job.ticket, job.width);
         releases.add(hole.now + job.estimate, job.width);
         hole.free -= job.width;

@@ -1,6 +1,5 @@
 //! A policy as a plain value.
 
-use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
@@ -8,50 +7,25 @@ use gridloom_core::units::{format_exact_duration, parse_duration};
 
 use super::{Builtin, Easy, Error, FairShare, Policy};
 
-/// A named way to make a fresh policy for each run. Two are equal if their names are.
-///
-/// It parses from a [`Builtin`] name, or from `fair-share:HALF_LIFE`.
-///
-/// ```
-/// use gridloom_policy::batch::{Easy, Factory, by_key};
-///
-/// let own = Factory::new("narrowest", || Easy::with_order(by_key(|job| job.width.into())));
-/// assert_ne!(own, "easy".parse()?);
-/// # Ok::<(), gridloom_policy::batch::Error>(())
-/// ```
-#[derive(Clone)]
-pub struct Factory {
-    name: Arc<str>,
-    build: Arc<dyn Fn() -> Box<dyn Policy> + Send + Sync>,
-}
-
-impl Factory {
-    /// Your own policy, under the name that results will carry.
-    pub fn new<P: Policy + 'static>(
-        name: &str,
-        build: impl Fn() -> P + Send + Sync + 'static,
-    ) -> Self {
-        Self {
-            name: name.into(),
-            build: Arc::new(move || Box::new(build())),
-        }
-    }
-
-    /// Its name.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// The policy, ready for one run.
-    pub fn build(&self) -> Box<dyn Policy> {
-        (self.build)()
-    }
+crate::factory::factory! {
+    /// A named way to make a fresh policy for each run. Two are equal if their names are.
+    ///
+    /// It parses from a [`Builtin`] name, or from `fair-share:HALF_LIFE`.
+    ///
+    /// ```
+    /// use gridloom_policy::batch::{Easy, Factory, by_key};
+    ///
+    /// let own = Factory::new("narrowest", || Easy::with_order(by_key(|job| job.width.into())));
+    /// assert_ne!(own, "easy".parse()?);
+    /// # Ok::<(), gridloom_policy::batch::Error>(())
+    /// ```
 }
 
 impl From<Builtin> for Factory {
     fn from(policy: Builtin) -> Self {
         Self {
             name: policy.name().into(),
+            description: Some(policy.description()),
             build: Arc::new(move || policy.build()),
         }
     }
@@ -84,26 +58,6 @@ impl FromStr for Factory {
             }
             _ => text.parse::<Builtin>().map(Self::from),
         }
-    }
-}
-
-impl PartialEq for Factory {
-    fn eq(&self, other: &Self) -> bool {
-        self.name == other.name
-    }
-}
-
-impl Eq for Factory {}
-
-impl fmt::Display for Factory {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.name)
-    }
-}
-
-impl fmt::Debug for Factory {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Factory").field(&self.name).finish()
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use gridloom_core::Label;
 
-use super::queue::{Entry, Hole, Line, Queue};
+use super::queue::{Candidates, Entry, Hole, Queue};
 use super::{Request, Ticket};
 
 #[derive(Debug, Clone, Default)]
@@ -73,7 +73,7 @@ impl Lanes {
     }
 }
 
-impl Line for Lanes {
+impl Candidates for Lanes {
     fn head(&self) -> Option<Entry> {
         self.first(Queue::head).map(|(_, entry)| entry)
     }

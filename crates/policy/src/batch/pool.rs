@@ -5,13 +5,6 @@ use std::iter::FusedIterator;
 use super::rings::{Ring, Rings, Walk};
 use super::{Decisions, Error, Policy, Request, Ticket};
 
-#[derive(Debug, Clone)]
-struct Slot {
-    job: Request,
-    /// The list that the job is in; `None` once it has been released.
-    ring: Option<Ring>,
-}
-
 /// A pool of identical nodes with its queued and running jobs.
 ///
 /// A policy reads it. A simulator changes it, through the methods that take the policy.
@@ -24,7 +17,7 @@ pub struct Pool {
     running: usize,
     submitted: u64,
     /// By ticket index.
-    slots: Vec<Slot>,
+    slots: Vec<Option<Request>>,
     rings: Rings,
     vacant: Vec<u32>,
 }
@@ -78,8 +71,8 @@ impl Pool {
     /// The job with this ticket, unless it has been released.
     #[inline]
     pub fn job(&self, ticket: Ticket) -> Option<&Request> {
-        let Slot { job, ring } = self.slots.get(ticket.index())?;
-        (job.ticket == ticket && ring.is_some()).then_some(job)
+        let job = self.slots.get(ticket.index())?.as_ref()?;
+        (job.ticket == ticket).then_some(job)
     }
 
     /// Moves the clock.
@@ -91,32 +84,20 @@ impl Pool {
     /// Queues `job` now, and tells the policy. A job wider than the pool never starts, and
     /// may block the queue: reject it instead.
     #[inline]
-    pub fn submit(&mut self, job: Request, policy: &mut (impl Policy + ?Sized)) -> Ticket {
-        self.submit_in_place(|stored| *stored = job, policy)
-    }
-
-    /// [`submit`](Self::submit) without a copy, for gridloom-batch alone. `describe` is given a
-    /// job that has left, and must set its width, estimate, user and class.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn submit_in_place(
-        &mut self,
-        describe: impl FnOnce(&mut Request),
-        policy: &mut (impl Policy + ?Sized),
-    ) -> Ticket {
-        let slot = self.vacant.pop().unwrap_or_else(|| self.grow());
-        let ticket = Ticket {
-            serial: self.submitted,
-            slot,
-        };
-        self.submitted += 1;
-        let Slot { job, ring } = &mut self.slots[slot as usize];
-        describe(job);
+    pub fn submit(&mut self, mut job: Request, policy: &mut (impl Policy + ?Sized)) -> Ticket {
+        let (serial, slot) = (
+            self.submitted,
+            self.vacant.pop().unwrap_or_else(|| self.grow()),
+        );
+        let ticket = Ticket { serial, slot };
         (job.ticket, job.submit, job.start) = (ticket, self.now, None);
-        *ring = Some(Ring::Queued);
+        self.slots[ticket.index()] = Some(job);
         self.rings.append(Ring::Queued, slot);
+        self.submitted += 1;
         self.queued += 1;
-        policy.on_submit(self, &self.slots[slot as usize].job);
+        if let Some(job) = &self.slots[ticket.index()] {
+            policy.on_submit(self, job);
+        }
         ticket
     }
 
@@ -124,7 +105,7 @@ impl Pool {
     ///
     /// # Errors
     /// If the policy chose a job that is not queued or does not fit.
-    #[inline(always)]
+    #[inline]
     pub fn schedule(
         &mut self,
         policy: &mut (impl Policy + ?Sized),
@@ -148,47 +129,28 @@ impl Pool {
         ticket: Ticket,
         policy: &mut (impl Policy + ?Sized),
     ) -> Option<Request> {
-        self.job(ticket)?;
-        let job = self.release_in_place(ticket.index(), policy)?;
-        Some(std::mem::replace(job, Request::new(0, 0.0)))
-    }
-
-    /// [`release`](Self::release) without a copy and by [`Ticket::index`], for gridloom-batch alone.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn release_in_place(
-        &mut self,
-        index: usize,
-        policy: &mut (impl Policy + ?Sized),
-    ) -> Option<&mut Request> {
-        let Slot { job, ring } = self.slots.get_mut(index)?;
-        ring.take_if(|ring| *ring == Ring::Running)?;
+        let is_running = |job: &mut Request| job.ticket == ticket && job.start.is_some();
+        let job = self.slots.get_mut(ticket.index())?.take_if(is_running)?;
         self.free += job.width;
-        self.rings.unlink(index as u32);
+        self.rings.unlink(ticket.slot);
         self.running -= 1;
-        self.vacant.push(index as u32);
-        policy.on_release(self, &self.slots[index].job);
-        Some(&mut self.slots[index].job)
+        self.vacant.push(ticket.slot);
+        policy.on_release(self, &job);
+        Some(job)
     }
 
-    #[inline(always)]
+    #[inline]
     fn start(&mut self, ticket: Ticket) -> Result<(), Error> {
-        let slot = self.slots.get_mut(ticket.index());
-        let is_queued = |slot: &&mut Slot| {
-            slot.job.ticket.serial == ticket.serial && slot.ring == Some(Ring::Queued)
-        };
-        let Some(slot) = slot.filter(is_queued) else {
+        let job = self.slots.get_mut(ticket.index()).and_then(Option::as_mut);
+        let Some(job) = job.filter(|job| job.ticket == ticket && job.start.is_none()) else {
             return Err(Error::NotQueued);
         };
-        let width = slot.job.width;
-        if width > self.free {
-            return Err(Error::DoesNotFit {
-                width,
-                free: self.free,
-            });
+        let (width, free) = (job.width, self.free);
+        if width > free {
+            return Err(Error::DoesNotFit { width, free });
         }
+        job.start = Some(self.now);
         self.free -= width;
-        (slot.job.start, slot.ring) = (Some(self.now), Some(Ring::Running));
         self.rings.unlink(ticket.slot);
         self.rings.append(Ring::Running, ticket.slot);
         self.queued -= 1;
@@ -198,8 +160,7 @@ impl Pool {
 
     #[cold]
     fn grow(&mut self) -> u32 {
-        let job = Request::new(0, 0.0);
-        self.slots.push(Slot { job, ring: None });
+        self.slots.push(None);
         self.rings.grow()
     }
 
@@ -216,7 +177,7 @@ impl Pool {
 /// The queued or the running jobs of a [`Pool`]. Its `len` takes constant time.
 #[derive(Debug, Clone)]
 pub struct Jobs<'a> {
-    slots: &'a [Slot],
+    slots: &'a [Option<Request>],
     walk: Walk<'a>,
     len: usize,
 }
@@ -227,7 +188,7 @@ impl<'a> Iterator for Jobs<'a> {
     #[inline]
     fn next(&mut self) -> Option<&'a Request> {
         self.len = self.len.checked_sub(1)?;
-        Some(&self.slots[self.walk.take_first()].job)
+        self.slots[self.walk.take_first()].as_ref()
     }
 
     #[inline]
@@ -240,7 +201,7 @@ impl DoubleEndedIterator for Jobs<'_> {
     #[inline]
     fn next_back(&mut self) -> Option<Self::Item> {
         self.len = self.len.checked_sub(1)?;
-        Some(&self.slots[self.walk.take_last()].job)
+        self.slots[self.walk.take_last()].as_ref()
     }
 }
 

@@ -87,9 +87,9 @@ impl Hole {
 
 /// Jobs in order, as backfilling walks through them.
 ///
-/// A line may remember which jobs it has refused, so holes must only shrink until its owner
-/// says otherwise.
-pub(super) trait Line {
+/// The jobs that were refused may be remembered, so holes must only shrink until the owner says
+/// otherwise.
+pub(super) trait Candidates {
     /// The first job.
     fn head(&self) -> Option<Entry>;
 
@@ -114,7 +114,7 @@ pub(super) struct Queue {
 }
 
 impl Queue {
-    #[inline(always)]
+    #[inline]
     pub(super) fn push(&mut self, entry: Entry) {
         if self.front.last().is_some_and(|last| entry.precedes(last)) {
             self.push_ahead(entry);
@@ -180,7 +180,7 @@ impl Queue {
         self.refused > 0
     }
 
-    #[inline(always)]
+    #[inline]
     fn remove_from_front(&mut self, place: usize) -> Entry {
         let entry = self.front[place];
         if place + 1 == self.front.len() {
@@ -208,7 +208,7 @@ impl Queue {
     }
 }
 
-impl Line for Queue {
+impl Candidates for Queue {
     #[inline]
     fn head(&self) -> Option<Entry> {
         self.front.first().copied()
@@ -220,7 +220,7 @@ impl Line for Queue {
         self.remove_from_front(0);
     }
 
-    #[inline(always)]
+    #[inline]
     fn take(&mut self, hole: &Hole) -> Option<Entry> {
         let mut place = self.refused;
         while (self.front.get(place)).is_some_and(|job| !hole.admits(job.width, job.estimate)) {
@@ -232,8 +232,7 @@ impl Line for Queue {
         } else if self.backlog.is_empty() {
             None
         } else {
-            // A copy, so that the caller's hole can stay in registers.
-            self.backlog.take(&{ *hole })
+            self.backlog.take(hole)
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The policies that reserve nothing.
 
-use super::queue::{Entry, Hole, Line, Queue};
+use super::queue::{Candidates, Entry, Hole, Queue};
 use super::{Decisions, Policy, Pool, Request};
 
 /// Strict first come, first served: jobs start from the head of the queue while they fit.

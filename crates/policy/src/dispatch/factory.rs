@@ -118,37 +118,21 @@ const BUILT_IN: &[BuiltIn] = &[
     },
 ];
 
-/// A named way to make a policy. Every master of every run needs a fresh one. Two are
-/// equal if their names are.
-///
-/// ```
-/// use gridloom_policy::dispatch::{Factory, Workqueue};
-///
-/// assert_eq!("RoundRobin".parse::<Factory>()?.name(), "round-robin");
-/// let own = Factory::new("mine", || Workqueue::new().with_task_per_core(true));
-/// let policy = own.build();
-/// # Ok::<(), gridloom_policy::dispatch::UnknownPolicy>(())
-/// ```
-#[derive(Clone)]
-pub struct Factory {
-    name: Arc<str>,
-    description: Option<&'static str>,
-    build: Arc<dyn Fn() -> Box<dyn Policy> + Send + Sync>,
+crate::factory::factory! {
+    /// A named way to make a policy. Every master of every run needs a fresh one. Two are
+    /// equal if their names are.
+    ///
+    /// ```
+    /// use gridloom_policy::dispatch::{Factory, Workqueue};
+    ///
+    /// assert_eq!("RoundRobin".parse::<Factory>()?.name(), "round-robin");
+    /// let own = Factory::new("mine", || Workqueue::new().with_task_per_core(true));
+    /// let policy = own.build();
+    /// # Ok::<(), gridloom_policy::dispatch::UnknownPolicy>(())
+    /// ```
 }
 
 impl Factory {
-    /// Policies made by `build`, which results will call `name`.
-    pub fn new<P: Policy + 'static>(
-        name: &str,
-        build: impl Fn() -> P + Send + Sync + 'static,
-    ) -> Self {
-        Self {
-            name: name.into(),
-            description: None,
-            build: Arc::new(move || Box::new(build())),
-        }
-    }
-
     /// The built-in policy called `name`, whatever its case, `-` and `_`.
     ///
     /// # Errors
@@ -172,21 +156,6 @@ impl Factory {
     pub fn names() -> impl Iterator<Item = &'static str> {
         BUILT_IN.iter().map(|known| known.name)
     }
-
-    /// What results call the policy.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// What a built-in policy does, in one sentence.
-    pub fn description(&self) -> Option<&'static str> {
-        self.description
-    }
-
-    /// A policy that has seen no event.
-    pub fn build(&self) -> Box<dyn Policy> {
-        (self.build)()
-    }
 }
 
 impl FromStr for Factory {
@@ -194,26 +163,6 @@ impl FromStr for Factory {
 
     fn from_str(name: &str) -> Result<Self, UnknownPolicy> {
         Self::named(name)
-    }
-}
-
-impl PartialEq for Factory {
-    fn eq(&self, other: &Self) -> bool {
-        self.name == other.name
-    }
-}
-
-impl Eq for Factory {}
-
-impl fmt::Display for Factory {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.name)
-    }
-}
-
-impl fmt::Debug for Factory {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Factory").field(&self.name).finish()
     }
 }
 
