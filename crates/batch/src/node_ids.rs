@@ -9,23 +9,20 @@ use gridloom_policy::batch::Ticket;
 pub(crate) struct NodeIds {
     /// Runs of free nodes, from first to one past the last. Neighbouring runs are joined.
     free: BTreeMap<u32, u32>,
-    /// By ticket index.
-    held: Vec<Vec<RangeInclusive<u32>>>,
+    held: BTreeMap<Ticket, Vec<RangeInclusive<u32>>>,
 }
 
 impl NodeIds {
     pub(crate) fn new(nodes: u32) -> Self {
         Self {
             free: BTreeMap::from([(0, nodes)]),
-            held: Vec::new(),
+            held: BTreeMap::new(),
         }
     }
 
     /// Gives a job the `count` lowest free nodes.
     pub(crate) fn take(&mut self, job: Ticket, mut count: u32) {
-        self.held
-            .resize_with(self.held.len().max(job.index() + 1), Vec::new);
-        let taken = &mut self.held[job.index()];
+        let taken = self.held.entry(job).or_default();
         while count > 0
             && let Some((first, end)) = self.free.pop_first()
         {
@@ -39,7 +36,7 @@ impl NodeIds {
     }
 
     pub(crate) fn give_back(&mut self, job: Ticket) -> Vec<RangeInclusive<u32>> {
-        let nodes = std::mem::take(&mut self.held[job.index()]);
+        let nodes = self.held.remove(&job).unwrap_or_default();
         for range in &nodes {
             let (first, end) = (*range.start(), range.end() + 1);
             let end = self.free.remove(&end).unwrap_or(end);

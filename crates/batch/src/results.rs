@@ -9,7 +9,7 @@ use gridloom_stats::{Digest, Snapshot};
 use crate::comparison::Comparer;
 use crate::queue_length::QueueClock;
 use crate::recorder::ClassId;
-use crate::summary::overlap;
+use crate::summary::time_held;
 use crate::timeline::TimelineBuilder;
 use crate::{Comparison, Error, QueueLength, Simulator, Summary, Timeline};
 
@@ -44,9 +44,9 @@ pub struct Group {
     pub jobs: u64,
     /// The share of them that did not start at once.
     pub waited_pct: Option<f64>,
-    /// From submission to start.
+    /// From joining the queue to start.
     pub wait_s: Option<Snapshot>,
-    /// From submission to end.
+    /// From joining the queue to end.
     pub response_s: Option<Snapshot>,
     /// max(1, response / max(run time, 10 s)).
     pub bounded_slowdown: Option<Snapshot>,
@@ -132,18 +132,21 @@ impl Breakdown {
         (self.timeline).get_or_insert_with(|| TimelineBuilder::new(now, self.timeline_steps));
         self.queue.change(by, now, &self.period);
         // Until a job has a class, the whole queue is that of the first group.
-        if !self.ids.is_empty() {
-            self.groups[class.0 as usize]
-                .queue
-                .change(by, now, &self.period);
+        if !self.ids.is_empty()
+            && let Some(group) = self.groups.get_mut(class.0 as usize)
+        {
+            group.queue.change(by, now, &self.period);
         }
     }
 
     #[inline]
     pub(crate) fn record(&mut self, class: ClassId, job: &JobOutcome) {
-        let (Some(run), Some(width), Some(slowdown)) =
-            (&job.execution, job.width, job.bounded_slowdown())
-        else {
+        let (Some(wait), Some(response), Some(width), Some(slowdown)) = (
+            job.wait(),
+            job.response(),
+            job.width,
+            job.bounded_slowdown(),
+        ) else {
             return;
         };
         let measured_wait = job
@@ -152,14 +155,16 @@ impl Breakdown {
         if let Some(timeline) = &mut self.timeline {
             timeline.add(job, measured_wait);
         }
-        let group = &mut self.groups[class.0 as usize];
-        group.node_seconds += f64::from(width) * overlap(run.allocated, run.released, &self.period);
+        let Some(group) = self.groups.get_mut(class.0 as usize) else {
+            return;
+        };
+        group.node_seconds += f64::from(width) * time_held(job, &self.period);
         if self.period.contains(&job.submit) {
-            group.wait.push(run.start - job.submit);
-            group.response.push(run.end - job.submit);
+            group.wait.push(wait);
+            group.response.push(response);
             group.slowdown.push(slowdown);
             if let Some(measured) = measured_wait {
-                self.comparer.push(measured, run.start - job.submit);
+                self.comparer.push(measured, wait);
             }
         }
     }

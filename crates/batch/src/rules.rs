@@ -155,7 +155,9 @@ impl Rules {
         Ok(())
     }
 
-    /// The job's width in the pool's unit; `None` if it has no positive processor count.
+    /// The job's width in the pool's unit; `None` if the job does not say.
+    ///
+    /// With [`cores_per_node`](Self::cores_per_node) it is at least the job's own count of nodes.
     #[inline]
     pub fn width_of(&self, job: &Job) -> Option<u32> {
         let (first, second) = match self.width {
@@ -164,11 +166,14 @@ impl Rules {
         };
         let processors = first
             .filter(|&count| count > 0)
-            .or(second.filter(|&count| count > 0))?;
-        Some(match self.cores_per_node {
-            Some(cores @ 2..) => processors.div_ceil(cores),
-            _ => processors,
-        })
+            .or(second.filter(|&count| count > 0));
+        match self.cores_per_node {
+            Some(cores) => {
+                let by_cores = processors.map(|count| count.div_ceil(cores.max(1)));
+                by_cores.max(job.nodes.filter(|&count| count > 0))
+            }
+            None => processors,
+        }
     }
 
     /// How long the job holds its nodes, delays included; `None` if it has no run time.

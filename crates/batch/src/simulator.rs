@@ -1,4 +1,4 @@
-//! The settings of a simulation, and the two ways to run one.
+//! The settings of a simulation, and the ways to run one.
 
 use std::borrow::Borrow;
 use std::ops::Range;
@@ -6,15 +6,14 @@ use std::ops::Range;
 use gridloom_core::{Job, JobOutcome, Observer, PoolUnit};
 use gridloom_policy::batch::Policy;
 
-use crate::recorder::Recorder;
-use crate::simulation::Simulation;
-use crate::{Error, Measurements, Rules, Summary};
+use crate::state::State;
+use crate::{Error, Measurements, Recorder, Rules, Simulation, Summary};
 
 /// A pool and its rules. It holds no state, so one value can serve any number of runs.
 ///
-/// Jobs queue in the order given, which must be that of their submit times. All the releases and
-/// submits of one instant are applied, and then the policy runs once. A job's estimate is its
-/// requested time or, failing that, its run time.
+/// A job joins the queue when it is submitted or, if that is later, when it becomes
+/// [eligible](Job::eligible). All the releases and arrivals of one instant are applied, and then
+/// the policy runs once. A job's estimate is its requested time or, failing that, its run time.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Simulator {
     pub(crate) nodes: u32,
@@ -23,6 +22,7 @@ pub struct Simulator {
     pub(crate) period: Option<Range<f64>>,
     pub(crate) node_ids: bool,
     pub(crate) timeline_steps: usize,
+    pub(crate) job_limit: usize,
 }
 
 impl Simulator {
@@ -32,6 +32,15 @@ impl Simulator {
     pub const MAX_CLASSES: usize = 100_000;
     /// The most steps in a timeline.
     pub const MAX_TIMELINE_STEPS: usize = 1 << 20;
+    /// The most jobs that wait or run at once, unless [another limit](Self::with_job_limit) is set.
+    pub const DEFAULT_JOB_LIMIT: usize = 2_000_000;
+    /// The most passes that a policy may [ask for](crate::policy::Decisions::wake_at) while no job
+    /// arrives or ends.
+    pub const MAX_WAKES: u32 = 100_000_000;
+    /// The same, while no job is running or due either. The policy has then [stalled](Error::Stalled).
+    pub const MAX_IDLE_WAKES: u32 = 1_000_000;
+    /// The most times that one job may be preempted.
+    pub const MAX_PREEMPTIONS: u32 = 1_000_000;
 
     /// A pool of `nodes` processors, under the default [`Rules`].
     pub fn new(nodes: u32) -> Self {
@@ -42,6 +51,7 @@ impl Simulator {
             period: None,
             node_ids: false,
             timeline_steps: 1024,
+            job_limit: Self::DEFAULT_JOB_LIMIT,
         }
     }
 
@@ -82,7 +92,42 @@ impl Simulator {
         self
     }
 
-    /// Simulates `jobs`, and gives the totals. The observer hears of each job once, as it leaves.
+    /// The most jobs that may wait or run at once. Each takes some 250 bytes, so the limit turns a
+    /// hopelessly overloaded pool into an error before it fills the memory.
+    #[must_use]
+    pub fn with_job_limit(mut self, jobs: usize) -> Self {
+        self.job_limit = jobs;
+        self
+    }
+
+    /// Begins a run with no jobs, for you to feed and step.
+    ///
+    /// # Errors
+    /// If a setting is out of range.
+    pub fn start<P: Policy>(&self, policy: P) -> Result<Simulation<P>, Error> {
+        self.start_with(policy, Recorder::of_totals(self)?)
+    }
+
+    /// Like [`start`](Self::start), for a run that ends with [`Simulation::finish_measuring`].
+    /// Its forks also copy the percentiles and the timeline.
+    ///
+    /// # Errors
+    /// If a setting is out of range.
+    pub fn start_measuring<P: Policy>(&self, policy: P) -> Result<Simulation<P>, Error> {
+        self.start_with(policy, Recorder::new(self)?)
+    }
+
+    fn start_with<P: Policy>(&self, policy: P, recorder: Recorder) -> Result<Simulation<P>, Error> {
+        let state = State::new(self, recorder)?;
+        Ok(Simulation {
+            policy,
+            state,
+            failure: None,
+        })
+    }
+
+    /// Simulates `jobs`, which must come in order of submission, and gives the totals. The observer
+    /// hears of each job once, as it leaves. For jobs that depend on outcomes, use [`start`](Self::start).
     ///
     /// # Errors
     /// If a setting or a time is out of range, the jobs are not in order, or the policy misbehaves.
@@ -92,9 +137,7 @@ impl Simulator {
         policy: impl Policy,
         observer: impl Observer<JobOutcome>,
     ) -> Result<Summary, Error> {
-        Ok(self
-            .replay(jobs, policy, observer, Recorder::of_totals(self)?)?
-            .summary())
+        Ok(replay(self.start(policy)?, jobs, observer)?.summary())
     }
 
     /// Like [`run`](Self::run), with percentiles per class, a timeline and a comparison with the
@@ -118,23 +161,7 @@ impl Simulator {
         policy: impl Policy,
         observer: impl Observer<JobOutcome>,
     ) -> Result<Measurements, Error> {
-        Ok(self
-            .replay(jobs, policy, observer, Recorder::new(self)?)?
-            .finish())
-    }
-
-    fn replay(
-        &self,
-        jobs: impl IntoIterator<Item = impl Borrow<Job>>,
-        policy: impl Policy,
-        mut observer: impl Observer<JobOutcome>,
-        recorder: Recorder,
-    ) -> Result<Recorder, Error> {
-        let mut simulation = Simulation::new(self, policy, recorder);
-        for job in jobs {
-            simulation.submit(job.borrow(), &mut observer)?;
-        }
-        simulation.finish(&mut observer)
+        Ok(replay(self.start_measuring(policy)?, jobs, observer)?.finish())
     }
 
     /// The period, or all time.
@@ -159,4 +186,24 @@ impl Simulator {
         };
         Err(Error::Setting(fault))
     }
+}
+
+fn replay(
+    mut simulation: Simulation<impl Policy>,
+    jobs: impl IntoIterator<Item = impl Borrow<Job>>,
+    mut observer: impl Observer<JobOutcome>,
+) -> Result<Recorder, Error> {
+    let Simulation { policy, state, .. } = &mut simulation;
+    let mut jobs = jobs.into_iter();
+    for job in &mut jobs {
+        state.feed(job.borrow(), policy, &mut observer)?;
+    }
+    // An iterator such as `map_while` may go on after its end by itself. One that stays ended now,
+    // and goes on after the last outcomes, has been fed by the observer.
+    let has_ended = jobs.next().is_none();
+    state.finish(policy, &mut observer)?;
+    if has_ended && jobs.next().is_some() {
+        return Err(Error::InputResumed);
+    }
+    Ok(simulation.state.into_recorder())
 }

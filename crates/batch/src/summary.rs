@@ -36,9 +36,9 @@ pub struct Summary {
     pub first_submit_s: Option<f64>,
     /// From then to the last end.
     pub makespan_s: Option<f64>,
-    /// The mean time from submission to start.
+    /// The mean time from joining the queue to start.
     pub mean_wait_s: Option<f64>,
-    /// The mean time from submission to end.
+    /// The mean time from joining the queue to end.
     pub mean_response_s: Option<f64>,
     /// The mean of max(1, response / max(run time, 10 s)).
     pub mean_bounded_slowdown: Option<f64>,
@@ -65,6 +65,16 @@ pub(crate) fn overlap(from: f64, to: f64, period: &Range<f64>) -> f64 {
     };
     let to = if to < period.end { to } else { period.end };
     if to > from { to - from } else { 0.0 }
+}
+
+/// For how much of `period` the job held its nodes.
+#[inline]
+pub(crate) fn time_held(job: &JobOutcome, period: &Range<f64>) -> f64 {
+    let last =
+        (job.execution.as_ref()).map_or(0.0, |run| overlap(run.allocated, run.released, period));
+    (job.preempted.iter()).fold(last, |time, run| {
+        time + overlap(run.allocated, run.released, period)
+    })
 }
 
 #[derive(Debug, Clone)]
@@ -133,11 +143,11 @@ impl Totals {
         if run.released >= self.last_release {
             (self.last_end, self.last_release) = (run.end, run.released);
         }
-        self.node_seconds += f64::from(width) * overlap(run.allocated, run.released, &self.period);
+        self.node_seconds += f64::from(width) * time_held(job, &self.period);
         if self.period.contains(&job.submit) {
             self.measured += 1;
-            self.wait += run.start - job.submit;
-            self.response += run.end - job.submit;
+            self.wait += job.wait().unwrap_or_default();
+            self.response += run.end - job.queued();
             self.slowdown += slowdown;
         }
     }

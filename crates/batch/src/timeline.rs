@@ -21,7 +21,7 @@ pub struct Levels {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Timeline {
-    /// When the first step starts: at the first submit.
+    /// When the first step starts: when the first job joins the queue.
     pub start_s: f64,
     /// The length of a step: an hour, doubled or halved as often as needed.
     pub step_s: f64,
@@ -92,12 +92,12 @@ impl TimelineBuilder {
         };
         self.reach(run.released);
         let measured = (measured_wait.zip(outcome.measured_run_time))
-            .map(|(wait, run_time)| (outcome.submit + wait, outcome.submit + wait + run_time));
+            .map(|(wait, run_time)| (outcome.queued() + wait, outcome.queued() + wait + run_time));
         if let Some((_, end)) = measured {
             self.reach(end);
         }
         let [submit, allocated, released] =
-            [outcome.submit, run.allocated, run.released].map(|time| self.locate(time));
+            [outcome.queued(), run.allocated, run.released].map(|time| self.locate(time));
         let (start, end) = if run.start == run.allocated && run.end == run.released {
             (allocated, released)
         } else {
@@ -106,6 +106,12 @@ impl TimelineBuilder {
         self.hold(QUEUED, submit, allocated, 1.0);
         self.hold(RUNNING, start, end, 1.0);
         self.hold(BUSY, allocated, released, width);
+        for run in &outcome.preempted {
+            let (from, to) = (self.locate(run.allocated), self.locate(run.released));
+            for (level, amount) in [(QUEUED, -1.0), (RUNNING, 1.0), (BUSY, width)] {
+                self.hold(level, from, to, amount);
+            }
+        }
         if let Some((start, end)) = measured {
             let (start, end) = (self.locate(start), self.locate(end));
             self.has_measured = true;

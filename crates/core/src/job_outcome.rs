@@ -91,7 +91,40 @@ impl Execution {
     }
 }
 
+/// A time during which a job held nodes, and which a preemption ended.
+#[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct PreemptedRun {
+    /// When the job was given the nodes.
+    #[cfg_attr(feature = "serde", serde(rename = "allocated_s"))]
+    pub allocated: f64,
+    /// When they were taken from it.
+    #[cfg_attr(feature = "serde", serde(rename = "released_s"))]
+    pub released: f64,
+    /// The seconds of run time that it kept from this; 0 if it had to begin again.
+    #[cfg_attr(feature = "serde", serde(rename = "kept_s"))]
+    pub kept: f64,
+    /// The nodes, as in [`Execution::nodes`].
+    pub nodes: Vec<RangeInclusive<u32>>,
+}
+
+impl PreemptedRun {
+    /// A run whose work was lost.
+    pub fn new(allocated: f64, released: f64) -> Self {
+        Self {
+            allocated,
+            released,
+            kept: 0.0,
+            nodes: Vec::new(),
+        }
+    }
+}
+
 /// What became of one job. Times are in seconds.
+///
+/// Waits and responses count from when the job [joined the queue](Self::queued), because no
+/// scheduler could have started it sooner.
 ///
 /// ```
 /// use gridloom_core::{Execution, JobOutcome};
@@ -116,19 +149,35 @@ pub struct JobOutcome {
     /// When it was submitted.
     #[cfg_attr(feature = "serde", serde(rename = "submit_s"))]
     pub submit: f64,
+    /// When it became eligible to start, if that was after its submission.
+    #[cfg_attr(
+        feature = "serde",
+        serde(
+            rename = "eligible_s",
+            default,
+            skip_serializing_if = "Option::is_none"
+        )
+    )]
+    pub eligible: Option<f64>,
     /// Its width, in the pool's unit.
     pub width: Option<u32>,
     /// The time limit that it asked for.
     #[cfg_attr(feature = "serde", serde(rename = "requested_time_s"))]
     pub requested_time: Option<f64>,
-    /// Its wait on the recorded machine.
+    /// Its wait on the recorded machine, from when it joined the queue.
     #[cfg_attr(feature = "serde", serde(rename = "measured_wait_s"))]
     pub measured_wait: Option<f64>,
     /// Its run time in the workload, before any limit.
     #[cfg_attr(feature = "serde", serde(rename = "measured_run_time_s"))]
     pub measured_run_time: Option<f64>,
-    /// Its simulated run; `None` if it was rejected or skipped.
+    /// Its simulated run, or the last of them; `None` if it was rejected or skipped.
     pub execution: Option<Execution>,
+    /// Its earlier runs, in order, if it was preempted.
+    #[cfg_attr(
+        feature = "serde",
+        serde(default, skip_serializing_if = "Vec::is_empty")
+    )]
+    pub preempted: Vec<PreemptedRun>,
 }
 
 impl JobOutcome {
@@ -145,11 +194,13 @@ impl JobOutcome {
             class: job.class.clone(),
             fate,
             submit: job.submit,
+            eligible: job.eligible.filter(|&time| time > job.submit),
             width: None,
             requested_time: job.requested_time,
-            measured_wait: job.wait,
+            measured_wait: Self::measured_wait_of(job),
             measured_run_time: job.run_time,
             execution: None,
+            preempted: Vec::new(),
         }
     }
 
@@ -163,30 +214,61 @@ impl JobOutcome {
             class: None,
             fate: Fate::Completed,
             submit,
+            eligible: None,
             width: Some(width),
             requested_time: None,
             measured_wait: None,
             measured_run_time: None,
             execution: Some(execution),
+            preempted: Vec::new(),
         }
     }
 
-    /// From submission to start.
+    /// The [`measured_wait`](Self::measured_wait) of `job`: its recorded wait, less the time for
+    /// which it was not eligible.
+    #[inline]
+    pub fn measured_wait_of(job: &Job) -> Option<f64> {
+        match (job.wait, job.eligible) {
+            (Some(wait), Some(eligible)) if wait >= 0.0 && eligible > job.submit => {
+                Some((wait - (eligible - job.submit)).max(0.0))
+            }
+            (wait, _) => wait,
+        }
+    }
+
+    /// When it joined the queue: when it was submitted or, if later, when it became eligible.
+    #[inline]
+    pub fn queued(&self) -> f64 {
+        self.eligible.unwrap_or(self.submit)
+    }
+
+    /// From joining the queue to its start. For a preempted job this is its response less its run
+    /// time, so it includes time suspended and work lost.
     #[inline]
     pub fn wait(&self) -> Option<f64> {
-        self.execution.as_ref().map(|run| run.start - self.submit)
+        let wait = self.execution.as_ref()?.start - self.queued();
+        Some(
+            self.preempted
+                .iter()
+                .fold(wait, |wait, run| (wait - run.kept).max(0.0)),
+        )
     }
 
-    /// From start to end.
+    /// From start to end, with any run time that it kept from before a suspension.
     #[inline]
     pub fn run_time(&self) -> Option<f64> {
-        self.execution.as_ref().map(|run| run.end - run.start)
+        let last = self.execution.as_ref().map(|run| run.end - run.start)?;
+        Some(
+            self.preempted
+                .iter()
+                .fold(last, |time, run| time + run.kept),
+        )
     }
 
-    /// From submission to end.
+    /// From joining the queue to its end.
     #[inline]
     pub fn response(&self) -> Option<f64> {
-        self.execution.as_ref().map(|run| run.end - self.submit)
+        self.execution.as_ref().map(|run| run.end - self.queued())
     }
 
     /// max(1, response / max(run time, 10 s)).

@@ -35,42 +35,98 @@ mod easy;
 mod factory;
 mod fair_share;
 mod lanes;
+mod moldable;
 mod order;
 mod pool;
+mod predicted;
 mod profile;
 mod queue;
+mod ranking;
 mod releases;
 mod request;
 mod rings;
+mod shapes;
 mod simple;
+mod slots;
+mod trend;
+
+use gridloom_core::Fate;
 
 pub use builtin::Builtin;
 pub use conservative::Conservative;
-pub use decisions::Decisions;
+pub use decisions::{Decisions, Preemption};
 pub use easy::Easy;
 pub use factory::Factory;
 pub use fair_share::FairShare;
-pub use order::{Arrival, Order, Varies, by_key};
+pub use moldable::{Moldable, Speedup};
+pub use order::{Arrival, Expansion, Order, Shortest, Varies, Widest, by_key};
 pub use pool::{Jobs, Pool};
+pub use predicted::{MeanOfLastTwo, Predicted, Predictor};
 pub use request::{Request, Ticket};
-pub use simple::{Fcfs, FillIn, ShortestFirst};
+pub use simple::{Fcfs, FillIn, Manual, ShortestFirst};
+pub use trend::Trend;
 
-/// Decides which queued jobs start. A value serves one run.
+/// Decides which queued jobs start.
+///
+/// Only [`schedule`](Self::schedule) is required. A policy that keeps state between passes should
+/// also define [`attach`](Self::attach), and one that wraps another should pass every method on.
 pub trait Policy {
     /// Chooses the jobs that start now. Called once all the submits and releases of an instant
     /// have been applied, if any job is queued.
     fn schedule(&mut self, pool: &Pool, decisions: &mut Decisions);
 
-    /// Hears that `job` has joined the queue, for a policy that keeps an index of its own.
+    /// The estimate with which `job` joins the queue. By default it is the job's own.
+    #[inline]
+    fn estimate(&mut self, pool: &Pool, job: &Request) -> f64 {
+        let _ = pool;
+        job.estimate
+    }
+
+    /// Hears that `job` has joined the queue, or has returned to it after a preemption.
     #[inline]
     fn on_submit(&mut self, pool: &Pool, job: &Request) {
         let _ = (pool, job);
     }
 
-    /// Hears that `job` has given its nodes back.
+    /// Hears that `job` has given its nodes back, because it ended or was preempted.
     #[inline]
     fn on_release(&mut self, pool: &Pool, job: &Request) {
         let _ = (pool, job);
+    }
+
+    /// Hears that `job` has ended, with its fate and its true run time in seconds.
+    ///
+    /// This comes in place of [`on_release`](Self::on_release), which it calls by default.
+    #[inline]
+    fn on_end(&mut self, pool: &Pool, job: &Request, fate: Fate, run_time: f64) {
+        let _ = (fate, run_time);
+        self.on_release(pool, job);
+    }
+
+    /// Hears that the estimate of `job` has been [revised](Decisions::revise).
+    fn on_revise(&mut self, pool: &Pool, job: &Request, old_estimate: f64) {
+        let _ = (pool, job, old_estimate);
+    }
+
+    /// Forgets any earlier run, and learns the jobs that are now in `pool`. Called before the first
+    /// job of every run, and when the policy takes over a run in progress.
+    ///
+    /// By default the policy hears of each queued job through [`on_submit`](Self::on_submit).
+    fn attach(&mut self, pool: &Pool) {
+        pool.queue().for_each(|job| self.on_submit(pool, job));
+    }
+
+    /// False if the policy still needs [`attach`](Self::attach), which the pool then calls before
+    /// the next pass.
+    #[inline]
+    fn is_attached(&self) -> bool {
+        true
+    }
+
+    /// An independent copy in the same state, for a forked run. For a policy that is `Clone`, this
+    /// is `Some(Box::new(self.clone()))`. By default a policy cannot fork.
+    fn fork(&self) -> Option<Box<dyn Policy + Send>> {
+        None
     }
 }
 
@@ -90,6 +146,33 @@ macro_rules! forward_policy {
             #[inline]
             fn on_release(&mut self, pool: &Pool, job: &Request) {
                 (**self).on_release(pool, job);
+            }
+
+            #[inline]
+            fn estimate(&mut self, pool: &Pool, job: &Request) -> f64 {
+                (**self).estimate(pool, job)
+            }
+
+            #[inline]
+            fn on_end(&mut self, pool: &Pool, job: &Request, fate: Fate, run_time: f64) {
+                (**self).on_end(pool, job, fate, run_time);
+            }
+
+            fn on_revise(&mut self, pool: &Pool, job: &Request, old_estimate: f64) {
+                (**self).on_revise(pool, job, old_estimate);
+            }
+
+            fn attach(&mut self, pool: &Pool) {
+                (**self).attach(pool);
+            }
+
+            #[inline]
+            fn is_attached(&self) -> bool {
+                (**self).is_attached()
+            }
+
+            fn fork(&self) -> Option<Box<dyn Policy + Send>> {
+                (**self).fork()
             }
         }
     )*};
@@ -119,4 +202,30 @@ pub enum Error {
         /// The nodes that were free.
         free: u32,
     },
+    /// The policy started a job on a number of nodes that is not one of its [widths](Request::widths).
+    #[error(
+        "the policy started a job of width {width} on {chosen} nodes, which the job does not allow"
+    )]
+    #[non_exhaustive]
+    WrongWidth {
+        /// The job's own width.
+        width: u32,
+        /// The width that the policy chose.
+        chosen: u32,
+    },
+    /// The policy preempted a job twice, or one that held no nodes.
+    #[error("the policy preempted a job that is not running")]
+    NotRunning,
+    /// The policy revised the estimate of a job that had left the pool.
+    #[error("the policy revised the estimate of a job that has left the pool")]
+    NotInPool,
+    /// An estimate is negative or not a number.
+    #[error("a job's estimate is negative or not a number")]
+    InvalidEstimate,
+    /// The policy asked to be woken at a time that is not a number.
+    #[error("the policy asked for a pass at a time that is not a number")]
+    InvalidWake,
+    /// The pool's clock was set to an earlier time, or to one that is not a number.
+    #[error("the pool's clock was set back, or to a time that is not a number")]
+    ClockWentBack,
 }

@@ -3,7 +3,7 @@ use gridloom_batch::{Error, Simulator};
 
 use crate::support::{jobs, starts};
 
-struct Own(fn(&Pool, &mut Decisions));
+pub(crate) struct Own(pub(crate) fn(&Pool, &mut Decisions));
 
 impl Policy for Own {
     fn schedule(&mut self, pool: &Pool, decisions: &mut Decisions) {

@@ -58,7 +58,8 @@ fn fingerprint(policy: Builtin) -> u64 {
 
 #[test]
 fn every_policy_keeps_its_schedule() {
-    let found = Builtin::ALL
+    let released = 9;
+    let found = Builtin::ALL[..released]
         .iter()
         .map(|&policy| (policy.name(), fingerprint(policy)));
     assert_eq!(

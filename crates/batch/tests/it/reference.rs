@@ -7,6 +7,7 @@ struct Item {
     submit: f64,
     width: u32,
     estimate: f64,
+    requested: f64,
     hold: f64,
     user: Option<u64>,
 }
@@ -21,6 +22,7 @@ struct State {
     /// For a queued job under conservative backfilling, the start that it is booked for.
     start: Vec<Option<f64>>,
     started: Vec<usize>,
+    ended: Vec<usize>,
 }
 
 /// When each job starts. Fair share forgets nothing.
@@ -42,6 +44,7 @@ pub(crate) fn starts(jobs: &[Job], nodes: u32, rules: &Rules, policy: Builtin) -
             submit: job.submit,
             width: job.processors.unwrap(),
             estimate: estimate + delays,
+            requested: estimate + delays,
             hold: run + delays,
             user,
         }
@@ -56,17 +59,30 @@ pub(crate) fn starts(jobs: &[Job], nodes: u32, rules: &Rules, policy: Builtin) -
     let mut next = 0;
     while next < jobs.len() || !state.running.is_empty() {
         let ends = state.running.iter().map(|&job| state.end(job));
+        let expiries = state.running.iter().filter_map(|&job| state.expiry(job));
         state.now = ends
+            .chain(expiries.filter(|_| !state.queue.is_empty()))
             .chain(jobs.get(next).map(|job| job.submit))
             .fold(f64::INFINITY, f64::min);
         let before = state.running.len();
-        state.running = state
+        let (running, ended): (Vec<_>, Vec<_>) = state
             .running
             .iter()
-            .copied()
-            .filter(|&job| state.end(job) > state.now)
-            .collect();
+            .partition(|&&job| state.end(job) > state.now);
+        state.running = running;
+        state.ended.extend(ended);
+        for job in state.running.clone() {
+            if state.expiry(job).is_some_and(|time| time <= state.now) {
+                state.items[job].estimate = state.items[job].requested;
+            }
+        }
         while jobs.get(next).is_some_and(|job| job.submit == state.now) {
+            if matches!(
+                policy,
+                Builtin::EasyPredicted | Builtin::EasyPredictedShortest
+            ) {
+                state.predict(next);
+            }
             state.queue.push(next);
             next += 1;
         }
@@ -85,6 +101,26 @@ pub(crate) fn starts(jobs: &[Job], nodes: u32, rules: &Rules, policy: Builtin) -
 impl State {
     fn end(&self, job: usize) -> f64 {
         self.start[job].unwrap() + self.items[job].hold
+    }
+
+    /// When a running job outlives its prediction, if it has one.
+    fn expiry(&self, job: usize) -> Option<f64> {
+        let Item {
+            estimate,
+            requested,
+            ..
+        } = self.items[job];
+        (estimate < requested).then(|| self.start[job].unwrap() + estimate)
+    }
+
+    fn predict(&mut self, job: usize) {
+        let ended = self.ended.iter().rev().map(|&other| &self.items[other]);
+        let mut theirs = ended.filter(|other| other.user == self.items[job].user);
+        if let (Some(last), Some(before)) = (theirs.next(), theirs.next()) {
+            let mean = (last.hold + before.hold) / 2.0;
+            let mean = if mean > 0.0 { mean } else { 1.0 };
+            self.items[job].estimate = mean.min(self.items[job].requested);
+        }
     }
 
     fn free(&self) -> u32 {
@@ -147,6 +183,10 @@ impl State {
             _ => self.reserve(self.items[head].width),
         };
         let mut free = self.free();
+        let mut order: Vec<_> = order.collect();
+        if policy == Builtin::EasyPredictedShortest {
+            order.sort_by(|&a, &b| self.items[a].estimate.total_cmp(&self.items[b].estimate));
+        }
         for job in order {
             let Item {
                 width, estimate, ..

@@ -3,6 +3,7 @@
 //! depth.
 
 use super::queue::{Entry, Hole};
+use super::shapes::Shape;
 
 /// The most entries in a leaf, and the most children of a branch.
 const FAN_OUT: usize = 16;
@@ -127,28 +128,32 @@ impl Tree {
         }
     }
 
-    /// Removes the first entry that `hole` admits, and says whether any entry is left.
-    fn remove(&mut self, hole: &Hole) -> Option<(Entry, bool)> {
-        let admits = |estimate| hole.admits(self.first.width, estimate);
-        let entry = match &mut self.body {
+    /// Removes `job`, and says whether any entry is left; `None` if it is not here.
+    fn remove(&mut self, job: &Entry) -> Option<bool> {
+        match &mut self.body {
             Body::Leaf(entries) => {
-                entries.remove(entries.iter().position(|entry| admits(entry.estimate))?)
+                entries.remove(
+                    entries
+                        .iter()
+                        .position(|entry| entry.ticket == job.ticket)?,
+                );
             }
             Body::Branch(children) => {
-                let place = children.iter().position(|child| admits(child.shortest))?;
-                let (entry, is_left) = children[place].remove(hole)?;
-                if !is_left {
+                let place = children[1..]
+                    .iter()
+                    .take_while(|child| !job.precedes(&child.first))
+                    .count();
+                if !children[place].remove(job)? {
                     children.remove(place);
                 }
-                entry
             }
-        };
-        if entry.estimate <= self.shortest {
+        }
+        if job.estimate <= self.shortest {
             self.shortest = self.body.shortest();
         }
         let first = self.body.first();
-        self.first = first.unwrap_or(entry);
-        Some((entry, first.is_some()))
+        self.first = first.unwrap_or(*job);
+        Some(first.is_some())
     }
 }
 
@@ -169,11 +174,11 @@ impl Backlog {
         self.len
     }
 
-    #[inline]
-    pub(super) fn any_fits(&self, free: u32) -> bool {
+    /// Each width, with its shortest estimate.
+    pub(super) fn shapes(&self) -> impl Iterator<Item = Shape> {
         self.trees
-            .first()
-            .is_some_and(|tree| tree.first.width <= free)
+            .iter()
+            .map(|tree| (tree.first.width, tree.shortest))
     }
 
     pub(super) fn insert(&mut self, entry: Entry) {
@@ -208,9 +213,19 @@ impl Backlog {
 
     /// Removes the first job that `hole` admits.
     pub(super) fn take(&mut self, hole: &Hole) -> Option<Entry> {
-        let (place, _) = self.locate(hole)?;
+        let (place, &job) = self.locate(hole)?;
+        self.remove_at(place, &job).map(|()| job)
+    }
+
+    /// Removes a job, and says whether it was here.
+    pub(super) fn remove(&mut self, job: &Entry) -> bool {
+        let place = (self.trees).binary_search_by_key(&job.width, |tree| tree.first.width);
+        place.is_ok_and(|place| self.remove_at(place, job).is_some())
+    }
+
+    fn remove_at(&mut self, place: usize, job: &Entry) -> Option<()> {
         let root = &mut self.trees[place];
-        let (entry, is_left) = root.remove(hole)?;
+        let is_left = root.remove(job)?;
         self.len -= 1;
         if !is_left {
             self.trees.remove(place);
@@ -219,7 +234,7 @@ impl Backlog {
         {
             *root = children.remove(0);
         }
-        Some(entry)
+        Some(())
     }
 
     fn locate(&self, hole: &Hole) -> Option<(usize, &Entry)> {

@@ -6,7 +6,8 @@ use std::str::FromStr;
 use gridloom_core::text::fold_name;
 
 use super::{
-    Conservative, Easy, Error, FairShare, Fcfs, FillIn, Policy, Request, ShortestFirst, by_key,
+    Conservative, Easy, Error, Expansion, FairShare, Fcfs, FillIn, MeanOfLastTwo, Policy, Shortest,
+    ShortestFirst, Widest,
 };
 
 /// A built-in policy. Names ignore case, `-` and `_`.
@@ -39,6 +40,10 @@ pub enum Builtin {
     EasyExpansion,
     /// `fair-share` or `easy-fair-share`: [`Easy`] in [`FairShare`] order.
     FairShare,
+    /// `easy-predicted`: [`Easy`], planning with the run times that [`MeanOfLastTwo`] predicts.
+    EasyPredicted,
+    /// `easy-predicted-shortest` or `easy++`: the same, with the shortest prediction backfilled first.
+    EasyPredictedShortest,
 }
 
 impl Builtin {
@@ -53,6 +58,8 @@ impl Builtin {
         Self::EasyWidest,
         Self::EasyExpansion,
         Self::FairShare,
+        Self::EasyPredicted,
+        Self::EasyPredictedShortest,
     ];
 
     /// The name that results carry.
@@ -71,6 +78,8 @@ impl Builtin {
             Self::EasyWidest => &["easy-widest"],
             Self::EasyExpansion => &["easy-expansion"],
             Self::FairShare => &["fair-share", "easy-fair-share"],
+            Self::EasyPredicted => &["easy-predicted"],
+            Self::EasyPredictedShortest => &["easy-predicted-shortest", "easy++"],
         }
     }
 
@@ -85,6 +94,8 @@ impl Builtin {
             Self::EasyWidest => "EASY, with the widest job first.",
             Self::EasyExpansion => "EASY, with the longest wait for its estimate first.",
             Self::FairShare => "EASY, with the user who has lately used least first.",
+            Self::EasyPredicted => "EASY, with run times predicted from the user's last two jobs.",
+            Self::EasyPredictedShortest => "Predicted EASY that backfills the shortest job first.",
         }
     }
 
@@ -96,12 +107,15 @@ impl Builtin {
             Self::Easy => Box::new(Easy::new()),
             Self::Conservative => Box::new(Conservative::new()),
             Self::ShortestFirst => Box::new(ShortestFirst::new()),
-            Self::EasyShortest => Box::new(Easy::with_order(by_key(|job| job.estimate))),
-            Self::EasyWidest => Box::new(Easy::with_order(by_key(|job| -f64::from(job.width)))),
-            Self::EasyExpansion => Box::new(Easy::with_order(|job: &Request, now: f64| {
-                (job.submit - now) / job.estimate.max(10.0)
-            })),
+            Self::EasyShortest => Box::new(Easy::with_order(Shortest)),
+            Self::EasyWidest => Box::new(Easy::with_order(Widest)),
+            Self::EasyExpansion => Box::new(Easy::with_order(Expansion)),
             Self::FairShare => Box::new(Easy::with_order(FairShare::new())),
+            Self::EasyPredicted => Box::new(Easy::new().with_predictor(MeanOfLastTwo::new())),
+            Self::EasyPredictedShortest => {
+                let easy = Easy::new().with_backfill_order(Shortest);
+                Box::new(easy.with_predictor(MeanOfLastTwo::new()))
+            }
         }
     }
 }

@@ -32,6 +32,7 @@ pub struct Conservative {
     released: bool,
     /// No running job is expected to end before this.
     next_end: f64,
+    attached: bool,
 }
 
 impl Default for Conservative {
@@ -49,7 +50,8 @@ impl Conservative {
             profile: None,
             loose: false,
             released: false,
-            next_end: f64::INFINITY,
+            next_end: f64::NEG_INFINITY,
+            attached: false,
         }
     }
 
@@ -173,5 +175,33 @@ impl Policy for Conservative {
         } else if end < pool.now() {
             self.profile = None;
         }
+    }
+
+    fn on_revise(&mut self, _: &Pool, job: &Request, _: f64) {
+        (self.profile, self.next_end) = (None, f64::NEG_INFINITY);
+        if let Some(booking) = self
+            .bookings
+            .iter_mut()
+            .find(|booking| booking.ticket == job.ticket)
+        {
+            booking.estimate = job.estimate;
+        }
+    }
+
+    fn attach(&mut self, pool: &Pool) {
+        *self = Self {
+            attached: true,
+            ..Self::new()
+        };
+        pool.queue().for_each(|job| self.on_submit(pool, job));
+    }
+
+    #[inline]
+    fn is_attached(&self) -> bool {
+        self.attached
+    }
+
+    fn fork(&self) -> Option<Box<dyn Policy + Send>> {
+        Some(Box::new(self.clone()))
     }
 }

@@ -6,7 +6,7 @@ use std::f64::consts::LN_2;
 use gridloom_core::Label;
 use gridloom_core::units::DAY;
 
-use super::{Order, Request, Varies};
+use super::{Order, Request, Trend, Varies};
 
 #[derive(Debug, Clone)]
 struct Account {
@@ -29,16 +29,14 @@ impl Default for Account {
 }
 
 impl Account {
-    fn usage_at(&self, now: f64, decay_rate: f64) -> f64 {
-        if self.usage == 0.0 && self.nodes == 0 {
-            return 0.0;
+    fn trend(&self, decay: f64) -> Trend {
+        Trend {
+            level: self.usage,
+            since: self.since,
+            growth: self.nodes.into(),
+            decay,
+            divisor: self.share,
         }
-        let (elapsed, nodes) = (now - self.since, f64::from(self.nodes));
-        if decay_rate == 0.0 {
-            return self.usage + nodes * elapsed;
-        }
-        let lost = -(-decay_rate * elapsed).exp_m1();
-        self.usage * (1.0 - lost) + nodes * lost / decay_rate
     }
 }
 
@@ -96,17 +94,23 @@ impl FairShare {
 
     fn settle(&mut self, job: &Request, now: f64) -> &mut Account {
         let account = self.accounts.entry(job.account().cloned()).or_default();
-        (account.usage, account.since) = (account.usage_at(now, self.decay_rate), now);
+        (account.usage, account.since) = (account.trend(self.decay_rate).level_at(now), now);
         account
     }
 }
 
 impl Order for FairShare {
     fn rank(&mut self, job: &Request, now: f64) -> f64 {
+        self.trend(job).map_or(0.0, |trend| trend.at(now))
+    }
+
+    fn trend(&mut self, job: &Request) -> Option<Trend> {
         let account = self.accounts.get(&job.account().cloned());
-        account.map_or(0.0, |account| {
-            account.usage_at(now, self.decay_rate) / account.share
-        })
+        Some(
+            account
+                .unwrap_or(&Account::default())
+                .trend(self.decay_rate),
+        )
     }
 
     fn varies(&self) -> Varies {
@@ -120,5 +124,15 @@ impl Order for FairShare {
     fn on_release(&mut self, job: &Request, now: f64) {
         let account = self.settle(job, now);
         account.nodes = account.nodes.saturating_sub(job.width);
+    }
+
+    fn reset(&mut self) {
+        for account in self.accounts.values_mut() {
+            (account.usage, account.nodes) = (0.0, 0);
+        }
+    }
+
+    fn fork(&self) -> Option<Box<dyn Order + Send>> {
+        Some(Box::new(self.clone()))
     }
 }

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::hint::select_unpredictable;
 
 use super::backlog::Backlog;
+use super::shapes::Shape;
 use super::{Request, Ticket};
 
 /// What a policy needs at hand of a queued job.
@@ -24,6 +25,14 @@ impl Entry {
             ticket: job.ticket,
             estimate: job.estimate,
             width: job.width,
+        }
+    }
+
+    #[inline]
+    pub(super) fn with_rank(self, rank: f64) -> Self {
+        Self {
+            rank: rank + 0.0,
+            ..self
         }
     }
 
@@ -85,21 +94,6 @@ impl Hole {
     }
 }
 
-/// Jobs in order, as backfilling walks through them.
-///
-/// The jobs that were refused may be remembered, so holes must only shrink until the owner says
-/// otherwise.
-pub(super) trait Candidates {
-    /// The first job.
-    fn head(&self) -> Option<Entry>;
-
-    /// Removes the first job.
-    fn pop_head(&mut self);
-
-    /// Removes the first job that `hole` admits.
-    fn take(&mut self, hole: &Hole) -> Option<Entry>;
-}
-
 /// Up to this many jobs, a scan beats the index.
 const FRONT: usize = 96;
 
@@ -154,9 +148,23 @@ impl Queue {
         self.front.sort_unstable_by(Entry::order);
     }
 
-    /// Whether any job is at most `free` wide.
-    pub(super) fn any_fits(&self, free: u32) -> bool {
-        self.front.iter().any(|entry| entry.width <= free) || self.backlog.any_fits(free)
+    /// The shape of each job, or of one that is as wide and no longer.
+    pub(super) fn shapes(&self) -> impl Iterator<Item = Shape> {
+        let front = self.front.iter().map(|job| (job.width, job.estimate));
+        front.chain(self.backlog.shapes())
+    }
+
+    /// Removes a job, and says whether it was here.
+    pub(super) fn remove(&mut self, job: &Entry) -> bool {
+        self.reopen();
+        match self
+            .front
+            .iter()
+            .position(|other| other.ticket == job.ticket)
+        {
+            Some(place) => self.remove_from_front(place).ticket == job.ticket,
+            None => self.backlog.remove(job),
+        }
     }
 
     /// The first job that `hole` admits.
@@ -206,22 +214,22 @@ impl Queue {
         self.front
             .extend(std::iter::from_fn(|| self.backlog.take(&all)).take(count));
     }
-}
 
-impl Candidates for Queue {
     #[inline]
-    fn head(&self) -> Option<Entry> {
+    pub(super) fn head(&self) -> Option<Entry> {
         self.front.first().copied()
     }
 
     #[inline]
-    fn pop_head(&mut self) {
+    pub(super) fn pop_head(&mut self) {
         self.reopen();
         self.remove_from_front(0);
     }
 
+    /// Removes the first job that `hole` admits. Refusals are remembered, so holes must only shrink
+    /// until the queue is [reopened](Self::reopen).
     #[inline]
-    fn take(&mut self, hole: &Hole) -> Option<Entry> {
+    pub(super) fn take(&mut self, hole: &Hole) -> Option<Entry> {
         let mut place = self.refused;
         while (self.front.get(place)).is_some_and(|job| !hole.admits(job.width, job.estimate)) {
             place += 1;

@@ -35,19 +35,26 @@ impl Rings {
         Self((0..FIRST_SLOT).map(Link::alone).collect())
     }
 
-    /// Adds a slot that is in neither ring.
-    pub(super) fn grow(&mut self) -> u32 {
-        let index = u32::try_from(self.0.len()).expect("memory runs out before 2^32 slots");
-        self.0.push(Link::alone(index));
-        index - FIRST_SLOT
+    /// Makes room for exactly `slots`. Any that are cut off must be in neither ring.
+    #[inline]
+    pub(super) fn resize(&mut self, slots: usize) {
+        self.0.resize(slots + FIRST_SLOT as usize, Link::alone(0));
     }
 
     #[inline]
     pub(super) fn append(&mut self, ring: Ring, slot: u32) {
+        self.link_before(ring as u32, slot);
+    }
+
+    pub(super) fn insert_before(&mut self, later: u32, slot: u32) {
+        self.link_before(later + FIRST_SLOT, slot);
+    }
+
+    #[inline]
+    fn link_before(&mut self, next: u32, slot: u32) {
         let (links, added) = (&mut self.0[..], slot + FIRST_SLOT);
-        let previous = std::mem::replace(&mut links[ring as usize].previous, added);
+        let previous = std::mem::replace(&mut links[next as usize].previous, added);
         links[previous as usize].next = added;
-        let next = ring as u32;
         links[added as usize] = Link { previous, next };
     }
 
