@@ -1,0 +1,82 @@
+"""Fails if a program written against a release would no longer build.
+
+    check.py [--each-feature]
+
+Each folder of `fixtures/api` holds a program that uses all that one release made public. It is
+compiled against this checkout with every released feature, and then crate by crate with the default
+features. `--each-feature` also compiles it with each feature alone, which takes much longer.
+"""
+
+import json
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from syntax import Json
+
+ROOT = Path(__file__).resolve().parents[2]
+Features = dict[str, list[str]]
+
+
+def cargo_metadata(checkout: Path) -> Json:
+    return json.loads(subprocess.check_output(["cargo", "metadata", "--no-deps", "--format-version=1"], cwd=checkout))
+
+
+def libraries(metadata: Json) -> dict[str, Json]:
+    """The published packages that have a library, by name."""
+    published = (package for package in metadata["packages"] if package["publish"] is None)
+    return {package["name"]: package for package in published if any("lib" in target["kind"] for target in package["targets"])}
+
+
+def manifest(released: dict[str, Features], present: dict[str, Json]) -> Iterator[str]:
+    """A package whose feature `CRATE-FEATURE` turns on that feature, and expects what it brought when released."""
+    yield '[package]\nname = "released-api"\nedition = "2024"\n[lib]\npath = "lib.rs"\n[workspace]\n[dependencies]\nserde = "1"'
+    for name in released:
+        folder = json.dumps(str(Path(present[name]["manifest_path"]).parent))
+        yield f"{name} = {{ path = {folder}, optional = true, default-features = false }}"
+    yield "[features]"
+    for name, features in released.items():
+        crate = name.replace("-", "_")
+        yield f'{crate}-listed = ["dep:{name}"]'
+        for feature in {"default": [], **features}:
+            asked = [f"{name}/{feature}"] * (feature in features or feature in present[name]["features"])
+            yield f"{crate}-{feature} = []"
+            expected = [f"{crate}-{each}" for each in ["listed", *sorted(brought(features, feature))]]
+            yield f"with-{crate}-{feature} = {json.dumps(asked + expected)}"
+
+
+def brought(features: Features, feature: str) -> set[str]:
+    """`feature` and the features of the same crate that it turns on."""
+    return {feature}.union(*(brought(features, each) for each in features.get(feature, []) if each in features))
+
+
+def library(listing: Path, released: dict[str, Features]) -> Iterator[str]:
+    yield "#![allow(warnings)]"
+    for crate in (name.replace("-", "_") for name in released):
+        source = json.dumps(str(listing / f"{crate}.rs"))
+        yield f'#[cfg(feature = "{crate}-listed")] include!({source});'
+
+
+def check(listing: Path, each_feature: bool) -> None:
+    metadata = cargo_metadata(ROOT)
+    released: dict[str, Features] = json.loads((listing / "features.json").read_text())
+    package = Path(metadata["target_directory"], "released-api")
+    package.mkdir(parents=True, exist_ok=True)
+    (package / "Cargo.toml").write_text("\n".join(manifest(released, libraries(metadata))))
+    (package / "lib.rs").write_text("\n".join(library(listing, released)))
+    (package / "Cargo.lock").write_text((ROOT / "Cargo.lock").read_text())
+    choices = [["--all-features"]]
+    for name, features in released.items():
+        alone = {"default": [], **features} if each_feature else ["default"]
+        choices += [[f"--features=with-{name.replace('-', '_')}-{feature}"] for feature in alone]
+    for choice in choices:
+        command = ["cargo", "check", "--quiet", "--target-dir", metadata["target_directory"], *choice]
+        if subprocess.run(command, cwd=package, check=False).returncode:
+            sys.exit(f"a program written against {listing.name} no longer builds with {choice[0]}")
+    print(f"the API of {listing.name} holds in {len(choices)} builds")
+
+
+if __name__ == "__main__":
+    for folder in sorted((ROOT / "fixtures/api").glob("*/features.json")):
+        check(folder.parent, "--each-feature" in sys.argv)
