@@ -70,3 +70,10 @@ pub enum Error {
     #[error("the run was cancelled")]
     Cancelled,
 }
+
+/// Errors are boxed inside the crate, so that the usual result fits in a register.
+impl From<Box<Error>> for Error {
+    fn from(error: Box<Error>) -> Self {
+        *error
+    }
+}

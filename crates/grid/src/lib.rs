@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod downtimes;
 mod error;
 mod network;
 mod run;
@@ -7,8 +8,9 @@ mod simulator;
 mod slab;
 mod slaves;
 mod summary;
-mod tally;
+mod totals;
 
+pub use downtimes::Downtimes;
 pub use error::Error;
 pub use gridloom_core::{Observer, Task, TaskOutcome};
 pub use gridloom_model as model;

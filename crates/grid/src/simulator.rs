@@ -11,7 +11,7 @@ use gridloom_model::Platform;
 use gridloom_policy::dispatch::Factory;
 use gridloom_random::Seed;
 
-use crate::run::Run;
+use crate::run::{Listener, Run};
 use crate::{Error, Summary};
 
 /// How transfers share the network.
@@ -157,8 +157,19 @@ impl<'a> Simulator<'a> {
         mut observer: impl Observer<TaskOutcome>,
         mut progress: impl FnMut(&Progress) -> ControlFlow<()>,
     ) -> Result<Summary, Error> {
-        let mut observe = |outcome: &TaskOutcome| observer.observe(outcome);
-        Run::new(self, &mut observe)?.play(&mut tasks.into_iter(), &mut progress)
+        let mut listener = Listener {
+            outcome: &mut |outcome| observer.observe(outcome),
+            progress: &mut progress,
+        };
+        let policies = self.policies()?;
+        let policies = (policies.iter()).map(|policy| (policy.name().into(), policy.build()));
+        let mut run = Run::new(self, policies)?;
+        for task in tasks {
+            run.check(&task)?;
+            run.play_until_arrival(&task, &mut listener)?;
+        }
+        run.play_to_end(&mut listener)?;
+        Ok(run.summary(run.now()))
     }
 
     /// The policy of each master.

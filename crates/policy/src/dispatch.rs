@@ -102,6 +102,13 @@ pub trait Policy: Send {
     fn poll_period(&self) -> Option<f64> {
         None
     }
+
+    /// Whether the policy calls [`View::transfer_time`] for every task. A simulator then keeps
+    /// each link up to date at all times, where it might otherwise work the traffic out when it is
+    /// asked. The answers are the same, but simultaneous events may come in another order.
+    fn watches_network(&self) -> bool {
+        false
+    }
 }
 
 /// The entry at `index` of a list that grows on demand.

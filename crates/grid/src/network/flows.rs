@@ -8,12 +8,20 @@ use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use super::Element;
+use crate::slab::Key;
 
 mod rating;
 
 use rating::Limit;
 
-#[derive(Debug)]
+/// The event at which the first flow of a route should end.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct FlowEnd {
+    route: u32,
+    pass: u32,
+}
+
+#[derive(Debug, Clone, Default)]
 struct Route {
     /// Its contended links, as positions in [`Flows::crossings`].
     crossings: Range<u32>,
@@ -26,7 +34,7 @@ struct Route {
     odometer: f64,
     read_at: f64,
     /// Each flow's final reading (as bits, which sort alike), its order of entry and its name.
-    flows: BinaryHeap<Reverse<(u64, u64, u32)>>,
+    flows: BinaryHeap<Reverse<(u64, u64, Key)>>,
     /// The last pass that reached it. An event from an earlier pass is void.
     pass: u32,
     rated: bool,
@@ -40,7 +48,7 @@ struct Crossing {
     place: u32,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone, Default)]
 struct Link {
     speed: f64,
     /// The crossings of the routes that have flows.
@@ -54,8 +62,8 @@ struct Link {
     claimants: u32,
 }
 
-#[derive(Debug, Default)]
-pub(crate) struct Flows {
+#[derive(Debug, Clone, Default)]
+pub(super) struct Flows {
     routes: Vec<Route>,
     crossings: Vec<Crossing>,
     links: Vec<Link>,
@@ -88,60 +96,52 @@ impl Route {
 }
 
 impl Flows {
-    pub(super) fn new<'a>(elements: &[Element], routes: impl Iterator<Item = &'a [u32]>) -> Self {
-        let mut flows = Self::default();
-        flows.links.extend(elements.iter().map(|element| Link {
+    pub(super) fn new(elements: &[Element]) -> Self {
+        let link = |element: &Element| Link {
             speed: element.speed,
-            busy: Vec::new(),
-            expected: 0.0,
-            pass: 0,
-            spare: 0.0,
-            claim: 0.0,
-            claimants: 0,
-        }));
-        for (route, hops) in (0..).zip(routes) {
-            let first = flows.crossings.len() as u32;
-            let contended = hops
-                .iter()
-                .filter(|&&link| elements[link as usize].contended);
-            flows.crossings.extend(contended.map(|&link| Crossing {
-                route,
-                link,
-                place: 0,
-            }));
-            let crossed = || hops.iter().map(|&link| &elements[link as usize]);
-            let latency: f64 = crossed().map(|element| element.latency).sum();
-            flows.routes.push(Route {
-                crossings: first..flows.crossings.len() as u32,
-                latency,
-                // SimGrid weighs a route without latency as one of a second.
-                weight: if latency > 0.0 {
-                    latency.max(1e-100).recip()
-                } else {
-                    1.0
-                },
-                top_rate: crossed()
-                    .map(|element| element.speed)
-                    .fold(f64::INFINITY, f64::min),
-                rate: 0.0,
-                odometer: 0.0,
-                read_at: 0.0,
-                flows: BinaryHeap::new(),
-                pass: 0,
-                rated: false,
-            });
+            ..Link::default()
+        };
+        Self {
+            links: elements.iter().map(link).collect(),
+            ..Self::default()
         }
-        flows
     }
 
-    /// Notes a flow that will enter `route` after its latency. Returns that latency, and the time
-    /// that the whole transfer would take alone.
-    pub(crate) fn announce(&mut self, route: u32, data: f64) -> (f64, f64) {
-        let route = &mut self.routes[route as usize];
+    pub(super) fn add_route(&mut self, elements: &[Element], hops: &[u32]) {
+        let (route, first) = (self.routes.len() as u32, self.crossings.len() as u32);
+        let contended = (hops.iter()).filter(|&&link| elements[link as usize].contended);
+        self.crossings.extend(contended.map(|&link| Crossing {
+            route,
+            link,
+            place: 0,
+        }));
+        let crossed = || hops.iter().map(|&link| &elements[link as usize]);
+        let latency: f64 = crossed().map(|element| element.latency).sum();
+        self.routes.push(Route {
+            crossings: first..self.crossings.len() as u32,
+            latency,
+            // SimGrid weighs a route without latency as one of a second.
+            weight: match latency > 0.0 {
+                true => latency.max(1e-100).recip(),
+                false => 1.0,
+            },
+            top_rate: crossed().fold(f64::INFINITY, |least, element| least.min(element.speed)),
+            ..Route::default()
+        });
+    }
+
+    /// Notes a flow that will enter `route` after its latency, and returns that latency.
+    pub(super) fn announce(&mut self, route: u32) -> f64 {
+        let route = &self.routes[route as usize];
         for crossing in &self.crossings[route.crossings()] {
             self.links[crossing.link as usize].expected += route.weight;
         }
-        (route.latency, route.latency + data / route.top_rate)
+        route.latency
+    }
+
+    pub(super) fn time_alone(&self, route: u32, data: f64) -> f64 {
+        let route = &self.routes[route as usize];
+        route.latency + data / route.top_rate
     }
 
     /// The time that `data` would take if the announced flows all went on for as long.
@@ -154,14 +154,14 @@ impl Flows {
         route.latency + data / shares.fold(route.top_rate, f64::min)
     }
 
-    /// Starts the flow called `name`. If it meets no other, returns the time and pass of its end.
-    pub(crate) fn enter(
+    /// Starts the flow called `name`. If it meets no other, returns its end.
+    pub(super) fn enter(
         &mut self,
         now: f64,
         index: u32,
-        name: u32,
+        name: Key,
         data: f64,
-    ) -> Option<(f64, u32)> {
+    ) -> Option<(f64, FlowEnd)> {
         let mut alone = false;
         let route = &mut self.routes[index as usize];
         if route.flows.is_empty() {
@@ -184,14 +184,19 @@ impl Flows {
         if alone {
             self.pass = self.pass.wrapping_add(1);
             (route.rate, route.pass) = (route.top_rate, self.pass);
-            return Some((now + data / route.rate, self.pass));
+            let end = FlowEnd {
+                route: index,
+                pass: self.pass,
+            };
+            return Some((now + data / route.rate, end));
         }
         self.changed.push(index);
         None
     }
 
     /// Ends the flow that an event of [`rate`](Self::rate) foretold, unless the event is void.
-    pub(crate) fn leave(&mut self, now: f64, index: u32, pass: u32) -> Option<u32> {
+    pub(super) fn leave(&mut self, now: f64, end: FlowEnd) -> Option<Key> {
+        let FlowEnd { route: index, pass } = end;
         let route = self
             .routes
             .get_mut(index as usize)

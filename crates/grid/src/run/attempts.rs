@@ -1,15 +1,18 @@
-//! One sending of a task, and its journeys down to a site and back.
+//! The sendings of tasks that are under way.
 
-use std::ops::Range;
+use std::ops::{Index, IndexMut};
 
-use gridloom_policy::dispatch::TaskId;
+use gridloom_core::{Task, TaskOutcome};
+use gridloom_policy::dispatch::{Request, TaskId};
 
-use super::{Event, Run, Step};
-use crate::network::{route_down, route_up};
+use super::channels::{route_down, route_up};
+use crate::network::{Advance, Links, Transfer, TransferTimes};
+use crate::slab::{Key, Slab};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Phase {
-    #[default]
+    /// Its whole course is known, and only the arrival of its result is an event.
+    Forecast,
     Outbound,
     Waiting,
     Running,
@@ -22,169 +25,194 @@ pub(super) enum Phase {
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Record {
     pub(super) master_wait: f64,
-    pub(super) communication_wait: f64,
-    pub(super) communication_time: f64,
-    pub(super) start: f64,
-    pub(super) end: f64,
+    pub(super) communication: TransferTimes,
     /// When it reached its site.
     pub(super) arrived: f64,
+    pub(super) start: f64,
+    pub(super) end: f64,
     pub(super) host: u32,
     /// The attempts after the first, at the masters that its result has passed.
     pub(super) retries: u32,
 }
 
-/// Two cache lines, which matters once thousands are in flight.
-#[derive(Debug, Default)]
-#[repr(align(64))]
-pub(super) struct Attempt {
-    pub(super) record: Record,
+impl Record {
+    /// That of a task which its origin sends `now`.
+    #[inline]
+    pub(super) fn sent(now: f64, task: &Request) -> Self {
+        Self {
+            master_wait: now - task.submit,
+            ..Self::default()
+        }
+    }
 
-    pub(super) work: f64,
-    /// The Mbit on their way: the task's data, then its result.
-    pub(super) data: f64,
-    /// When its flow would end if it were alone.
-    pub(super) due_alone: f64,
+    #[inline]
+    pub(super) fn outcome(&self, task: Task, finish: f64) -> TaskOutcome {
+        let mut outcome = TaskOutcome::new(task, self.host, self.start, self.end);
+        outcome.finish = finish;
+        outcome.master_wait = self.master_wait;
+        outcome.communication_wait = self.communication.wait;
+        outcome.communication_time = self.communication.alone;
+        outcome.processing_wait = self.start - self.arrived;
+        outcome.attempts = self.retries.saturating_add(1);
+        outcome
+    }
+}
+
+/// One sending of a task: its journey down a channel, its stay at the site, and the journey back.
+#[derive(Debug, Clone)]
+pub(super) struct Attempt {
+    serial: u32,
     pub(super) task: TaskId,
-    /// Its visit at a lower master, while it is delegated.
-    pub(super) delegated_as: u32,
+    pub(super) work: f64,
     pub(super) channel: u32,
     pub(super) site: u32,
-    /// What is left of its route.
-    pub(super) hops: Range<u32>,
-    /// Rises when the record is vacated.
-    pub(super) stamp: u32,
-    /// The next attempt of the same visit.
-    pub(super) sibling: u32,
-    /// Its neighbours at its site.
-    pub(super) before: u32,
-    pub(super) after: u32,
     pub(super) phase: Phase,
+    pub(super) record: Record,
+    /// The task's data, and later its result.
+    transfer: Transfer,
+    /// What the lower master calls it, while it is delegated.
+    pub(super) delegated_as: TaskId,
+    /// Its neighbours in the queue of its site.
+    pub(super) before: Option<Key>,
+    pub(super) after: Option<Key>,
     /// Its master has cancelled it, and ignores whatever becomes of it.
     pub(super) written_off: bool,
     /// The cancellation has overtaken it on its way down.
-    pub(super) stopped: bool,
+    pub(super) overtaken: bool,
 }
 
 impl Attempt {
-    #[inline]
     fn route(&self) -> u32 {
         match self.phase {
             Phase::Returning => route_up(self.channel),
             _ => route_down(self.channel),
         }
     }
+
+    /// Sets out with `data` on the route that its phase calls for. Returns when it is next due.
+    #[inline(always)]
+    pub(super) fn depart(&mut self, now: f64, data: f64, links: &mut Links) -> f64 {
+        links.depart(
+            now,
+            (self.route(), data),
+            &mut self.transfer,
+            &mut self.record.communication,
+        )
+    }
+
+    /// Moves on along that route. `key` is its own.
+    #[inline]
+    pub(super) fn travel(&mut self, now: f64, key: Key, links: &mut Links) -> Advance {
+        links.advance(
+            now,
+            (self.route(), key),
+            &mut self.transfer,
+            &mut self.record.communication,
+        )
+    }
+
+    pub(super) fn end_flow(&mut self, now: f64) {
+        self.transfer.end_flow(now, &mut self.record.communication);
+    }
 }
 
-impl Run<'_> {
+/// Names an attempt in an event or a message, which may outlast it.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct AttemptId {
+    pub(super) key: Key,
+    serial: u32,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Attempts {
+    slab: Slab<Attempt>,
+    serial: u32,
+}
+
+impl Attempts {
+    pub(super) fn new() -> Self {
+        Self {
+            slab: Slab::new(),
+            serial: 0,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn open(
+        &mut self,
+        task: &Request,
+        (channel, site): (u32, u32),
+        (phase, record): (Phase, Record),
+    ) -> AttemptId {
+        self.serial = self.serial.wrapping_add(1);
+        let key = self.slab.insert(Attempt {
+            serial: self.serial,
+            task: task.id,
+            work: task.work,
+            channel,
+            site,
+            phase,
+            record,
+            transfer: Transfer::default(),
+            delegated_as: TaskId::default(),
+            before: None,
+            after: None,
+
+            written_off: false,
+            overtaken: false,
+        });
+        AttemptId {
+            key,
+            serial: self.serial,
+        }
+    }
+
     #[inline]
-    pub(super) fn discard(&mut self, index: u32) {
-        let attempt = &mut self.attempts[index];
-        attempt.stamp = attempt.stamp.wrapping_add(1);
-        self.channels[attempt.channel as usize].traffic -= 1;
-        self.attempts.vacate(index);
+    pub(super) fn close(&mut self, key: Key) {
+        self.slab.remove(key);
     }
 
-    /// Sends the result of an attempt that has left its site.
-    #[inline(always)]
-    pub(super) fn send_result(&mut self, index: u32) {
-        let attempt = &mut self.attempts[index];
-        attempt.phase = Phase::Returning;
-        attempt.data = self.result_size;
-        self.depart(index);
+    pub(super) fn id(&self, key: Key) -> AttemptId {
+        let serial = self[key].serial;
+        AttemptId { key, serial }
     }
 
-    /// Puts an attempt on the route that its phase calls for.
-    #[inline(always)]
-    pub(super) fn depart(&mut self, index: u32) {
-        if self.links.flows.is_some() {
-            return self.announce_flow(index);
-        }
-        let attempt = &mut self.attempts[index];
-        attempt.hops = self.links.hops(attempt.route());
-        self.forward(index);
+    /// Gives an attempt a new id, which makes its pending event void.
+    pub(super) fn rename(&mut self, key: Key) {
+        self.serial = self.serial.wrapping_add(1);
+        self.slab[key].serial = self.serial;
     }
 
-    #[inline(always)]
-    fn forward(&mut self, index: u32) {
-        let attempt = &mut self.attempts[index];
-        let stretch = self
-            .links
-            .forward(&mut attempt.hops, self.now, attempt.data);
-        attempt.record.communication_wait += stretch.wait;
-        attempt.record.communication_time += stretch.service;
-        self.schedule(stretch.end, Event::Travel { attempt: index });
+    #[inline]
+    pub(super) fn get_mut(&mut self, id: AttemptId) -> Option<&mut Attempt> {
+        (self.slab.get_mut(id.key)).filter(|attempt| attempt.serial == id.serial)
     }
 
-    #[inline(always)]
-    pub(super) fn travel(&mut self, index: u32) -> Step {
-        let attempt = &self.attempts[index];
-        if !attempt.hops.is_empty() {
-            self.forward(index);
-        } else if attempt.phase == Phase::Returning {
-            return self.receive_result(index);
-        } else if attempt.stopped {
-            self.discard(index);
-        } else if attempt.site < self.workers {
-            self.reach_host(index);
-        } else {
-            return self.delegate(index);
-        }
-        Ok(())
+    /// The attempt called `id`, unless it has ended.
+    pub(super) fn get(&self, id: AttemptId) -> Option<&Attempt> {
+        (self.slab.get(id.key)).filter(|attempt| attempt.serial == id.serial)
     }
 
-    #[inline(never)]
-    fn announce_flow(&mut self, index: u32) {
-        let attempt = &mut self.attempts[index];
-        let route = attempt.route();
-        self.links.count(route, 1, attempt.data);
-        let Some(flows) = &mut self.links.flows else {
-            return;
-        };
-        let (latency, alone) = flows.announce(route, attempt.data);
-        attempt.hops = 0..0;
-        attempt.due_alone = self.now + alone;
-        attempt.record.communication_time += alone;
-        self.schedule(self.now + latency, Event::FlowStart { attempt: index });
+    /// A number that changes with every sending.
+    pub(super) fn serial(&self) -> u32 {
+        self.serial
     }
 
-    #[inline(never)]
-    pub(super) fn start_flow(&mut self, index: u32) {
-        let attempt = &self.attempts[index];
-        if let Some(flows) = &mut self.links.flows {
-            let route = attempt.route();
-            match flows.enter(self.now, route, index, attempt.data) {
-                Some((time, pass)) => self.schedule(time, Event::FlowEnd { route, pass }),
-                None => self.unsettled = true,
-            }
-        }
+    pub(super) fn is_empty(&self) -> bool {
+        self.slab.is_empty()
     }
+}
 
-    #[inline(never)]
-    pub(super) fn end_flow(&mut self, route: u32, pass: u32) -> Step {
-        let Some(flows) = &mut self.links.flows else {
-            return Ok(());
-        };
-        let Some(index) = flows.leave(self.now, route, pass) else {
-            return Ok(());
-        };
-        self.unsettled |= flows.needs_rating();
-        let attempt = &mut self.attempts[index];
-        // A flow that was alone ends on time but for rounding.
-        let delay = self.now - attempt.due_alone;
-        if delay > 4.0 * f64::EPSILON * self.now {
-            attempt.record.communication_wait += delay;
-        }
-        self.travel(index)
+impl Index<Key> for Attempts {
+    type Output = Attempt;
+
+    fn index(&self, key: Key) -> &Attempt {
+        &self.slab[key]
     }
+}
 
-    pub(super) fn rate_flows(&mut self) {
-        if let Some(flows) = &mut self.links.flows {
-            flows.rate(self.now, |time, route, pass| {
-                self.overflowed |= self
-                    .engine
-                    .schedule_at(time, Event::FlowEnd { route, pass })
-                    .is_err();
-            });
-        }
+impl IndexMut<Key> for Attempts {
+    fn index_mut(&mut self, key: Key) -> &mut Attempt {
+        &mut self.slab[key]
     }
 }

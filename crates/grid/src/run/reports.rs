@@ -1,135 +1,145 @@
 //! What a slave answers to a poll.
 
-use std::cell::RefCell;
 use std::collections::VecDeque;
-use std::mem;
 use std::ops::Range;
-use std::rc::Rc;
 
 use gridloom_policy::dispatch::{Report, Request};
 
-use super::attempts::Phase;
-use super::{Channel, Run, Step};
-use crate::slab::NONE;
-
-/// Tasks are only ever added at the end, so an answer on its way needs no copy of its part.
-type Log = Rc<RefCell<Vec<Request>>>;
+use super::attempts::{Attempt, AttemptId, Attempts, Phase};
+use super::channels::Channels;
+use super::master::Master;
+use super::sites::Sites;
 
 /// The tasks of one channel that waited at its last poll. A host serves in order, so the next poll
-/// need only strike off the first few and add the newcomers, however long the queue.
-#[derive(Debug, Default)]
-pub(super) struct Roll {
-    /// Their attempts, with stamps.
-    attempts: VecDeque<(u32, u32)>,
-    /// It ends with their tasks.
-    log: Log,
+/// need only strike off the first few and add the newcomers, however long the queue is.
+#[derive(Debug, Clone, Default)]
+struct WaitingList {
+    attempts: VecDeque<AttemptId>,
+    /// It ends with their tasks. Answers that are on their way refer to earlier stretches.
+    log: Vec<Request>,
+    /// How many tasks have been dropped from the start of the log.
+    dropped: usize,
 }
 
-impl Roll {
-    fn listed(&self) -> Range<usize> {
-        let end = self.log.borrow().len();
-        end - self.attempts.len()..end
-    }
-
-    /// Starts a new log once most of this one is struck off.
-    fn tidy(&mut self) {
-        let listed = self.listed();
-        if listed.start > listed.len() + 16 {
-            let kept = self.log.borrow()[listed].to_vec();
-            self.log = Rc::new(RefCell::new(kept));
-        }
-    }
-}
-
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct Answer {
-    waiting: Option<(Log, Range<usize>)>,
+    /// A stretch of the channel's log, counting the dropped tasks too.
+    waiting: Range<usize>,
     running: Vec<Request>,
     /// The MFlop done of the running tasks.
     progress: f64,
     /// The number of other masters' tasks, and their MFlop left.
-    others: (usize, f64),
+    other_tasks: usize,
+    other_work: f64,
 }
 
-impl Run<'_> {
-    /// Has the next poll of `channel` start afresh, because a task has left out of turn.
-    pub(super) fn void_roll(&mut self, channel: u32) {
-        if let Some(roll) = self.rolls.get_mut(channel as usize) {
-            roll.attempts.clear();
+/// The parts of a run that a poll looks at.
+#[derive(Clone, Copy)]
+pub(super) struct Polled<'a> {
+    pub(super) masters: &'a [Master],
+    pub(super) channels: &'a Channels,
+    pub(super) sites: &'a Sites,
+    pub(super) attempts: &'a Attempts,
+}
+
+/// Whether an attempt at a site has started: on a core, or by leaving a lower master.
+/// `None` while it travels.
+pub(super) fn has_started(attempt: &Attempt, sites: &Sites, masters: &[Master]) -> Option<bool> {
+    match attempt.phase {
+        Phase::Waiting => Some(false),
+        Phase::Running => Some(true),
+        Phase::Delegated => {
+            let lower = &masters[sites.master(attempt.site)? as usize];
+            Some(lower.visit(attempt.delegated_as).copies > 0)
+        }
+        Phase::Forecast | Phase::Outbound | Phase::Returning => None,
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Reports {
+    /// One for each channel, up to the last that was polled.
+    lists: Vec<WaitingList>,
+}
+
+impl Reports {
+    /// Has the next poll of `channel` walk the whole queue, because a task has left out of turn.
+    pub(super) fn forget(&mut self, channel: u32) {
+        if let Some(list) = self.lists.get_mut(channel as usize) {
+            list.attempts.clear();
         }
     }
 
-    /// Answers a poll that has reached its slave.
-    pub(super) fn answer(&mut self, channel: u32) -> u32 {
-        let Channel { master, site, .. } = self.channels[channel as usize];
-        let index = self.answers.occupy();
-        let mut answer = mem::take(&mut self.answers[index]);
-        answer.running.clear();
-        (answer.progress, answer.others) = (0.0, (0, 0.0));
-        let mut rolls = mem::take(&mut self.rolls);
-        rolls.resize_with(rolls.len().max(channel as usize + 1), Roll::default);
-        let roll = &mut rolls[channel as usize];
-        while let Some(&(first, stamp)) = roll.attempts.front()
-            && (self.attempts[first].stamp, self.attempts[first].phase) != (stamp, Phase::Waiting)
-        {
-            roll.attempts.pop_front();
+    /// Answers a poll that reaches the slave of `channel` at `now`.
+    pub(super) fn answer(&mut self, now: f64, channel: u32, grid: Polled) -> Answer {
+        let Polled {
+            masters,
+            sites,
+            attempts,
+            ..
+        } = grid;
+        if self.lists.len() <= channel as usize {
+            (self.lists).resize_with(channel as usize + 1, WaitingList::default);
         }
-        roll.tidy();
+        let list = &mut self.lists[channel as usize];
+        let waits = |id| {
+            attempts
+                .get(id)
+                .is_some_and(|it| it.phase == Phase::Waiting)
+        };
+        while list.attempts.pop_front_if(|id| !waits(*id)).is_some() {}
+        let known = (list.attempts.front().zip(list.attempts.back()))
+            .map(|(first, last)| (first.key, last.key));
 
-        // A lower master starts tasks in any order, and other masters' tasks are on no roll.
-        let mut lasting = site < self.workers;
-        let known = roll
-            .attempts
-            .front()
-            .copied()
-            .zip(roll.attempts.back().copied());
-        let view = self.masters[master as usize].dispatcher.view(self.now);
-        let mut present = self.sites[site as usize].first;
-        while present != NONE {
-            if let Some(((first, _), (last, _))) = known
-                && present == first
-            {
-                present = self.attempts[last].after;
+        let site = grid.channels[channel].site;
+        let master = &masters[grid.channels[channel].master as usize];
+        // A lower master starts tasks in any order, and other masters' tasks are not on the list.
+        let mut in_order = sites.master(site).is_none();
+        let (mut answer, mut next) = (Answer::default(), sites.first(site));
+        while let Some(key) = next {
+            if let Some((_, last)) = known.filter(|&(first, _)| first == key) {
+                next = attempts[last].after;
                 continue;
             }
-            let attempt = &self.attempts[present];
-            let started = self.has_started(present) == Some(true);
+            let attempt = &attempts[key];
+            let started = has_started(attempt, sites, masters) == Some(true);
             if attempt.channel != channel {
-                answer.others.0 += 1;
-                answer.others.1 += attempt.work - self.work_done(present);
-                lasting &= started;
-            } else if let Some(task) = view.task(attempt.task).filter(|_| !attempt.written_off) {
-                if started {
-                    answer.running.push(task);
-                    answer.progress += self.work_done(present);
-                } else {
-                    roll.attempts.push_back((present, attempt.stamp));
-                    roll.log.borrow_mut().push(task);
-                }
+                answer.other_tasks += 1;
+                answer.other_work += attempt.work - sites.work_done(now, attempt);
+                in_order &= started;
+            } else if !attempt.written_off && started {
+                answer.running.push(master.request(attempt.task));
+                answer.progress += sites.work_done(now, attempt);
+            } else if !attempt.written_off {
+                list.attempts.push_back(attempts.id(key));
+                list.log.push(master.request(attempt.task));
             }
-            present = attempt.after;
+            next = attempt.after;
         }
-        answer.waiting = Some((Rc::clone(&roll.log), roll.listed()));
-        if !lasting {
-            roll.attempts.clear();
+        let end = list.dropped + list.log.len();
+        answer.waiting = end - list.attempts.len()..end;
+        if !in_order {
+            list.attempts.clear();
         }
-        (self.rolls, self.answers[index]) = (rolls, answer);
-        index
+        answer
     }
 
-    /// An answer has reached its master.
-    pub(super) fn deliver(&mut self, channel: u32, index: u32) -> Step {
-        let Channel { master, slave, .. } = self.channels[channel as usize];
-        let mut answer = mem::take(&mut self.answers[index]);
-        if let Some((log, listed)) = answer.waiting.take() {
-            let log = log.borrow();
-            let report = Report::new(slave as usize, &log[listed], &answer.running)
-                .with_progress(answer.progress)
-                .with_others(answer.others.0, answer.others.1);
-            self.consult(master, |dispatcher, at| dispatcher.report(at, &report))?;
+    /// The report of an answer that has reached its master. Those of a channel arrive in order.
+    pub(super) fn read<'a>(
+        &'a mut self,
+        channel: u32,
+        slave: u32,
+        answer: &'a Answer,
+    ) -> Report<'a> {
+        let list = &mut self.lists[channel as usize];
+        let obsolete = answer.waiting.start - list.dropped;
+        if obsolete > list.log.len() / 2 {
+            list.log.drain(..obsolete);
+            list.dropped += obsolete;
         }
-        self.answers[index] = answer;
-        self.answers.vacate(index);
-        Ok(())
+        let waiting = answer.waiting.start - list.dropped..answer.waiting.end - list.dropped;
+        Report::new(slave as usize, &list.log[waiting], &answer.running)
+            .with_progress(answer.progress)
+            .with_others(answer.other_tasks, answer.other_work)
     }
 }

@@ -1,103 +1,60 @@
-//! Progress reports, and the detection of runs that will never end.
+//! The detection of runs that will never end.
 
-use std::ops::ControlFlow;
-
-use super::{Run, Step};
+use super::Step;
 use crate::{Error, Progress};
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Watchdog {
-    /// The attempts made since the last look.
-    pub(super) sends: u64,
-    /// The tasks read plus those completed, at the last look.
+    /// The events since the last look.
+    events: u64,
+    /// The tasks read plus those completed, and the latest sending, at the last look.
     milestones: u64,
-    /// Events since a task was last read or completed.
-    fruitless: u64,
-    /// Those of them during which no task was out of its master's hands.
-    empty_handed: u64,
+    sent: u32,
+    /// The events since a task was last read or completed.
+    without_progress: u64,
+    /// Those of them during which policies held every task back.
+    held_back: u64,
+    max_held_back: u64,
 }
 
 impl Watchdog {
     /// The events between two looks.
-    pub(super) const INTERVAL: u32 = 1 << 15;
-    const MAX_FRUITLESS: u64 = 200_000_000;
-    /// Polls, timers and repairs may yet move a policy that holds all the remaining tasks.
-    const MAX_EMPTY_HANDED: u64 = 250_000;
-    const EMPTY_HANDED_PER_SLAVE: u64 = 64;
-}
+    const INTERVAL: u64 = 1 << 15;
+    const MAX_WITHOUT_PROGRESS: u64 = 200_000_000;
 
-impl Run<'_> {
-    #[cold]
-    pub(super) fn watch(
+    pub(super) fn new(channels: usize) -> Self {
+        Self {
+            // Polls, timers and repairs may yet move a policy that holds all the remaining tasks.
+            max_held_back: 250_000 + 64 * channels as u64,
+            ..Self::default()
+        }
+    }
+
+    /// Counts an event, and says whether it is time for a look.
+    pub(super) fn is_due(&mut self) -> bool {
+        self.events += 1;
+        self.events == Self::INTERVAL
+    }
+
+    /// Whether policies have held every task back for so long that the run has stalled.
+    pub(super) fn look(
         &mut self,
-        more_tasks: bool,
-        progress: &mut dyn FnMut(&Progress) -> ControlFlow<()>,
-    ) -> Step {
-        let (time, read, completed) = (self.now, self.tally.read, self.tally.completed);
-        if progress(&Progress {
-            time,
-            read,
-            completed,
-        })
-        .is_break()
-        {
-            return Err(Box::new(Error::Cancelled));
-        }
-        if self.overflowed {
-            return Err(Box::new(Error::Overflow));
-        }
-        let events = u64::from(Watchdog::INTERVAL);
-        let fruitless =
-            std::mem::replace(&mut self.watchdog.milestones, read + completed) == read + completed;
-        let sent = std::mem::take(&mut self.watchdog.sends) > 0;
-        let empty_handed = fruitless && !sent && !more_tasks && self.all_at_masters();
-        let dog = &mut self.watchdog;
-        dog.fruitless = if fruitless { dog.fruitless + events } else { 0 };
-        dog.empty_handed = if empty_handed {
-            dog.empty_handed + events
-        } else {
-            0
-        };
-        if dog.empty_handed
-            > Watchdog::MAX_EMPTY_HANDED
-                + Watchdog::EMPTY_HANDED_PER_SLAVE * self.channels.len() as u64
-        {
-            return Err(self.stalled());
-        }
-        if dog.fruitless > Watchdog::MAX_FRUITLESS {
-            let cause = format!(
-                "no task has arrived or finished in {} events",
-                Watchdog::MAX_FRUITLESS
-            );
+        progress: &Progress,
+        sent: u32,
+        all_held_back: impl FnOnce() -> bool,
+    ) -> Step<bool> {
+        let milestones = progress.read + progress.completed;
+        let stuck = milestones == self.milestones;
+        let held_back = stuck && sent == self.sent && all_held_back();
+        let count_if = |holds, count| if holds { count + Self::INTERVAL } else { 0 };
+        self.without_progress = count_if(stuck, self.without_progress);
+        self.held_back = count_if(held_back, self.held_back);
+        (self.events, self.milestones, self.sent) = (0, milestones, sent);
+        if self.without_progress > Self::MAX_WITHOUT_PROGRESS {
+            let (time, limit) = (progress.time, Self::MAX_WITHOUT_PROGRESS);
+            let cause = format!("no task has arrived or finished in {limit} events");
             return Err(Box::new(Error::NoProgress { time, cause }));
         }
-        Ok(())
-    }
-
-    /// Whether every task waits for some policy to send it, so that none travels or runs.
-    fn all_at_masters(&self) -> bool {
-        let queued: usize = self
-            .masters
-            .iter()
-            .map(|master| master.visits.queued())
-            .sum();
-        queued as u64 >= self.tally.read - self.tally.completed
-    }
-
-    /// Blames the master that holds the most tasks.
-    #[cold]
-    pub(super) fn stalled(&self) -> Box<Error> {
-        let holders = self.masters.iter().zip(self.platform.masters());
-        let worst = holders
-            .map(|(master, model)| (master.visits.queued(), master, model))
-            .max_by_key(|&(queued, ..)| queued);
-        Box::new(match worst {
-            Some((tasks, master, model)) if !self.overflowed => Error::Stalled {
-                policy: master.policy.name().to_owned(),
-                master: model.name.clone(),
-                tasks: tasks as u64,
-            },
-            _ => Error::Overflow,
-        })
+        Ok(self.held_back > self.max_held_back)
     }
 }

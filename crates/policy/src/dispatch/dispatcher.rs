@@ -79,6 +79,11 @@ impl Dispatcher {
         self.policy.poll_period()
     }
 
+    /// See [`Policy::watches_network`].
+    pub fn watches_network(&self) -> bool {
+        self.policy.watches_network()
+    }
+
     /// The run begins.
     pub fn start<'a>(&mut self, at: impl Into<Moment<'a>>) -> Result<(), Error> {
         if self.ledger.slaves.is_empty() {
@@ -91,7 +96,7 @@ impl Dispatcher {
     }
 
     /// A new task has reached the master. Returns what decisions will call it.
-    #[inline(always)]
+    #[inline]
     pub fn submit<'a>(
         &mut self,
         at: impl Into<Moment<'a>>,
@@ -107,7 +112,7 @@ impl Dispatcher {
 
     /// The result of `task` has come from `slave`. Other copies get a [`Decision::Cancel`].
     /// Nothing happens if that slave does not hold the task.
-    #[inline(always)]
+    #[inline]
     pub fn finish<'a>(
         &mut self,
         at: impl Into<Moment<'a>>,

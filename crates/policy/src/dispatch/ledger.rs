@@ -37,7 +37,7 @@ struct Entry {
 }
 
 impl Entry {
-    #[inline(always)]
+    #[inline]
     fn task(&self, id: TaskId) -> Request {
         Request {
             id,
@@ -127,14 +127,14 @@ impl Ledger {
         self.open_tasks
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn task(&self, id: TaskId) -> Option<Request> {
         let entry = self.entries.get(id.index())?;
         (entry.generation == id.generation).then(|| entry.task(id))
     }
 
     /// Opens an entry for `task`.
-    #[inline(always)]
+    #[inline]
     pub(super) fn admit(&mut self, task: &Request) -> TaskId {
         self.user(task.user).submitted += 1;
         self.open_tasks += 1;
@@ -161,7 +161,7 @@ impl Ledger {
     }
 
     /// Closes the entry of an open task that nobody holds.
-    #[inline(always)]
+    #[inline]
     pub(super) fn close(&mut self, id: TaskId) {
         let entry = &mut self.entries[id.index()];
         entry.generation = id.generation.wrapping_add(1);
@@ -171,7 +171,7 @@ impl Ledger {
     }
 
     /// One of the holders of an open task.
-    #[inline(always)]
+    #[inline]
     pub(super) fn holder(&self, id: TaskId) -> Option<usize> {
         match self.entries[id.index()].state {
             State::Held { by: slave } | State::Replicated { first: slave } => Some(slave as usize),
@@ -186,7 +186,7 @@ impl Ledger {
     }
 
     /// Notes that `slave`, which exists, holds a task.
-    #[inline(always)]
+    #[inline]
     pub(super) fn hand(&mut self, id: TaskId, slave: usize) -> Result<(), Error> {
         let holder = &mut self.slaves[slave];
         let entry = match self.entries.get_mut(id.index()) {
@@ -211,7 +211,7 @@ impl Ledger {
     }
 
     /// Notes that `slave` no longer holds a task, and returns the task if it did.
-    #[inline(always)]
+    #[inline]
     pub(super) fn take_back(&mut self, id: TaskId, slave: usize) -> Option<Request> {
         let entry = (self.entries.get_mut(id.index())).filter(|e| e.generation == id.generation)?;
         let holder = self.slaves.get_mut(slave)?;

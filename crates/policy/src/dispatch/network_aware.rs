@@ -159,6 +159,10 @@ impl Policy for NetworkAware {
         self.settle_if_needed(decisions);
     }
 
+    fn watches_network(&self) -> bool {
+        true
+    }
+
     /// Sends at most one task, since the view does not show the traffic of the present call.
     fn on_settled(&mut self, view: &View, decisions: &mut Decisions) {
         let present = view.now() + Self::grain(view.now());

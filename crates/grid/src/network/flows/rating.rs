@@ -4,7 +4,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::Flows;
+use super::{FlowEnd, Flows};
 
 /// What stops rates from rising further.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,14 +18,13 @@ impl Flows {
         !self.changed.is_empty()
     }
 
-    /// Gives new rates to all routes that a change may affect, and tells `foretell` the time, route
-    /// and pass of each next end.
-    pub(crate) fn rate(&mut self, now: f64, mut foretell: impl FnMut(f64, u32, u32)) {
+    /// Gives new rates to all routes that a change may affect, and gives `schedule` each next end.
+    pub(crate) fn rate(&mut self, now: f64, mut schedule: impl FnMut(f64, FlowEnd)) {
         self.pass = self.pass.wrapping_add(1);
         while let Some(changed) = self.changed.pop() {
             let route = &self.routes[changed as usize];
             if !route.flows.is_empty() {
-                self.rate_group(now, changed, &mut foretell);
+                self.rate_group(now, changed, &mut schedule);
                 continue;
             }
             // The routes that it joined may now be apart, and each group needs its own event.
@@ -34,13 +33,13 @@ impl Flows {
                     .busy
                     .first()
                 {
-                    self.rate_group(now, self.crossings[other as usize].route, &mut foretell);
+                    self.rate_group(now, self.crossings[other as usize].route, &mut schedule);
                 }
             }
         }
     }
 
-    fn rate_group(&mut self, now: f64, member: u32, foretell: &mut impl FnMut(f64, u32, u32)) {
+    fn rate_group(&mut self, now: f64, member: u32, schedule: &mut impl FnMut(f64, FlowEnd)) {
         if self.routes[member as usize].pass == self.pass {
             return;
         }
@@ -55,7 +54,13 @@ impl Flows {
             .fold(f64::INFINITY, |first, (end, _)| first.min(end));
         // Ends that tie all happen before the next pass, which spares a pass for each.
         for (end, route) in ends.filter(|&(end, _)| end <= first) {
-            foretell(end, route, self.pass);
+            schedule(
+                end,
+                FlowEnd {
+                    route,
+                    pass: self.pass,
+                },
+            );
         }
     }
 

@@ -7,7 +7,7 @@ impl Dispatcher {
     /// The most copies that one event may lead a policy to cancel.
     const MAX_CANCELLED: usize = 1 << 22;
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn event(
         &mut self,
         at: Moment,
@@ -25,7 +25,7 @@ impl Dispatcher {
     }
 
     /// Makes one call to the policy, and books what it decides.
-    #[inline(always)]
+    #[inline]
     pub(super) fn tell(
         &mut self,
         at: Moment,
@@ -76,7 +76,7 @@ impl Dispatcher {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn book_send(&mut self, task: TaskId, slave: usize) -> Result<(), Error> {
         self.check(slave)?;
         self.ledger.hand(task, slave)
@@ -102,7 +102,7 @@ impl Dispatcher {
     }
 
     /// Cancels every copy of `task` and closes its entry.
-    #[inline(always)]
+    #[inline]
     pub(super) fn close(&mut self, task: TaskId) {
         match self.ledger.holder(task) {
             None => self.ledger.close(task),

@@ -9,8 +9,8 @@ use gridloom_stats::Digest;
 
 use crate::{HostUse, LinkUse, Summary, UserResult};
 
-#[derive(Debug, Default)]
-struct UserTally {
+#[derive(Debug, Clone, Default)]
+struct UserTotals {
     name: Label,
     tasks: u64,
     work: f64,
@@ -20,8 +20,8 @@ struct UserTally {
     instant_tasks: u64,
 }
 
-#[derive(Debug, Default)]
-pub(crate) struct Tally {
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Totals {
     pub(crate) read: u64,
     pub(crate) completed: u64,
     pub(crate) first_submit: f64,
@@ -38,7 +38,7 @@ pub(crate) struct Tally {
     communication_time: Digest,
     processing_wait: Digest,
     processing_time: Digest,
-    users: Vec<UserTally>,
+    users: Vec<UserTotals>,
     user_indices: HashMap<Label, u32>,
     last_user: u32,
 }
@@ -48,13 +48,13 @@ fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
     (count > 0.0).then(|| sum / count)
 }
 
-impl Tally {
+impl Totals {
     pub(crate) fn new(platform: &Platform) -> Self {
-        let mut tally = Self::default();
+        let mut totals = Self::default();
         for owner in platform.owners() {
-            tally.user_index(owner);
+            totals.user_index(owner);
         }
-        tally
+        totals
     }
 
     #[inline]
@@ -76,18 +76,23 @@ impl Tally {
         }
         let index = self.users.len() as u32;
         self.user_indices.insert(name.clone(), index);
-        self.users.push(UserTally {
+        self.users.push(UserTotals {
             name: name.clone(),
-            ..UserTally::default()
+            ..UserTotals::default()
         });
         index
+    }
+
+    /// The tasks that have been submitted and have not finished.
+    pub(crate) fn open_tasks(&self) -> u64 {
+        self.read - self.completed
     }
 
     pub(crate) fn user_name(&self, index: usize) -> Label {
         self.users[index].name.clone()
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn record(&mut self, outcome: &TaskOutcome, user: usize) {
         self.completed += 1;
         self.last_result = outcome.finish;
@@ -110,7 +115,7 @@ impl Tally {
     }
 
     pub(crate) fn summarise(
-        self,
+        &self,
         platform: &Platform,
         time: f64,
         hosts: Vec<HostUse>,
@@ -130,9 +135,9 @@ impl Tally {
             .sum();
         let work = hosts.iter().map(|host| host.work_mflop).sum();
         let mean_power = platform.mean_power();
-        let users: Vec<_> = (self.users.into_iter())
+        let users: Vec<_> = (self.users.iter())
             .map(|user| UserResult {
-                name: user.name,
+                name: user.name.clone(),
                 tasks: user.tasks,
                 work_mflop: user.work,
                 mean_turnaround_s: (user.tasks > 0).then(|| user.turnaround / user.tasks as f64),
