@@ -9,6 +9,7 @@ mod slab;
 mod slaves;
 mod summary;
 mod totals;
+mod transfers;
 
 pub use downtimes::Downtimes;
 pub use error::Error;
@@ -17,3 +18,4 @@ pub use gridloom_model as model;
 pub use gridloom_policy::dispatch as policy;
 pub use simulator::{Network, Progress, Simulator, UnknownNetwork};
 pub use summary::{HostUse, LinkUse, Summary, UserResult};
+pub use transfers::{Delivery, Route, Transfers};

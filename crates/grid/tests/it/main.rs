@@ -9,6 +9,7 @@ mod hosts;
 mod outages;
 mod recorded;
 mod simgrid;
+mod transfers;
 
 use gridloom_core::{Task, TaskOutcome};
 use gridloom_grid::{Simulator, Summary};
