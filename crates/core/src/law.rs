@@ -78,6 +78,44 @@ pub enum Law {
         /// The observed values.
         values: Arc<[f64]>,
     },
+    /// `normal(mean, sd)`. A negative value is drawn again, which raises the
+    /// [true mean](Self::mean) unless `mean` is several times `sd`.
+    Normal {
+        /// The mean before negative values are left out.
+        mean: f64,
+        /// The standard deviation before negative values are left out.
+        sd: f64,
+    },
+    /// `triangular(min, mode, max)`.
+    Triangular {
+        /// The lower end.
+        min: f64,
+        /// The likeliest value.
+        mode: f64,
+        /// The upper end.
+        max: f64,
+    },
+    /// `pareto(shape, min)`: a value exceeds x with probability (min / x) ^ shape.
+    Pareto {
+        /// The tail index. It must exceed 1, or the mean would be infinite.
+        shape: f64,
+        /// The lower end, also called the scale.
+        min: f64,
+    },
+    /// `erlang(stages, mean)`: the sum of exponential stages that are alike.
+    Erlang {
+        /// The number of stages, which must be whole.
+        stages: f64,
+        /// The mean of the sum.
+        mean: f64,
+    },
+    /// `log-uniform(min, max)`: the logarithm is uniform.
+    LogUniform {
+        /// The lower end, above zero.
+        min: f64,
+        /// The upper end.
+        max: f64,
+    },
 }
 
 /// A law that is misspelt, or whose parameters describe no distribution.
@@ -86,7 +124,7 @@ pub enum Law {
 pub struct LawError(String);
 
 /// Each law's name and parameters.
-const SIGNATURES: [(&str, &str); 9] = [
+const SIGNATURES: [(&str, &str); 14] = [
     ("constant", "value"),
     ("uniform", "min, max"),
     ("two-stage", "min, mid, max, p"),
@@ -96,6 +134,11 @@ const SIGNATURES: [(&str, &str); 9] = [
     ("weibull", "shape, scale"),
     ("gamma", "shape, scale"),
     ("empirical", "value, ..."),
+    ("normal", "mean, sd"),
+    ("triangular", "min, mode, max"),
+    ("pareto", "shape, min"),
+    ("erlang", "stages, mean"),
+    ("log-uniform", "min, max"),
 ];
 
 impl Law {
@@ -128,6 +171,11 @@ impl Law {
             ("log-normal", &[median, sigma]) => Self::LogNormal { median, sigma },
             ("weibull", &[shape, scale]) => Self::Weibull { shape, scale },
             ("gamma", &[shape, scale]) => Self::Gamma { shape, scale },
+            ("normal", &[mean, sd]) => Self::Normal { mean, sd },
+            ("triangular", &[min, mode, max]) => Self::Triangular { min, mode, max },
+            ("pareto", &[shape, min]) => Self::Pareto { shape, min },
+            ("erlang", &[stages, mean]) => Self::Erlang { stages, mean },
+            ("log-uniform", &[min, max]) => Self::LogUniform { min, max },
             ("empirical", values) => Self::Empirical {
                 values: values.into(),
             },
@@ -154,6 +202,11 @@ impl Law {
             Self::Weibull { .. } => "weibull",
             Self::Gamma { .. } => "gamma",
             Self::Empirical { .. } => "empirical",
+            Self::Normal { .. } => "normal",
+            Self::Triangular { .. } => "triangular",
+            Self::Pareto { .. } => "pareto",
+            Self::Erlang { .. } => "erlang",
+            Self::LogUniform { .. } => "log-uniform",
         }
     }
 
@@ -161,12 +214,16 @@ impl Law {
     pub fn parameters(&self) -> Vec<f64> {
         match *self {
             Self::Constant { value } => vec![value],
-            Self::Uniform { min, max } => vec![min, max],
+            Self::Uniform { min, max } | Self::LogUniform { min, max } => vec![min, max],
             Self::TwoStageUniform { min, mid, max, p } => vec![min, mid, max, p],
             Self::Exponential { mean } | Self::Poisson { mean } => vec![mean],
             Self::LogNormal { median, sigma } => vec![median, sigma],
             Self::Weibull { shape, scale } | Self::Gamma { shape, scale } => vec![shape, scale],
             Self::Empirical { ref values } => values.to_vec(),
+            Self::Normal { mean, sd } => vec![mean, sd],
+            Self::Triangular { min, mode, max } => vec![min, mode, max],
+            Self::Pareto { shape, min } => vec![shape, min],
+            Self::Erlang { stages, mean } => vec![stages, mean],
         }
     }
 
@@ -186,7 +243,9 @@ impl Law {
             )));
         }
         let broken = match *self {
-            Self::Uniform { min, max } if min > max => "min must not exceed max",
+            Self::Uniform { min, max } | Self::LogUniform { min, max } if min > max => {
+                "min must not exceed max"
+            }
             Self::TwoStageUniform { min, mid, max, .. } if min > mid || mid > max => {
                 "min, mid and max must be in rising order"
             }
@@ -199,6 +258,18 @@ impl Law {
                 "shape and scale must be positive"
             }
             Self::Empirical { ref values } if values.is_empty() => "at least one value is needed",
+            Self::Triangular { min, mode, max } if min > mode || mode > max => {
+                "min, mode and max must be in rising order"
+            }
+            Self::Pareto { min: 0.0, .. } | Self::LogUniform { min: 0.0, .. } => {
+                "min must be positive"
+            }
+            Self::Pareto { shape, .. } if shape <= 1.0 => {
+                "the shape must exceed 1, or the mean is infinite"
+            }
+            Self::Erlang { stages, .. } if stages < 1.0 || stages.fract() != 0.0 => {
+                "the stages must be a whole number, at least 1"
+            }
             _ if !self.mean().is_finite() => "the mean is too large to represent",
             _ => return Ok(()),
         };
@@ -213,11 +284,17 @@ impl Law {
             Self::TwoStageUniform { min, mid, max, p } => {
                 p * min.midpoint(mid) + (1.0 - p) * mid.midpoint(max)
             }
-            Self::Exponential { mean } | Self::Poisson { mean } => mean,
+            Self::Exponential { mean } | Self::Poisson { mean } | Self::Erlang { mean, .. } => mean,
             Self::LogNormal { median, sigma } => median * (sigma * sigma / 2.0).exp(),
             Self::Weibull { shape, scale } => scale * gamma(1.0 + 1.0 / shape),
             Self::Gamma { shape, scale } => shape * scale,
             Self::Empirical { ref values } => values.iter().sum::<f64>() / values.len() as f64,
+            Self::Normal { mean, sd } => mean + sd * truncation_shift(mean / sd),
+            Self::Triangular { min, mode, max } => (min + mode + max) / 3.0,
+            Self::Pareto { shape, min } => min * (shape / (shape - 1.0)),
+            // So close, the logarithms would cancel, and the law is as good as uniform.
+            Self::LogUniform { min, max } if max - min < 1e-5 * min => min.midpoint(max),
+            Self::LogUniform { min, max } => (max - min) / (max.ln() - min.ln()),
         }
     }
 
@@ -225,43 +302,39 @@ impl Law {
     /// mean is multiplied.
     #[must_use]
     pub fn scaled(&self, factor: f64) -> Self {
-        match *self {
-            Self::Constant { value } => Self::Constant {
-                value: value * factor,
-            },
-            Self::Uniform { min, max } => Self::Uniform {
-                min: min * factor,
-                max: max * factor,
-            },
-            Self::TwoStageUniform { min, mid, max, p } => Self::TwoStageUniform {
-                min: min * factor,
-                mid: mid * factor,
-                max: max * factor,
-                p,
-            },
-            Self::Exponential { mean } => Self::Exponential {
-                mean: mean * factor,
-            },
-            Self::Poisson { mean } => Self::Poisson {
-                mean: mean * factor,
-            },
-            Self::LogNormal { median, sigma } => Self::LogNormal {
-                median: median * factor,
-                sigma,
-            },
-            Self::Weibull { shape, scale } => Self::Weibull {
-                shape,
-                scale: scale * factor,
-            },
-            Self::Gamma { shape, scale } => Self::Gamma {
-                shape,
-                scale: scale * factor,
-            },
-            Self::Empirical { ref values } => Self::Empirical {
-                values: values.iter().map(|value| value * factor).collect(),
-            },
-        }
+        let mut law = self.clone();
+        let sizes = match &mut law {
+            Self::Constant { value } => vec![value],
+            Self::Uniform { min, max } | Self::LogUniform { min, max } => vec![min, max],
+            Self::TwoStageUniform { min, mid, max, .. } => vec![min, mid, max],
+            Self::Exponential { mean } | Self::Poisson { mean } | Self::Erlang { mean, .. } => {
+                vec![mean]
+            }
+            Self::LogNormal { median, .. } => vec![median],
+            Self::Weibull { scale, .. } | Self::Gamma { scale, .. } => vec![scale],
+            Self::Empirical { values } => Arc::make_mut(values).iter_mut().collect(),
+            Self::Normal { mean, sd } => vec![mean, sd],
+            Self::Triangular { min, mode, max } => vec![min, mode, max],
+            Self::Pareto { min, .. } => vec![min],
+        };
+        sizes.into_iter().for_each(|size| *size *= factor);
+        law
     }
+}
+
+/// The mean of a standard normal value that exceeds `-z`, for `z >= 0`: φ(z) / Φ(z).
+fn truncation_shift(z: f64) -> f64 {
+    if z.is_nan() || z > 9.0 {
+        return 0.0;
+    }
+    // Φ(z) = 1/2 + φ(z) (z + z³/3 + z⁵/(3·5) + ...)
+    let (mut term, mut series) = (z, z);
+    for odd in (3..300).step_by(2) {
+        term *= z * z / f64::from(odd);
+        series += term;
+    }
+    let density = (-z * z / 2.0).exp() / std::f64::consts::TAU.sqrt();
+    density / (0.5 + density * series)
 }
 
 /// The gamma function for `x >= 1`, by Stirling's series after shifting `x` up by 16.

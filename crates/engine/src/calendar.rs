@@ -2,8 +2,8 @@
 //!
 //! Time is cut into ticks, several for each event, and ticks are grouped into days. Today's
 //! events are in the [`Wheel`], a slot for each tick. Those of later days wait unsorted, which
-//! costs one sequential write each. Events past the last day wait for the next plan, which
-//! picks a new tick from the density of events. The layout affects only speed, never order.
+//! costs one sequential write each. Events past the last day overflow until the next layout,
+//! whose tick suits the density of events by then. The layout affects only speed, never order.
 
 use std::mem;
 
@@ -13,7 +13,7 @@ use crate::wheel::{Node, SLOTS, Wheel};
 /// More ticks mean fewer shared slots, and so fewer mispredicted branches, but shorter days.
 const TICKS_PER_EVENT: usize = 8;
 const EVENTS_PER_DAY: usize = SLOTS / TICKS_PER_EVENT;
-/// A plan lasts for this many times the pending events, which repays the cost of making it.
+/// A layout lasts for this many times the pending events, which repays the cost of making it.
 const TURNOVERS_PER_LAYOUT: usize = 12;
 const MIN_DAYS: usize = 8;
 /// Ticks are counted in a `u32`, whose greatest value must lie past the last day.
@@ -37,6 +37,9 @@ impl Scale {
 }
 
 /// Unless the calendar is empty, the earliest event is in the wheel.
+///
+/// The methods on the path of every push and pop are `inline(always)`, here and in the engine and
+/// the wheel. With plain `inline`, the hold model takes a third more instructions.
 #[derive(Debug, Clone)]
 pub(crate) struct Calendar<E> {
     wheel: Wheel<E>,
@@ -44,7 +47,7 @@ pub(crate) struct Calendar<E> {
     overflow: Vec<Node<E>>,
     today: usize,
     scale: Scale,
-    /// The events that this plan has had and served. No push or pop need touch both.
+    /// The events pushed and popped under this layout. No push or pop need touch both.
     pushed: usize,
     popped: usize,
 }
@@ -75,6 +78,13 @@ impl<E> Calendar<E> {
         self.wheel.peek()
     }
 
+    /// Every event, in no particular order.
+    #[cfg(feature = "serde")]
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (Key, &E)> {
+        let later = self.days.iter().flatten().chain(&self.overflow);
+        self.wheel.nodes.iter().chain(later).filter_map(Node::entry)
+    }
+
     #[inline(always)]
     pub(crate) fn push(&mut self, entry: Entry<E>) {
         self.pushed += 1;
@@ -84,7 +94,7 @@ impl<E> Calendar<E> {
                 .wheel
                 .push(tick.saturating_sub(self.today * SLOTS), entry);
             if !alone && self.is_too_crowded() {
-                self.rebuild(|_| true);
+                self.rebuild(|_, _| true);
             }
         } else {
             self.defer(tick / SLOTS, entry.into());
@@ -116,7 +126,7 @@ impl<E> Calendar<E> {
         day.push(node);
     }
 
-    /// Whether crowded slots have cost more than a new plan would.
+    /// Whether crowded slots have cost more than a new layout would.
     #[inline]
     fn is_too_crowded(&self) -> bool {
         self.wheel.collisions > 8 * self.len() + 1024
@@ -130,7 +140,7 @@ impl<E> Calendar<E> {
         }
         match (self.today + 1..self.days.len()).find(|&day| !self.days[day].is_empty()) {
             Some(day) if !self.is_too_crowded() => self.open(day),
-            _ => self.rebuild(|_| true),
+            _ => self.rebuild(|_, _| true),
         }
     }
 
@@ -143,11 +153,11 @@ impl<E> Calendar<E> {
 
     /// Lays out afresh the events that `keep` accepts, and drops the others.
     #[cold]
-    pub(crate) fn rebuild(&mut self, keep: impl Fn(Key) -> bool) {
+    pub(crate) fn rebuild(&mut self, keep: impl Fn(Key, &E) -> bool) {
         let mut entries = mem::take(&mut self.overflow);
         self.wheel.drain_into(&mut entries);
         entries.extend(self.days.drain(..).flatten());
-        entries.retain(|entry| keep(entry.key));
+        entries.retain(|node| node.entry().is_some_and(|(key, event)| keep(key, event)));
         self.pushed = entries.len();
         let popped = mem::take(&mut self.popped);
         self.wheel.collisions = 0;
@@ -156,7 +166,7 @@ impl<E> Calendar<E> {
         };
 
         // The recent rate counts events that are yet to be scheduled, so it is the better guide.
-        // After a plan that served few, the pending events make sure that the next serves many.
+        // After a layout that served few, the pending events make sure that the next serves many.
         let recent =
             (popped > 16 + self.len() / 4).then(|| popped as f64 / (earliest - self.scale.origin));
         let usable = |rate: &f64| (1e-300..1e300).contains(rate);

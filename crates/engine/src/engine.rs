@@ -1,30 +1,25 @@
 //! The clock, and the events that wait for it.
 
-use std::collections::HashSet;
 use std::fmt;
-use std::hash::{BuildHasherDefault, Hasher};
 
 use crate::TimeError;
 use crate::calendar::Calendar;
 use crate::entry::{Entry, Key};
+use crate::ticket::{Ticket, Ticketed};
 
-/// Set in the serial number of an event that has a ticket, so that other events pay nothing
-/// for cancellation.
-const TICKETED: u64 = 1;
-
-/// The right to cancel one event, in the engine that gave it or a clone of that engine.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Ticket(u64);
+#[cfg(feature = "serde")]
+mod checkpoint;
 
 /// A clock with a list of pending events of type `E`. See the [crate page](crate) for an example.
+///
+/// A clone is a fork: it has the same pending events, and shares nothing with the original.
 #[derive(Clone)]
 pub struct Engine<E> {
     now: f64,
-    /// Its earliest event is never a cancelled one.
-    calendar: Calendar<E>,
+    /// `None` holds the place of an event that has a ticket. The earliest is never cancelled.
+    calendar: Calendar<Option<E>>,
     last_serial: u64,
-    /// The serial numbers of the pending events that have tickets.
-    tickets: HashSet<u64, BuildHasherDefault<SerialHasher>>,
+    ticketed: Ticketed<E>,
     /// How many cancelled events are still in the calendar.
     cancelled: usize,
 }
@@ -36,7 +31,7 @@ impl<E> Engine<E> {
             now: 0.0,
             calendar: Calendar::new(),
             last_serial: 0,
-            tickets: HashSet::default(),
+            ticketed: Ticketed::new(),
             cancelled: 0,
         }
     }
@@ -77,7 +72,7 @@ impl<E> Engine<E> {
     /// If `time` is in the past or not finite.
     #[inline(always)]
     pub fn schedule_at(&mut self, time: f64, event: E) -> Result<(), TimeError> {
-        self.insert(time, 0, event).map(drop)
+        self.insert(time, Some(event)).map(drop)
     }
 
     /// Schedules `event` for `delay` from now.
@@ -94,9 +89,8 @@ impl<E> Engine<E> {
     /// # Errors
     /// If `time` is in the past or not finite.
     pub fn schedule_cancellable_at(&mut self, time: f64, event: E) -> Result<Ticket, TimeError> {
-        let serial = self.insert(time, TICKETED, event)?;
-        self.tickets.insert(serial);
-        Ok(Ticket(serial))
+        let key = self.insert(time, None)?;
+        Ok(self.ticketed.insert(key, event))
     }
 
     /// Like [`schedule_in`](Self::schedule_in), with a ticket for [`cancel`](Self::cancel).
@@ -108,42 +102,57 @@ impl<E> Engine<E> {
     }
 
     #[inline(always)]
-    fn insert(&mut self, time: f64, flag: u64, event: E) -> Result<u64, TimeError> {
+    fn insert(&mut self, time: f64, event: Option<E>) -> Result<Key, TimeError> {
         TimeError::check(time, self.now)?;
-        self.last_serial += 2;
-        let serial = self.last_serial | flag;
-        self.calendar.push(Entry {
-            key: Key { time, serial },
-            event,
-        });
-        Ok(serial)
+        self.last_serial += 1;
+        let serial = self.last_serial;
+        let key = Key { time, serial };
+        self.calendar.push(Entry { key, event });
+        Ok(key)
+    }
+
+    /// The time at which a ticket's event is due, if it is still pending in this engine.
+    pub fn time_of(&self, ticket: Ticket) -> Option<f64> {
+        self.ticketed.time_of(ticket)
     }
 
     /// Cancels an event, and says whether it was still pending.
-    ///
-    /// Cancelled events are dropped in batches, once they outnumber the pending ones, so
-    /// cancelling any number of them takes no more memory than keeping those that are pending.
     pub fn cancel(&mut self, ticket: Ticket) -> bool {
+        self.take(ticket).is_some()
+    }
+
+    /// Cancels an event and gives it back, if it is still pending in this engine.
+    ///
+    /// The places of cancelled events are freed once they outnumber the pending events, so
+    /// memory follows what is pending, however much is cancelled.
+    ///
+    /// ```
+    /// let mut engine = gridloom_engine::Engine::new();
+    /// let ticket = engine.schedule_cancellable_in(30.0, "repair")?;
+    /// assert_eq!(engine.time_of(ticket), Some(30.0));
+    /// assert_eq!(engine.take(ticket), Some("repair"));
+    /// assert_eq!(engine.take(ticket), None);
+    /// # Ok::<(), gridloom_engine::TimeError>(())
+    /// ```
+    pub fn take(&mut self, ticket: Ticket) -> Option<E> {
         const SMALLEST_BATCH: usize = 64;
-        if !self.tickets.remove(&ticket.0) {
-            return false;
-        }
+        self.ticketed.time_of(ticket)?;
+        let event = self.ticketed.remove(ticket.serial);
         self.cancelled += 1;
         if self.cancelled > self.len() + SMALLEST_BATCH {
             self.calendar
-                .rebuild(|key| key.serial & TICKETED == 0 || self.tickets.contains(&key.serial));
+                .rebuild(|key, event| event.is_some() || self.ticketed.get(key.serial).is_some());
             self.cancelled = 0;
         } else {
             self.drop_leading_cancelled();
         }
-        true
+        event
     }
 
     #[inline(never)]
     fn drop_leading_cancelled(&mut self) {
-        while let Some((key, _)) = self.calendar.peek()
-            && key.serial & TICKETED != 0
-            && !self.tickets.contains(&key.serial)
+        while let Some((key, None)) = self.calendar.peek()
+            && self.ticketed.get(key.serial).is_none()
         {
             self.calendar.pop();
             self.cancelled -= 1;
@@ -153,7 +162,9 @@ impl<E> Engine<E> {
     /// The next event and its time, without taking it.
     #[inline]
     pub fn peek(&self) -> Option<(f64, &E)> {
-        self.calendar.peek().map(|(key, event)| (key.time, event))
+        let (key, event) = self.calendar.peek()?;
+        let event = event.as_ref().or_else(|| self.ticketed.get(key.serial))?;
+        Some((key.time, event))
     }
 
     /// Takes the next event, moves the clock to its time, and returns both.
@@ -161,9 +172,7 @@ impl<E> Engine<E> {
     pub fn step(&mut self) -> Option<(f64, E)> {
         let Entry { key, event } = self.calendar.pop()?;
         self.now = key.time;
-        if key.serial & TICKETED != 0 {
-            self.tickets.remove(&key.serial);
-        }
+        let event = event.or_else(|| self.ticketed.remove(key.serial))?;
         if self.cancelled > 0 {
             self.drop_leading_cancelled();
         }
@@ -173,11 +182,26 @@ impl<E> Engine<E> {
     /// Like [`step`](Self::step), but only if the next event is due at or before `limit`.
     #[inline]
     pub fn step_until(&mut self, limit: f64) -> Option<(f64, E)> {
-        if self.peek()?.0 <= limit {
+        if self.calendar.peek()?.0.time <= limit {
             self.step()
         } else {
             None
         }
+    }
+
+    /// Moves the clock to `time`, for something that happens outside the event list.
+    ///
+    /// # Errors
+    /// If `time` is in the past or not finite, or if an event is due before it.
+    pub fn advance_to(&mut self, time: f64) -> Result<(), TimeError> {
+        TimeError::check(time, self.now)?;
+        if let Some((Key { time: next, .. }, _)) = self.calendar.peek()
+            && next < time
+        {
+            return Err(TimeError::SkipsEvent { time, next });
+        }
+        self.now = time;
+        Ok(())
     }
 
     /// Gives `handle` every event, until none is left. The clock stays at the last.
@@ -252,27 +276,5 @@ impl<E: fmt::Debug> fmt::Debug for Engine<E> {
             .field("len", &self.len())
             .field("next", &self.peek())
             .finish_non_exhaustive()
-    }
-}
-
-/// Serial numbers are our own, so one multiplication spreads them well enough.
-#[derive(Default)]
-struct SerialHasher(u64);
-
-impl Hasher for SerialHasher {
-    fn write(&mut self, bytes: &[u8]) {
-        bytes.iter().for_each(|&byte| self.write_u64(byte.into()));
-    }
-
-    #[inline]
-    fn write_u64(&mut self, serial: u64) {
-        self.0 = (self.0 ^ serial)
-            .wrapping_mul(0x9e37_79b9_7f4a_7c15)
-            .rotate_left(26);
-    }
-
-    #[inline]
-    fn finish(&self) -> u64 {
-        self.0
     }
 }

@@ -20,6 +20,14 @@ pub enum TimeError {
         /// The clock's time.
         now: f64,
     },
+    /// The clock cannot move to the time, because an event is due before it.
+    #[non_exhaustive]
+    SkipsEvent {
+        /// The time asked for.
+        time: f64,
+        /// The time of the next event.
+        next: f64,
+    },
 }
 
 impl TimeError {
@@ -48,6 +56,12 @@ impl fmt::Display for TimeError {
             Self::NotFinite { time } => write!(f, "expected a finite time, found {time}"),
             Self::Past { time, now } => {
                 write!(f, "time {time} is in the past: the clock is at {now}")
+            }
+            Self::SkipsEvent { time, next } => {
+                write!(
+                    f,
+                    "the clock cannot move to {time}: an event is due at {next}"
+                )
             }
         }
     }

@@ -4,7 +4,9 @@ mod calendar;
 mod engine;
 mod entry;
 mod error;
+mod ticket;
 mod wheel;
 
-pub use engine::{Engine, Ticket};
+pub use engine::Engine;
 pub use error::TimeError;
+pub use ticket::Ticket;

@@ -20,6 +20,13 @@ pub(crate) struct Node<E> {
     event: Option<E>,
 }
 
+impl<E> Node<E> {
+    #[inline]
+    pub(crate) fn entry(&self) -> Option<(Key, &E)> {
+        Some((self.key, self.event.as_ref()?))
+    }
+}
+
 impl<E> From<Entry<E>> for Node<E> {
     #[inline]
     fn from(entry: Entry<E>) -> Self {
@@ -45,7 +52,7 @@ pub(crate) struct Wheel<E> {
     /// The earliest node, which is the first of that slot.
     head: u32,
     last: Box<[u32; SLOTS]>,
-    nodes: Vec<Node<E>>,
+    pub(crate) nodes: Vec<Node<E>>,
     free: u32,
     /// The slot and index of the nodes whose slot was crowded. The earliest is never among them.
     spill: BinaryHeap<Entry<(usize, u32)>>,
@@ -177,8 +184,7 @@ impl<E> Wheel<E> {
 
     #[inline]
     pub(crate) fn peek(&self) -> Option<(Key, &E)> {
-        let node = self.nodes.get(self.head as usize)?;
-        Some((node.key, node.event.as_ref()?))
+        self.nodes.get(self.head as usize)?.entry()
     }
 
     #[inline(always)]

@@ -1,5 +1,7 @@
 #![doc = include_str!("../README.md")]
 
+#[cfg(feature = "serde")]
+mod checkpoint;
 mod sampler;
 mod stream;
 

@@ -1,11 +1,13 @@
 //! Seeds and the streams that they name.
 
+use gridloom_core::{Law, LawError};
 use rand::{Rng, RngExt};
 use rand_distr::{Exp1, StandardNormal};
 use rand_pcg::Pcg64Mcg;
 
 /// The root of a family of independent random streams.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Seed(u64);
 
 /// The SplitMix64 step: a bijection that spreads every input bit over the output.
@@ -79,7 +81,7 @@ impl Stream {
         min + (max - min) * self.uniform()
     }
 
-    /// `true` with the given probability.
+    /// `true` with the given probability: always from 1 up, and never from 0 down or for NaN.
     #[inline]
     pub fn chance(&mut self, probability: f64) -> bool {
         self.uniform() < probability
@@ -88,17 +90,35 @@ impl Stream {
     /// A uniform index below `len`.
     ///
     /// # Panics
-    /// If `len` is 0.
+    /// If `len` is 0. [`choose`](Self::choose) never panics.
     #[inline]
     pub fn index(&mut self, len: usize) -> usize {
         // Drawn as u64, so that 32-bit and 64-bit machines agree.
         self.0.random_range(0..len as u64) as usize
     }
 
+    /// One of `items`, each as likely as any other, or `None` if there are none.
+    pub fn choose<'a, T>(&mut self, items: &'a [T]) -> Option<&'a T> {
+        (!items.is_empty()).then(|| &items[self.index(items.len())])
+    }
+
     /// An exponential value with the given mean.
+    ///
+    /// No law has a negative mean, so that gives NaN, which the engine and the simulators refuse
+    /// as a time. [`try_exponential`](Self::try_exponential) gives the error at once.
     #[inline]
     pub fn exponential(&mut self, mean: f64) -> f64 {
+        let mean = if mean < 0.0 { f64::NAN } else { mean };
         mean * self.0.sample::<f64, _>(Exp1)
+    }
+
+    /// An exponential value with the given mean.
+    ///
+    /// # Errors
+    /// If `mean` is negative or not finite. Nothing is drawn then.
+    pub fn try_exponential(&mut self, mean: f64) -> Result<f64, LawError> {
+        Law::Exponential { mean }.validate()?;
+        Ok(self.exponential(mean))
     }
 
     /// A normal value with mean 0 and standard deviation 1.
@@ -112,5 +132,25 @@ impl Stream {
         for last in (1..items.len()).rev() {
             items.swap(last, self.index(last + 1));
         }
+    }
+}
+
+/// Makes a stream a generator for the `rand` crate, version 0.10, and for its distributions.
+#[cfg(feature = "rand")]
+impl rand::TryRng for Stream {
+    type Error = std::convert::Infallible;
+
+    #[inline]
+    fn try_next_u32(&mut self) -> Result<u32, Self::Error> {
+        self.0.try_next_u32()
+    }
+
+    #[inline]
+    fn try_next_u64(&mut self) -> Result<u64, Self::Error> {
+        self.0.try_next_u64()
+    }
+
+    fn try_fill_bytes(&mut self, bytes: &mut [u8]) -> Result<(), Self::Error> {
+        self.0.try_fill_bytes(bytes)
     }
 }

@@ -1,6 +1,8 @@
 //! Percentiles of a long stream, in bounded memory.
 
 mod buckets;
+#[cfg(feature = "serde")]
+mod checkpoint;
 
 use self::buckets::{Buckets, OCTAVE, key, value_of};
 use crate::quantile::nearest_rank;

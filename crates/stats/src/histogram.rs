@@ -125,3 +125,36 @@ impl Extend<f64> for Histogram {
         values.into_iter().for_each(|value| self.push(value));
     }
 }
+
+#[cfg(feature = "serde")]
+impl<'de> serde::Deserialize<'de> for Histogram {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(serde::Deserialize)]
+        struct Stored {
+            edges: Vec<f64>,
+            counts: Vec<u64>,
+            below: u64,
+            above: u64,
+        }
+
+        let Stored {
+            edges,
+            counts,
+            below,
+            above,
+        } = Stored::deserialize(deserializer)?;
+        let empty = Self::new(edges).filter(|empty| empty.counts.len() == counts.len());
+        empty
+            .map(|empty| Self {
+                counts,
+                below,
+                above,
+                ..empty
+            })
+            .ok_or_else(|| {
+                serde::de::Error::custom(
+                    "a histogram needs rising edges, and one count fewer than edges",
+                )
+            })
+    }
+}

@@ -10,6 +10,7 @@
 /// assert_eq!(moments.std_dev(), Some(2.0));
 /// ```
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Moments {
     count: u64,
     mean: f64,

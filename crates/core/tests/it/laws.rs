@@ -13,6 +13,19 @@ fn means_and_scaling_follow_the_textbook() {
         ("weibull(0.25, 1)", 24.0),
         ("gamma(2.5, 4)", 10.0),
         ("empirical(1, 2, 9)", 4.0),
+        ("normal(0, 1)", std::f64::consts::FRAC_2_PI.sqrt()),
+        // 1 + φ(1) / Φ(1), from the tables.
+        (
+            "normal(1, 1)",
+            1.0 + 0.241_970_724_519_143_37 / 0.841_344_746_068_542_9,
+        ),
+        ("normal(80, 10)", 80.0),
+        ("normal(5, 0)", 5.0),
+        ("triangular(1, 2, 9)", 4.0),
+        ("pareto(3, 2)", 3.0),
+        ("erlang(3, 6)", 6.0),
+        ("log-uniform(1, 2)", std::f64::consts::LOG2_E),
+        ("log-uniform(2, 2)", 2.0),
     ] {
         let law: Law = text.parse().unwrap();
         assert_eq!(law.to_string(), text);
@@ -27,7 +40,11 @@ fn means_and_scaling_follow_the_textbook() {
 #[test]
 fn a_bad_law_names_its_fault() {
     for (text, fault) in [
-        ("normal(0, 1)", "unknown law"),
+        ("cauchy(0, 1)", "unknown law"),
+        ("triangular(1, 5, 3)", "rising order"),
+        ("pareto(1, 2)", "must exceed 1"),
+        ("erlang(2.5, 1)", "whole number"),
+        ("log-uniform(0, 1)", "positive"),
         ("uniform(1)", "uniform(min, max)"),
         ("uniform(2, 1)", "must not exceed"),
         ("Two_Stage(1, 2, 3, 50)", "between 0 and 1"),

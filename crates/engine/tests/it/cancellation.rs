@@ -30,3 +30,27 @@ fn cancelled_events_are_dropped_though_the_clock_never_reaches_them() {
     }
     assert_eq!(engine.len(), 1);
 }
+
+#[test]
+fn a_ticket_is_void_in_another_engine() {
+    let (mut ours, mut theirs) = (Engine::new(), Engine::new());
+    let ticket = ours.schedule_cancellable_at(1.0, 'a').unwrap();
+    theirs.schedule_cancellable_at(1.0, 'b').unwrap();
+    assert_eq!((theirs.time_of(ticket), theirs.take(ticket)), (None, None));
+    assert!(!theirs.cancel(ticket));
+    assert_eq!(theirs.step(), Some((1.0, 'b')));
+}
+
+#[test]
+fn a_fork_honours_only_the_tickets_given_before_it() {
+    let mut parent = Engine::new();
+    let before = parent.schedule_cancellable_at(1.0, 'a').unwrap();
+    let mut fork = parent.clone();
+    let parents = parent.schedule_cancellable_at(2.0, 'b').unwrap();
+    let forks = fork.schedule_cancellable_at(2.0, 'c').unwrap();
+    assert!(!fork.cancel(parents) && !parent.cancel(forks));
+    assert_eq!(fork.clone().take(forks), Some('c'));
+    assert_eq!(fork.take(before), Some('a'));
+    assert_eq!(parent.time_of(before), Some(1.0));
+    assert_eq!((parent.len(), fork.peek()), (2, Some((2.0, &'c'))));
+}

@@ -58,3 +58,16 @@ fn a_failing_handler_stops_the_run_at_its_event() {
     );
     assert_eq!((engine.now(), engine.len()), (1.0, 1));
 }
+
+#[test]
+fn the_clock_advances_up_to_the_next_event_and_no_further() {
+    let mut engine = Engine::new();
+    engine.schedule_at(2.0, ()).unwrap();
+    assert!(matches!(
+        engine.advance_to(2.5),
+        Err(TimeError::SkipsEvent { next: 2.0, .. })
+    ));
+    engine.advance_to(2.0).unwrap();
+    assert!(engine.advance_to(1.0).is_err() && engine.advance_to(f64::NAN).is_err());
+    assert_eq!((engine.now(), engine.len()), (2.0, 1));
+}

@@ -34,6 +34,8 @@ impl Pair {
             return;
         };
         let place = self.list.iter().position(|&(_, other)| other == id);
+        let time = place.map(|place| self.list[place].0);
+        assert_eq!(self.engine.time_of(ticket), time);
         assert_eq!(self.engine.cancel(ticket), place.is_some());
         place.map(|place| self.list.remove(place));
     }
@@ -96,8 +98,48 @@ proptest! {
     }
 }
 
+#[cfg(feature = "serde")]
+#[test]
+fn a_damaged_checkpoint_is_refused() {
+    let saved = r#"{"version":1,"now":1.0,"last_serial":2,"events":[
+        {"time":3.0,"serial":1,"issuer":null,"event":7},{"time":2.0,"serial":2,"issuer":5,"event":8}]}"#;
+    let open = serde_json::from_str::<Engine<u8>>;
+    assert_eq!(open(saved).unwrap().step(), Some((2.0, 8)));
+    for (old, new) in [
+        ("on\":1", "on\":2"),
+        ("3.0", "0.5"),
+        ("l\":1", "l\":2"),
+        ("2,\"ev", "1,\"ev"),
+    ] {
+        assert!(
+            serde_json::from_str::<Engine<u8>>(&saved.replace(old, new)).is_err(),
+            "{new}"
+        );
+    }
+}
+
 proptest! {
     #![proptest_config(config(40))]
+
+    #[cfg(feature = "serde")]
+    #[test]
+    fn a_restored_engine_keeps_its_order_and_its_tickets(
+        calls in prop::collection::vec((0..10u8, 0..8u8, 0.0..1.0f64), 0..200),
+    ) {
+        let mut pair = Pair::default();
+        for (call, shape, unit) in calls {
+            match call {
+                0..6 => pair.schedule(delay(shape, unit), call < 3),
+                6 => pair.cancel((unit * 8.0) as usize),
+                7 => {
+                    let saved = serde_json::to_string(&(&pair.engine, &pair.tickets)).unwrap();
+                    (pair.engine, pair.tickets) = serde_json::from_str(&saved).unwrap();
+                }
+                _ => pair.step(),
+            }
+        }
+        pair.drain();
+    }
 
     /// Long phases of one kind of delay make the calendar commit to a layout that the next upsets.
     #[test]

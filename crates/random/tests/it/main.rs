@@ -1,4 +1,4 @@
-//! Streams and seeds. The fit of each law is tested with the generators, in `gridloom-workload`.
+//! Streams and seeds. The laws that are not fitted here are in the tests of `gridloom-workload`.
 
 use std::collections::HashSet;
 
@@ -61,4 +61,70 @@ fn a_shuffle_favours_no_order() {
 fn a_law_that_was_built_wrongly_is_refused() {
     assert!(Sampler::new(&Law::Uniform { min: 2.0, max: 1.0 }).is_err());
     assert!(Sampler::new(&Law::Empirical { values: [].into() }).is_err());
+}
+
+#[test]
+fn draws_follow_their_distribution_functions() {
+    const DRAWS: u32 = 20_000;
+    // Each law, with points of its distribution function from its formula or the normal table.
+    for (law, points) in [
+        ("normal(10, 2)", [(8.0, 0.1587), (13.0, 0.9332)]),
+        ("normal(0, 1)", [(0.5, 0.3829), (2.0, 0.9545)]),
+        ("triangular(1, 2, 5)", [(1.5, 0.0625), (3.0, 0.6667)]),
+        ("triangular(3, 3, 3)", [(2.999, 0.0), (3.0, 1.0)]),
+        ("pareto(3, 2)", [(2.5, 0.488), (4.0, 0.875)]),
+        ("erlang(2, 4)", [(2.0, 0.2642), (6.0, 0.8009)]),
+        ("log-uniform(1, 1000)", [(10.0, 0.3333), (100.0, 0.6667)]),
+    ] {
+        let (sampler, mut stream) = (law.parse::<Sampler>().unwrap(), Seed::new(1).stream(law));
+        let draws: Vec<_> = (0..DRAWS).map(|_| sampler.sample(&mut stream)).collect();
+        assert!(draws.iter().all(|&draw| draw >= 0.0), "{law}");
+        for (value, share) in points {
+            let below = draws.iter().filter(|&&draw| draw <= value).count();
+            assert!(
+                (below as f64 / f64::from(DRAWS) - share).abs() < 0.012,
+                "{law} at {value}"
+            );
+        }
+    }
+}
+
+#[test]
+fn an_impossible_draw_gives_no_number() {
+    let mut stream = Seed::new(1).stream("a");
+    assert!(stream.exponential(-1.0).is_nan());
+    for mean in [-1.0, f64::NAN, f64::INFINITY] {
+        assert!(stream.try_exponential(mean).is_err());
+    }
+    assert_eq!(
+        stream.clone().try_exponential(2.0),
+        Ok(stream.exponential(2.0))
+    );
+    assert_eq!(
+        (stream.choose::<u8>(&[]), stream.choose(&[7])),
+        (None, Some(&7))
+    );
+}
+
+#[cfg(feature = "rand")]
+#[test]
+fn rand_draws_the_same_sequence() {
+    use rand::RngExt;
+    let mut stream = Seed::new(1).stream("a");
+    assert_eq!(stream.clone().random::<u64>(), stream.bits());
+}
+
+#[cfg(feature = "serde")]
+#[test]
+fn a_restored_stream_goes_on_where_it_was() {
+    use gridloom_random::Stream;
+    let (sampler, mut stream) = (
+        "gamma(2, 3)".parse::<Sampler>().unwrap(),
+        Seed::new(1).stream("a"),
+    );
+    stream.bits();
+    let saved = serde_json::to_string(&(&sampler, &stream)).unwrap();
+    let (law, mut restored): (Sampler, Stream) = serde_json::from_str(&saved).unwrap();
+    assert_eq!(law.sample(&mut restored), sampler.sample(&mut stream));
+    assert!(serde_json::from_str::<Stream>(r#""pcg64-mcg:12""#).is_err());
 }

@@ -127,3 +127,63 @@ proptest! {
         prop_assert_eq!(digest.quantile(q), quantile(&mut values, q));
     }
 }
+
+#[test]
+fn a_level_counts_for_as_long_as_it_is_held() {
+    let mut level = gridloom_stats::TimeWeighted::new(10.0, 99.0);
+    assert_eq!(level.mean(), None);
+    // 1e9 + 1 for three seconds and 1e9 + 5 for one. The other levels last an instant.
+    for (time, value) in [(10.0, 1e9 + 1.0), (13.0, 0.0), (13.0, 1e9 + 5.0)] {
+        level.set(time, value).unwrap();
+    }
+    for (time, value) in [
+        (12.0, 1.0),
+        (f64::NAN, 1.0),
+        (f64::INFINITY, 1.0),
+        (14.0, f64::NAN),
+    ] {
+        assert!(level.set(time, value).is_err());
+    }
+    let whole = level.until(14.0).unwrap();
+    assert_eq!(
+        (whole.mean(), whole.variance()),
+        (Some(1e9 + 2.0), Some(3.0))
+    );
+    assert_eq!(
+        (whole.min(), whole.max()),
+        (Some(1e9 + 1.0), Some(1e9 + 5.0))
+    );
+    level.restart(20.0).unwrap();
+    assert_eq!(level.until(22.0).unwrap().integral(), 2e9 + 10.0);
+}
+
+#[cfg(feature = "serde")]
+#[test]
+fn restored_summaries_go_on_as_the_originals() {
+    use gridloom_stats::{Digest, Histogram, Moments};
+    type All = (Digest, Moments, Histogram);
+    let push = |all: &mut All, count: u32| {
+        let values = (0..count).map(|value| f64::from(value % 50) / 7.0);
+        all.0.extend(values.clone());
+        all.1.extend(values.clone());
+        all.2.extend(values);
+    };
+    for count in [0, 100, 9000] {
+        let mut all = (
+            Digest::new(),
+            Moments::new(),
+            Histogram::linear(0.0, 5.0, 4).unwrap(),
+        );
+        push(&mut all, count);
+        let mut restored: All =
+            serde_json::from_str(&serde_json::to_string(&all).unwrap()).unwrap();
+        push(&mut all, 5000);
+        push(&mut restored, 5000);
+        assert_eq!(restored, all);
+    }
+    let uneven = r#"{"edges":[0,1],"counts":[],"below":0,"above":0}"#;
+    assert!(serde_json::from_str::<Histogram>(uneven).is_err());
+    let upside_down =
+        r#"{"version":1,"zeros":0,"sum":1,"min_positive":2,"max":1,"exact":[1],"buckets":[]}"#;
+    assert!(serde_json::from_str::<Digest>(upside_down).is_err());
+}
