@@ -11,10 +11,13 @@ mod checker;
 mod given;
 mod hierarchy;
 mod paths;
+mod router;
 mod values;
 
 #[cfg(feature = "syntax")]
 pub(crate) use build::check_partial;
+
+pub use router::Router;
 
 /// A model without errors: clusters are expanded, names are indices, and routes are known.
 ///
@@ -25,6 +28,7 @@ pub struct Platform {
     masters: Vec<Master>,
     elements: Vec<Element>,
     hops: Vec<u32>,
+    topology: router::Topology,
     owners: Vec<Label>,
     outages: Vec<Outage>,
     load: Option<Load>,
@@ -68,6 +72,11 @@ impl Platform {
     #[inline]
     pub fn route(&self, route: RouteId) -> &[u32] {
         &self.hops[route.start as usize..route.end as usize]
+    }
+
+    /// Finds routes between any two hosts, where [`Slave`] has only those to and from a master.
+    pub fn router(&self) -> Router<'_> {
+        Router::new(self)
     }
 
     /// Every owner, in the order of [`Model::all_owners`].

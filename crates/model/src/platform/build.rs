@@ -9,6 +9,7 @@ use super::checker::Checker;
 use super::given::{Network, vertex};
 use super::hierarchy::Hierarchy;
 use super::paths::Search;
+use super::router::Topology;
 use super::{Master, Node, Platform, RouteId, Slave, Worker};
 use crate::limits::{MAX_HOPS, MAX_ROUTING_STEPS};
 use crate::{Error, Field, Model, Subject};
@@ -109,6 +110,7 @@ pub(super) fn build(model: &Model) -> Result<Platform, Error> {
         masters,
         elements: network.elements,
         hops,
+        topology: Topology::new(model, network.junctions, network.edges, network.routes),
         owners: owners.into_iter().map(Label::from).collect(),
         outages: hierarchy.outages,
         load: model.load.clone(),

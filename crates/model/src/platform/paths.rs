@@ -12,7 +12,7 @@ use super::Element;
 const PROBE_DATA: f64 = 10_000.0;
 
 /// One direction of a link.
-#[derive(Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) struct Edge {
     pub(super) from: u32,
     pub(super) to: u32,
@@ -30,6 +30,7 @@ impl Edge {
 }
 
 /// Edges grouped by vertex, in the order they were declared.
+#[derive(Debug, Clone)]
 struct Adjacency {
     starts: Vec<usize>,
     edges: Vec<Edge>,
@@ -54,7 +55,7 @@ impl Adjacency {
 }
 
 /// What the latest search knows of a vertex. Stamps save clearing it between searches.
-#[derive(Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default)]
 struct Visit {
     reached: u32,
     wanted: u32,
@@ -62,6 +63,7 @@ struct Visit {
     via: Option<Edge>,
 }
 
+#[derive(Debug, Clone)]
 pub(super) struct Search<'a> {
     elements: &'a [Element],
     /// For each vertex, the element that it is, if routes may cross it.

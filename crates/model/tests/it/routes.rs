@@ -139,3 +139,43 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn any_two_hosts_have_a_route() {
+    let model = two_clusters()
+        .with_host(Host::new("top", 1.0).with_master("rr", ["m", "a", "b", "c"]))
+        .with_host(Host::new("a", 1.0))
+        .with_host(Host::new("b", 1.0))
+        .with_host(Host::new("c", 1.0))
+        .with_internet(Internet::new("net", 100.0, 0.0))
+        .with_link(two_way("tm", "top", "m"))
+        .with_link(two_way("t", "top", "net"))
+        .with_link(two_way("la", "a", "net"))
+        .with_link(two_way("lb", "b", "net"))
+        .with_link(two_way("lc", "top", "c"))
+        .with_route(Route::new("b", "a", ["lb"]));
+    let platform = Platform::new(&model).unwrap();
+    let mut router = platform.router();
+    let [a, b, c, headed, headed_2, flat, flat_2] = [0, 1, 2, 3, 4, 5, 6].map(Node::Worker);
+    let (m, head) = (Node::Master(0), Node::Master(2));
+    for (from, to, expected) in [
+        (a, a, ""),
+        (a, b, "la net lb:back"),
+        (b, a, "lb"),
+        (a, c, "la net t:back lc"),
+        (flat, flat_2, "flat"),
+        (headed, headed_2, "headed"),
+        (head, headed, "headed"),
+        (m, flat, "f flat"),
+        (m, headed, "h headed"),
+        (flat, headed, "flat f:back h headed"),
+        (headed, c, "headed h tm:back lc"),
+    ] {
+        let hops = router.route(from, to).unwrap().into_iter();
+        let names: Vec<_> = hops
+            .map(|hop| platform.elements()[hop as usize].name.to_string())
+            .collect();
+        assert_eq!(names.join(" "), expected);
+    }
+    assert_eq!(router.route(a, Node::Worker(7)), None);
+}
