@@ -17,6 +17,7 @@ mod bootstrap;
 mod classes;
 mod context;
 mod findings;
+mod growing;
 mod samples;
 mod validity;
 

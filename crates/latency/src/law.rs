@@ -8,9 +8,9 @@ use std::fmt::Debug;
 
 use crate::numeric::{first_where, smooth_nodes, sort_times};
 
-#[cfg(feature = "analysis")]
-pub(crate) use empirical::Sample;
 pub use empirical::{Empirical, Outcome};
+#[cfg(feature = "analysis")]
+pub(crate) use empirical::{MAX_WEIGHT, Sample};
 pub use parametric::Parametric;
 pub use steps::Steps;
 

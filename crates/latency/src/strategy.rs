@@ -14,16 +14,20 @@
 //! # Ok::<(), gridloom_latency::Error>(())
 //! ```
 
+mod delayed;
 mod granularity;
+mod luby;
 mod race;
 
 use std::fmt;
 
 use gridloom_core::units::format_number;
 
-use crate::error::{Error, positive, require, seconds};
+use crate::error::{Error, probability, require, seconds};
 use crate::{LatencyLaw, Retry, TimeoutModel};
+use delayed::Delayed;
 pub use granularity::Split;
+use luby::Luby;
 use race::Race;
 
 /// The most copies of a job that may wait at once.
@@ -112,6 +116,37 @@ pub struct Performance {
     pub time_saved_pct: Option<f64>,
     /// The extra copies submitted, against the same.
     pub extra_load_pct: Option<f64>,
+    /// The standard deviation of the time from first submission to start, if it is finite.
+    pub std_dev_s: Option<f64>,
+    /// The median of that time. [`Strategies::quantile`] gives any other quantile.
+    pub p50_latency_s: f64,
+    /// Its 95th percentile.
+    pub p95_latency_s: f64,
+    /// Its 99th percentile.
+    pub p99_latency_s: f64,
+}
+
+/// The time from a job's first submission to its start, and the copies that it takes.
+struct Total<const N: usize> {
+    mean: f64,
+    std_dev: Option<f64>,
+    copies: f64,
+    quantiles: [f64; N],
+}
+
+/// The standard deviation, from the means of a time and of its square.
+fn std_dev(mean: f64, square: f64) -> Option<f64> {
+    square
+        .is_finite()
+        .then(|| (square - mean * mean).max(0.0).sqrt())
+}
+
+/// The first time at which no more than the share `1 - q` of jobs is still `waiting`.
+fn first_past(q: f64, waiting: impl Fn(f64) -> f64) -> f64 {
+    // The margin keeps a tie, which step laws often have, at the earlier step.
+    crate::numeric::first_where(0.0, f64::MAX, |time| {
+        waiting(time) <= (1.0 - q) * (1.0 + 1e-12)
+    })
 }
 
 /// Evaluates strategies on one law.
@@ -144,35 +179,18 @@ impl<'a> Strategies<'a> {
         self.single.starts.law
     }
 
-    /// The expected latency and the load of `strategy`.
+    /// The latency and the load of `strategy`.
     ///
     /// # Errors
     /// If a setting is out of range, a timeout lies past the law's cut-off, or a job might
     /// never start.
     pub fn evaluate(&self, strategy: Strategy) -> Result<Performance, Error> {
-        let (expected_latency_s, copies) = match strategy {
-            Strategy::Single { timeout_s } => (
-                self.single.expected_latency(timeout_s)?,
-                1.0 / self.law().cdf(timeout_s),
-            ),
-            Strategy::Multiple { copies, timeout_s } => {
-                self.race(&self.multiple(copies)?, timeout_s)?
-            }
-            Strategy::Hedged { delay_s, timeout_s } => {
-                require(
-                    delay_s < timeout_s,
-                    "the delay",
-                    "shorter than the timeout",
-                    delay_s,
-                )?;
-                self.race(
-                    &Race::with_backup(&self.single.starts, seconds("the delay", delay_s)?),
-                    timeout_s,
-                )?
-            }
-            Strategy::Delayed { delay_s, timeout_s } => self.delayed(delay_s, timeout_s)?,
-            Strategy::Luby { unit_s } => self.luby(unit_s)?,
-        };
+        let Total {
+            mean: expected_latency_s,
+            std_dev: std_dev_s,
+            copies,
+            quantiles: [p50_latency_s, p95_latency_s, p99_latency_s],
+        } = self.total(strategy, [0.5, 0.95, 0.99])?;
         let best = self.single.optimum();
         Ok(Performance {
             strategy,
@@ -185,7 +203,49 @@ impl<'a> Strategies<'a> {
             extra_load_pct: best
                 .attempts
                 .and_then(|attempts| crate::percent(copies - attempts, attempts)),
+            std_dev_s,
+            p50_latency_s,
+            p95_latency_s,
+            p99_latency_s,
         })
+    }
+
+    /// The time by which the share `q` of jobs has started under `strategy`.
+    ///
+    /// # Errors
+    /// If `q` is not between 0 and 1, or as for [`evaluate`](Self::evaluate).
+    pub fn quantile(&self, strategy: Strategy, q: f64) -> Result<f64, Error> {
+        probability("a quantile", q)?;
+        Ok(self.total(strategy, [q])?.quantiles[0])
+    }
+
+    fn total<const N: usize>(
+        &self,
+        strategy: Strategy,
+        shares: [f64; N],
+    ) -> Result<Total<N>, Error> {
+        let racing = |race: Race<'_>, timeout| {
+            let model = TimeoutModel::new(&race).with_retry(self.retry);
+            in_rounds(&model, timeout, race.copies_per_round(), shares)
+        };
+        match strategy {
+            Strategy::Single { timeout_s } => in_rounds(&self.single, timeout_s, 1.0, shares),
+            Strategy::Multiple { copies, timeout_s } => racing(self.multiple(copies)?, timeout_s),
+            Strategy::Hedged { delay_s, timeout_s } => {
+                require(
+                    delay_s < timeout_s,
+                    "the delay",
+                    "shorter than the timeout",
+                    delay_s,
+                )?;
+                let delay = seconds("the delay", delay_s)?;
+                racing(Race::with_backup(&self.single.starts, delay), timeout_s)
+            }
+            Strategy::Delayed { delay_s, timeout_s } => {
+                Ok(Delayed::new(&self.single, delay_s, timeout_s)?.total(shares))
+            }
+            Strategy::Luby { unit_s } => Ok(Luby::new(&self.single, unit_s)?.total(shares)),
+        }
     }
 
     /// Multiple submission of so many `copies`, with its best timeout.
@@ -246,70 +306,25 @@ impl<'a> Strategies<'a> {
     fn best_timeout(&self, race: &Race<'_>) -> f64 {
         best_timeout(&TimeoutModel::new(race).with_retry(self.retry))
     }
+}
 
-    fn race(&self, race: &Race<'_>, timeout: f64) -> Result<(f64, f64), Error> {
-        let latency = TimeoutModel::new(race)
-            .with_retry(self.retry)
-            .expected_latency(timeout)?;
-        Ok((latency, race.copies_per_round() / race.cdf(timeout)))
+/// The total of a strategy that begins afresh at each timeout, with so many `copies` each time.
+fn in_rounds<const N: usize>(
+    model: &TimeoutModel<'_>,
+    timeout: f64,
+    copies: f64,
+    mut shares: [f64; N],
+) -> Result<Total<N>, Error> {
+    let evaluation = model.evaluate(timeout)?;
+    for share in &mut shares {
+        *share = model.quantile(timeout, *share)?;
     }
-
-    fn delayed(&self, delay: f64, timeout: f64) -> Result<(f64, f64), Error> {
-        self.single
-            .expected_latency(seconds("the timeout", timeout)?)?;
-        let (law, outline) = (self.law(), &self.single.starts.outline);
-        let alive = (timeout / positive("the delay", delay)?).ceil();
-        require(
-            alive <= MAX_COPIES.into(),
-            "the delay",
-            "at least a hundredth of the timeout",
-            delay,
-        )?;
-        let sent = || (0..=alive as u32).map(|copy| f64::from(copy) * delay);
-        let survival = |age: f64| law.survival(age.min(timeout));
-        let waiting = |time: f64| {
-            sent()
-                .take_while(|&at| at < time)
-                .map(|at| survival(time - at))
-                .product::<f64>()
-        };
-
-        // From `steady` on, each further delay multiplies the chance of still waiting by
-        // that of one copy timing out: a geometric series.
-        let (steady, started) = ((timeout - delay).max(0.0), law.cdf(timeout));
-        let mut knots = outline.shifted_knots(sent());
-        knots.extend([steady, timeout]);
-        crate::numeric::sort_times(&mut knots);
-        let mut latency = 0.0;
-        outline.nodes(&knots, steady + delay, |time, weight| {
-            latency += weight * waiting(time) / if time < steady { 1.0 } else { started };
-        });
-        let (mut copies, mut still) = (0.0, 1.0);
-        for age in sent().skip(1).take_while(|&age| age < timeout) {
-            copies += still;
-            still *= survival(age);
-        }
-        Ok((latency, copies + still / started))
-    }
-
-    fn luby(&self, unit: f64) -> Result<(f64, f64), Error> {
-        let end = self.law().cut_off().unwrap_or(f64::INFINITY);
-        // The schedule up to each new longest timeout is the schedule before, twice, and
-        // then that timeout. So totals for a whole prefix double up in one step.
-        let (mut time, mut copies, mut log_waiting) = (0.0, 0.0, 0.0_f64);
-        let mut timeout = positive("the unit", unit)?.min(end);
-        for _ in 0..400 {
-            let waiting = log_waiting.exp();
-            time = time * (1.0 + waiting) + waiting * waiting * self.single.attempt_time(timeout);
-            copies = copies * (1.0 + waiting) + waiting * waiting;
-            log_waiting = 2.0 * log_waiting + (-self.law().cdf(timeout)).ln_1p();
-            if log_waiting < -50.0 {
-                return Ok((time, copies));
-            }
-            timeout = end.min(2.0 * timeout);
-        }
-        Err(Error::NeverStarts { timeout })
-    }
+    Ok(Total {
+        mean: evaluation.expected_latency_s,
+        std_dev: evaluation.std_dev_s,
+        copies: copies / model.starts.law.cdf(timeout),
+        quantiles: shares,
+    })
 }
 
 /// The best timeout, or the longest allowed where none is best.

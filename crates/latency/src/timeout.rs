@@ -12,7 +12,7 @@ use crate::error::{Error, require, seconds};
 pub(crate) use curve::Curve;
 pub use optimum::{Optimum, OptimumKind, best_timeout};
 #[cfg(feature = "analysis")]
-pub(crate) use wording::duration;
+pub(crate) use {optimum::first_least, wording::duration};
 
 /// How resubmission works. By default it is free, and always waits for the timeout.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]

@@ -17,15 +17,6 @@ impl Outcome {
 }
 
 impl Sample {
-    pub(crate) fn merge(&mut self, mut other: Self) {
-        self.lost += other.lost;
-        for (times, more) in self.kinds().into_iter().zip(other.kinds()) {
-            times.append(more);
-            // The stable sort merges two sorted runs in linear time.
-            times.sort_by(f64::total_cmp);
-        }
-    }
-
     /// As many outcomes again, drawn with replacement. Counting the draws saves a sort.
     pub(crate) fn resample(&self, stream: &mut Stream) -> Self {
         let total = self.len();

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
+use super::growing::GrowingSample;
 use super::{Analysis, Borrowed, Group};
-use crate::law::Sample;
 use crate::log::Rows;
 use crate::{Error, Factor, percent};
 
@@ -134,10 +134,10 @@ impl Analysis<'_> {
         }
         let mut scores =
             [Hindsight, Previous, Recent, AllEarlier, Never].map(|rule| (rule, 0.0, 0));
-        let mut earlier = Sample::default();
+        let mut earlier = GrowingSample::within(self.whole()?, self.retry);
         for now in 1..weeks.len() {
             let (week, (before, rows)) = (&weeks[now].0.summary, &weeks[now - 1]);
-            earlier.merge(self.sample(rows)?);
+            earlier.add(&self.sample(rows)?);
             for (rule, sum, unscored) in &mut scores {
                 let timeout = match rule {
                     Hindsight => week.optimum.timeout_s,
@@ -147,7 +147,7 @@ impl Analysis<'_> {
                         let rows: Rows = recent.flat_map(|(_, rows)| rows).copied().collect();
                         self.timeout(self.sample(&rows)?)
                     }
-                    AllEarlier => self.timeout(earlier.clone()),
+                    AllEarlier => earlier.best_timeout(),
                     Never => Some(reference),
                 };
                 match self.borrow(week, timeout) {

@@ -7,7 +7,7 @@ use crate::numeric::sort_times;
 
 /// The law ends where each probe still watched would have to stand for more than this many.
 /// Otherwise one straggler just past the cut-off would speak for all that were cancelled.
-const MAX_WEIGHT: f64 = 10.0;
+pub(crate) const MAX_WEIGHT: f64 = 10.0;
 
 /// What became of one probe. Times are seconds since it was submitted.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -69,7 +69,7 @@ impl Sample {
         Ok(sample)
     }
 
-    pub(crate) fn kinds(&mut self) -> [&mut Vec<f64>; 3] {
+    fn kinds(&mut self) -> [&mut Vec<f64>; 3] {
         [&mut self.completed, &mut self.failed, &mut self.cancelled]
     }
 

@@ -131,30 +131,8 @@ impl TimeoutModel<'_> {
     fn best_step(&self, steps: &Steps<'_>) -> (OptimumKind, f64) {
         let times = &steps.times;
         let count = times.partition_point(|&time| time <= self.end());
-        let bound = |first, last| self.floor(steps, first, last);
-        let mut best = (f64::INFINITY, 0);
-        let mut blocks = Vec::from_iter(count.checked_sub(1).map(|last| (0, last, 0.0)));
-        while let Some((first, last, floor)) = blocks.pop() {
-            if floor > best.0 * (1.0 + TIE) {
-                continue;
-            }
-            if first == last {
-                let tied = floor >= best.0 * (1.0 - TIE);
-                if !tied || first < best.1 {
-                    best = (floor.min(best.0), first);
-                }
-                continue;
-            }
-            let middle = first.midpoint(last);
-            let halves = [(first, middle), (middle + 1, last)];
-            let [early, late] = halves.map(|(first, last)| (first, last, bound(first, last)));
-            blocks.extend(if early.2 <= late.2 {
-                [late, early]
-            } else {
-                [early, late]
-            });
-        }
-        let timeout = times.get(best.1).copied().unwrap_or(0.0);
+        let best = first_least(count, |first, last| self.floor(steps, first, last));
+        let timeout = times.get(best).copied().unwrap_or(0.0);
         let kind = match count > 0 && timeout == times[count - 1] {
             true if timeout > 0.0 || steps.share(count) == 1.0 => self.kind_at_range_end(timeout),
             _ if timeout == 0.0 => OptimumKind::Zero,
@@ -203,4 +181,32 @@ impl TimeoutModel<'_> {
             _ => (OptimumKind::Interior, best.1),
         }
     }
+}
+
+/// The first of `count` candidates with the least value, by branch and bound. `bound` gives a
+/// lower bound for the candidates from its first argument to its second, exact if they are one.
+pub(crate) fn first_least(count: usize, bound: impl Fn(usize, usize) -> f64) -> usize {
+    let mut best = (f64::INFINITY, 0);
+    let mut blocks = Vec::from_iter(count.checked_sub(1).map(|last| (0, last, 0.0)));
+    while let Some((first, last, floor)) = blocks.pop() {
+        if floor > best.0 * (1.0 + TIE) {
+            continue;
+        }
+        if first == last {
+            let tied = floor >= best.0 * (1.0 - TIE);
+            if !tied || first < best.1 {
+                best = (floor.min(best.0), first);
+            }
+            continue;
+        }
+        let middle = first.midpoint(last);
+        let halves = [(first, middle), (middle + 1, last)];
+        let [early, late] = halves.map(|(first, last)| (first, last, bound(first, last)));
+        blocks.extend(if early.2 <= late.2 {
+            [late, early]
+        } else {
+            [early, late]
+        });
+    }
+    best.1
 }

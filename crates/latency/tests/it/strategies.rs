@@ -181,3 +181,126 @@ fn no_strategy_looks_past_the_cut_off() {
         1e-9,
     );
 }
+
+/// The time at which the first of a job's copies starts, where copy `n` is sent and cancelled as
+/// `schedule` says, and takes `draw()`.
+fn first_start(schedule: &dyn Fn(u32) -> (f64, f64), mut draw: impl FnMut() -> f64) -> f64 {
+    let mut first = f64::INFINITY;
+    for (sent, timeout) in (0..).map(schedule) {
+        if sent >= first {
+            break;
+        }
+        first = first.min(
+            Some(draw())
+                .filter(|&wait| wait <= timeout)
+                .map_or(first, |wait| sent + wait),
+        );
+    }
+    first
+}
+
+#[test]
+fn quantiles_and_deviations_agree_with_simulated_requests() {
+    const JOBS: usize = 40_000;
+    const COST: f64 = 20.0;
+    let units = |count: u32| {
+        let terms = std::iter::successors(Some((1_i32, 1)), |&(u, v)| {
+            Some(if u & -u == v { (u + 1, 1) } else { (u, 2 * v) })
+        });
+        terms
+            .take(count as usize)
+            .map(|(_, term)| 300.0 * f64::from(term))
+    };
+    let round = |copy: u32| f64::from(copy / 2) * (900.0 + COST);
+    let cases: [(_, &dyn Fn(u32) -> (f64, f64)); 5] = [
+        (
+            Strategy::Hedged {
+                delay_s: 400.0,
+                timeout_s: 900.0,
+            },
+            &|copy| [(round(copy), 900.0), (round(copy) + 400.0, 500.0)][copy as usize % 2],
+        ),
+        (
+            Strategy::Multiple {
+                copies: 2,
+                timeout_s: 900.0,
+            },
+            &|copy| (round(copy), 900.0),
+        ),
+        (
+            Strategy::Delayed {
+                delay_s: 250.0,
+                timeout_s: 600.0,
+            },
+            &|copy| (f64::from(copy) * 250.0, 600.0),
+        ),
+        (
+            Strategy::Delayed {
+                delay_s: 700.0,
+                timeout_s: 600.0,
+            },
+            &|copy| (f64::from(copy) * 700.0, 600.0),
+        ),
+        (Strategy::Luby { unit_s: 300.0 }, &|copy| {
+            (
+                units(copy).map(|time| time + COST).sum(),
+                units(copy + 1).last().unwrap(),
+            )
+        }),
+    ];
+    let probes = [
+        0.0,
+        130.0,
+        210.0,
+        210.0,
+        340.0,
+        555.0,
+        2000.0,
+        f64::INFINITY,
+    ];
+    let (smooth, steps) = (law(), Empirical::new(probes, 0).unwrap());
+    let mut stream = gridloom_random::Seed::new(1).stream("requests");
+    for ((strategy, schedule), is_smooth) in cases
+        .into_iter()
+        .flat_map(|case| [(case, true), (case, false)])
+    {
+        let mut draw = || match is_smooth {
+            true if stream.chance(0.17) => f64::INFINITY,
+            true => 350.0 * (0.5 * stream.standard_normal()).exp(),
+            false => probes[stream.index(probes.len())],
+        };
+        let times: Vec<_> = (0..JOBS)
+            .map(|_| first_start(schedule, &mut draw))
+            .collect();
+        let strategies = if is_smooth {
+            Strategies::new(&smooth)
+        } else {
+            Strategies::new(&steps)
+        };
+        let strategies =
+            strategies.with_retry(gridloom_latency::Retry::new().with_cost(COST).unwrap());
+        let found = strategies.evaluate(strategy).unwrap();
+        let simulated: gridloom_stats::Moments = times.iter().copied().collect();
+        near(
+            found.std_dev_s.unwrap() / simulated.std_dev().unwrap(),
+            1.0,
+            0.035,
+        );
+        let rarest = strategies.quantile(strategy, 0.999).unwrap();
+        for (q, time) in [
+            (0.5, found.p50_latency_s),
+            (0.95, found.p95_latency_s),
+            (0.99, found.p99_latency_s),
+            (0.999, rarest),
+        ] {
+            let share = |limit: f64| {
+                times.iter().filter(|&&time| time <= limit).count() as f64 / JOBS as f64
+            };
+            let error = 4.0 * f64::sqrt(q * (1.0 - q) / JOBS as f64);
+            assert!(
+                share(time - 1e-6) < q + error && share(time + 1e-6) > q - error,
+                "{strategy} at {q}: {time}"
+            );
+        }
+    }
+}

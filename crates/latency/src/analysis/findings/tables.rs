@@ -94,6 +94,22 @@ impl Findings {
             Table::new(Topic::Strategies, "Other strategies", header, strategies)
                 .with_note((!self.strategies.is_empty()).then(|| caveat.to_owned())),
         );
+        let spreads = self.strategies.iter().map(|row| {
+            [
+                row.strategy.to_string(),
+                seconds(row.std_dev_s),
+                seconds(row.p50_latency_s),
+                seconds(row.p95_latency_s),
+                seconds(row.p99_latency_s),
+            ]
+        });
+        let header = ["strategy", "sd", "median", "p95", "p99"];
+        tables.push(Table::new(
+            Topic::Strategies,
+            "Spread of latency under each strategy",
+            header,
+            spreads,
+        ));
 
         let splits = self.splits.iter().map(|split| {
             [
