@@ -1,6 +1,7 @@
 //! Why a run did not reach its end.
 
 use gridloom_core::Label;
+use gridloom_core::units::format_count;
 use gridloom_policy::dispatch;
 
 /// Why a run did not reach its end.
@@ -69,6 +70,25 @@ pub enum Error {
     /// The progress callback asked to stop.
     #[error("the run was cancelled")]
     Cancelled,
+    /// More tasks are in the grid than [`Simulator::with_task_limit`](crate::Simulator::with_task_limit) allows.
+    #[error("the load puts more than {} tasks in the grid at once, which is the limit; they arrive much faster than the grid can finish them", format_count(*limit))]
+    #[non_exhaustive]
+    TooManyTasks {
+        /// The limit.
+        limit: u64,
+    },
+    /// The iterator of tasks had ended, but gave another task after the run.
+    #[error(
+        "more tasks came after the input had ended, and were not simulated; to add tasks as a run goes on, use `Simulator::start` and `Simulation::submit`"
+    )]
+    InputResumed,
+    /// A policy has no [`fork`](dispatch::Policy::fork).
+    #[error("policy `{policy}` cannot be copied: define `fork` for it, or use `fork_with`")]
+    #[non_exhaustive]
+    CannotFork {
+        /// The policy.
+        policy: String,
+    },
 }
 
 /// Errors are boxed inside the crate, so that the usual result fits in a register.

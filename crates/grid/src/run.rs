@@ -7,11 +7,10 @@
 
 use std::borrow::Cow;
 use std::ops::ControlFlow;
-use std::sync::Arc;
 
 use gridloom_core::{Task, TaskOutcome};
 use gridloom_model::Platform;
-use gridloom_policy::dispatch::{Dispatcher, Policy};
+use gridloom_policy::dispatch::{Dispatcher, NamedPolicy};
 
 use crate::network::Links;
 use crate::slab::Slab;
@@ -51,12 +50,39 @@ pub(crate) struct Listener<'a> {
 }
 
 /// Where the event loop stops.
-#[derive(Debug, Clone, Copy)]
-enum Stop {
-    /// Before a task that is submitted at this time.
-    Arrival(f64),
-    /// When nothing is left to do.
-    Idle,
+struct Stop {
+    /// It ends the instants before `instants`, and plays the events before `events`.
+    instants: f64,
+    events: f64,
+    /// Whether it also stops once every task is done.
+    when_idle: bool,
+    /// Whether a task may yet come, and move a policy that holds the others back.
+    more_tasks: bool,
+}
+
+impl Stop {
+    fn before(time: f64, more_tasks: bool) -> Self {
+        Self {
+            instants: time,
+            events: time,
+            when_idle: true,
+            more_tasks,
+        }
+    }
+}
+
+fn one_for_each(
+    platform: &Platform,
+    policies: impl Iterator<Item = NamedPolicy>,
+) -> Result<Vec<NamedPolicy>, Error> {
+    let masters = platform.masters().len();
+    let policies: Vec<_> = policies.take(masters + 1).collect();
+    match policies.len() == masters {
+        true => Ok(policies),
+        false => Err(Error::Setting(format!(
+            "give one policy for each master, cluster heads included; the platform has {masters}"
+        ))),
+    }
 }
 
 #[derive(Debug)]
@@ -64,6 +90,7 @@ pub(crate) struct Run<'a> {
     masters: Vec<Master>,
     platform: &'a Platform,
     result_size: f64,
+    task_limit: u64,
     /// The masters that get the tasks without an origin, and whose turn it is.
     top_masters: Vec<u32>,
     next_top: usize,
@@ -88,7 +115,7 @@ impl<'a> Run<'a> {
     /// Starts a run with a named policy for each master.
     pub(crate) fn new(
         simulator: &Simulator<'a>,
-        policies: impl Iterator<Item = (Arc<str>, Box<dyn Policy>)>,
+        policies: impl Iterator<Item = NamedPolicy>,
     ) -> Step<Self> {
         let (platform, result_size) = (simulator.platform, simulator.result_size);
         if !(result_size.is_finite() && result_size >= 0.0) {
@@ -100,8 +127,8 @@ impl<'a> Run<'a> {
         let channels = Channels::new(simulator, &mut links);
         let totals = Totals::new(platform);
         let slaves = slaves::describe(platform, simulator.network);
-        let masters = (0..).zip(policies.zip(slaves));
-        let masters = masters.map(|(index, ((name, policy), slaves))| {
+        let masters = (0..).zip(one_for_each(platform, policies)?.into_iter().zip(slaves));
+        let masters = masters.map(|(index, (NamedPolicy { name, policy, .. }, slaves))| {
             let seed = simulator.seed.named("policies").child(index.into());
             let dispatcher = Dispatcher::new(policy, slaves).with_seed(seed);
             Master::new(dispatcher, name, channels.of(index), &totals)
@@ -110,6 +137,7 @@ impl<'a> Run<'a> {
             masters: masters.collect(),
             platform,
             result_size,
+            task_limit: simulator.task_limit,
             top_masters: platform.top_masters().collect(),
             next_top: 0,
             agenda: Agenda::new(),
@@ -129,13 +157,65 @@ impl<'a> Run<'a> {
         for master in 0..run.masters.len() as u32 {
             run.consult(master, |dispatcher, at| dispatcher.start(at))?;
         }
-        run.polls = Polls::new(&run.masters);
-        run.channels.forecasting = !(run.masters.iter()).any(|it| it.dispatcher.watches_network());
+        run.adapt_to_policies();
         run.start_outages()?;
         Ok(run)
     }
 
-    pub(crate) fn now(&self) -> f64 {
+    fn adapt_to_policies(&mut self) {
+        self.polls = Polls::new(&self.masters, self.now());
+        self.channels.forecasting =
+            !(self.masters.iter()).any(|it| it.dispatcher.watches_network());
+    }
+
+    pub(crate) fn fork(&self) -> Result<Self, Error> {
+        let fork = |master: &Master| match (master.dispatcher.fork(), master.policy.clone()) {
+            (Some(dispatcher), policy) => Ok(master.fork(dispatcher, policy)),
+            (None, policy) => Err(Error::CannotFork { policy }),
+        };
+        Ok(self.with_masters(self.masters.iter().map(fork).collect::<Result<_, _>>()?))
+    }
+
+    pub(crate) fn fork_with(&self, policies: impl Iterator<Item = NamedPolicy>) -> Step<Self> {
+        let masters = (self
+            .masters
+            .iter()
+            .zip(one_for_each(self.platform, policies)?))
+        .map(|(master, new)| master.fork(master.dispatcher.fork_with(new.policy), new.name));
+        let mut run = self.with_masters(masters.collect());
+        run.agenda.drop_wake_ups();
+        run.settling.clear();
+        for master in 0..run.masters.len() as u32 {
+            run.consult(master, |dispatcher, at| dispatcher.attach(at))?;
+        }
+        run.adapt_to_policies();
+        Ok(run)
+    }
+
+    fn with_masters(&self, masters: Vec<Master>) -> Self {
+        Self {
+            masters,
+            top_masters: self.top_masters.clone(),
+            agenda: self.agenda.clone(),
+            links: self.links.clone(),
+            channels: self.channels.clone(),
+            sites: self.sites.clone(),
+            attempts: self.attempts.clone(),
+            messages: self.messages.clone(),
+            outages: self.outages.clone(),
+            polls: self.polls.clone(),
+            reports: self.reports.clone(),
+            settling: self.settling.clone(),
+            totals: self.totals.clone(),
+            ..*self
+        }
+    }
+
+    pub(crate) fn dispatcher(&self, master: u32) -> Option<&Dispatcher> {
+        Some(&self.masters.get(master as usize)?.dispatcher)
+    }
+
+    fn now(&self) -> f64 {
         self.agenda.now
     }
 
@@ -178,22 +258,75 @@ impl<'a> Run<'a> {
         Err(Box::new(Error::Task { task, problem }))
     }
 
+    /// Refuses one more task if it would pass the limit, with `others` that have yet to arrive.
+    #[inline]
+    pub(crate) fn check_room(&self, others: u64) -> Step {
+        match self.totals.open_tasks() + others < self.task_limit {
+            true => Ok(()),
+            false => Err(Box::new(Error::TooManyTasks {
+                limit: self.task_limit,
+            })),
+        }
+    }
+
+    pub(crate) fn check_clock(&self) -> Step {
+        self.agenda.check()
+    }
+
     /// Plays all that comes before `task`, and lets it in.
-    pub(crate) fn play_until_arrival(&mut self, task: &Task, listener: &mut Listener) -> Step {
-        self.play(Stop::Arrival(task.submit), listener)?;
-        self.watch(task.submit, listener)?;
+    pub(crate) fn feed(&mut self, task: &Task, listener: &mut Listener) -> Step {
+        let stop = Stop {
+            when_idle: false,
+            ..Stop::before(task.submit, true)
+        };
+        self.play(&stop, listener)?;
+        self.watch(&stop, listener)?;
+        self.check_room(0)?;
         self.admit(task)
+    }
+
+    /// Plays what comes before `time`, for as long as there are tasks.
+    pub(crate) fn pause_at(&mut self, time: f64, listener: &mut Listener) -> Step {
+        self.play(&Stop::before(time, true), listener)?;
+        if self.has_tasks() {
+            self.agenda.now = time;
+        }
+        Ok(())
+    }
+
+    /// Plays the events of the present instant, without ending it.
+    pub(crate) fn play_events_due(&mut self, more_tasks: bool, listener: &mut Listener) -> Step {
+        let stop = Stop {
+            events: self.now().next_up(),
+            ..Stop::before(self.now(), more_tasks)
+        };
+        self.play(&stop, listener)
+    }
+
+    /// Ends the present instant, unless events are still due in it.
+    pub(crate) fn finish_instant(&mut self, more_tasks: bool, listener: &mut Listener) -> Step {
+        let stop = Stop {
+            events: self.now(),
+            ..Stop::before(self.now().next_up(), more_tasks)
+        };
+        self.play(&stop, listener)
+    }
+
+    /// When something next happens by itself.
+    pub(crate) fn next_time(&self) -> Option<f64> {
+        let time = self.agenda.next_time().min(self.polls.next());
+        (self.has_tasks() && time.is_finite()).then_some(time)
     }
 
     /// Plays until every task is done, and then until messages and cancelled copies are at rest.
     pub(crate) fn play_to_end(&mut self, listener: &mut Listener) -> Step {
-        self.play(Stop::Idle, listener)?;
+        self.play(&Stop::before(f64::INFINITY, false), listener)?;
         if self.has_tasks() {
             return Err(self.stalled());
         }
         (self.over, self.polls) = (true, Polls::default());
         self.settling.clear();
-        self.play(Stop::Idle, listener)?;
+        self.play(&Stop::before(f64::INFINITY, false), listener)?;
         self.agenda.check()
     }
 
@@ -209,26 +342,26 @@ impl<'a> Run<'a> {
     }
 
     /// The event loop. At one instant, submissions come first, then events, then settling, then polls.
-    fn play(&mut self, stop: Stop, listener: &mut Listener) -> Step {
-        let (limit, stop_if_idle) = match stop {
-            Stop::Arrival(time) => (time, false),
-            Stop::Idle => (f64::INFINITY, true),
-        };
-        while !(stop_if_idle && self.is_idle()) {
+    fn play(&mut self, stop: &Stop, listener: &mut Listener) -> Step {
+        while !(stop.when_idle && self.is_idle()) {
             let due = self.agenda.next_time();
-            let next = if limit < due { limit } else { due };
+            let next = if stop.instants < due {
+                stop.instants
+            } else {
+                due
+            };
             if next > self.now() && (!self.settling.is_empty() || self.links.needs_rating()) {
                 self.settle()?;
             } else if self.polls.next() < next {
                 self.poll(next)?;
-            } else if due < limit
+            } else if due < stop.events
                 && let Some(event) = self.agenda.take()
             {
                 self.handle(event, listener)?;
             } else {
                 break;
             }
-            self.watch(limit, listener)?;
+            self.watch(stop, listener)?;
         }
         Ok(())
     }
@@ -259,15 +392,15 @@ impl<'a> Run<'a> {
 
     /// Counts a turn of the loop. Now and then, it tells the progress and looks for a stall.
     #[inline]
-    fn watch(&mut self, limit: f64, listener: &mut Listener) -> Step {
+    fn watch(&mut self, stop: &Stop, listener: &mut Listener) -> Step {
         match self.watchdog.is_due() {
-            true => self.look(limit, listener),
+            true => self.look(stop, listener),
             false => Ok(()),
         }
     }
 
     #[cold]
-    fn look(&mut self, limit: f64, listener: &mut Listener) -> Step {
+    fn look(&mut self, stop: &Stop, listener: &mut Listener) -> Step {
         let progress = Progress {
             time: self.now(),
             read: self.totals.read,
@@ -278,8 +411,11 @@ impl<'a> Run<'a> {
         }
         self.agenda.check()?;
         let all_held_back = || {
+            if stop.more_tasks || self.over {
+                return false;
+            }
             let held: usize = self.masters.iter().map(Master::queued).sum();
-            limit == f64::INFINITY && !self.over && held as u64 >= self.totals.open_tasks()
+            held as u64 >= self.totals.open_tasks()
         };
         let sent = self.attempts.serial();
         let mut watchdog = self.watchdog;
@@ -302,8 +438,8 @@ impl<'a> Run<'a> {
         })
     }
 
-    /// The totals of a run that has lasted until `time`.
-    pub(crate) fn summary(&self, time: f64) -> Summary {
+    pub(crate) fn summary(&self) -> Summary {
+        let time = self.now();
         let (mut sites, mut links) = (Cow::Borrowed(&self.sites), Cow::Borrowed(&self.links));
         for (channel, host, totals) in self.channels.forecast_totals() {
             let (links, mean_data) = (links.to_mut(), totals.data / totals.tasks as f64);

@@ -8,11 +8,11 @@ use std::str::FromStr;
 use gridloom_core::text::fold_name;
 use gridloom_core::{Observer, Task, TaskOutcome};
 use gridloom_model::Platform;
-use gridloom_policy::dispatch::Factory;
+use gridloom_policy::dispatch::{Factory, NamedPolicy};
 use gridloom_random::Seed;
 
 use crate::run::{Listener, Run};
-use crate::{Error, Summary};
+use crate::{Error, Simulation, Summary};
 
 /// How transfers share the network.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
@@ -74,6 +74,7 @@ pub struct Simulator<'a> {
     pub(crate) network: Network,
     pub(crate) result_size: f64,
     pub(crate) seed: Seed,
+    pub(crate) task_limit: u64,
     top_policy: Option<Factory>,
     policies: BTreeMap<u32, Factory>,
 }
@@ -82,6 +83,10 @@ impl<'a> Simulator<'a> {
     /// The Mbit in which a finished task returns, unless told otherwise: 1 kbit, as in iSPD.
     pub const DEFAULT_RESULT_SIZE: f64 = 1.0 / 1024.0;
 
+    /// The most tasks that may be in the grid at once, unless told otherwise. Each takes about 80
+    /// bytes while it waits at a master, and 250 once it is sent.
+    pub const DEFAULT_TASK_LIMIT: u64 = 20_000_000;
+
     /// A store-and-forward simulation in which each master has the policy that the model names.
     pub fn new(platform: &'a Platform) -> Self {
         Self {
@@ -89,6 +94,7 @@ impl<'a> Simulator<'a> {
             network: Network::default(),
             result_size: Self::DEFAULT_RESULT_SIZE,
             seed: Seed::new(1),
+            task_limit: Self::DEFAULT_TASK_LIMIT,
             top_policy: None,
             policies: BTreeMap::new(),
         }
@@ -130,11 +136,35 @@ impl<'a> Simulator<'a> {
         self
     }
 
+    /// Sets the most tasks that may be in the grid at once, which bounds the memory of a run.
+    #[must_use]
+    pub fn with_task_limit(mut self, tasks: u64) -> Self {
+        self.task_limit = tasks.min(i32::MAX as u64);
+        self
+    }
+
+    /// Begins a run that the caller feeds and steps, with one of `policies` at each master, in the
+    /// order of [`Platform::masters`]. Each is a policy or a [`Factory`];
+    /// [`policies`](Self::policies) gives those that [`run`](Self::run) would use.
+    ///
+    /// # Errors
+    /// If a setting is out of range, the number of policies is wrong, or one misbehaves at once.
+    pub fn start(
+        &self,
+        policies: impl IntoIterator<Item = impl Into<NamedPolicy>>,
+    ) -> Result<Simulation<'a>, Error> {
+        Ok(Simulation::new(Run::new(
+            self,
+            policies.into_iter().map(Into::into),
+        )?))
+    }
+
     /// Runs `tasks`, which must come in order of submission, and gives `observer` each outcome as
     /// its result arrives.
     ///
     /// Tasks without an [`origin`](Task::origin) are dealt in turn to the top masters. Tasks
-    /// without a user belong to their master's owner. The platform's own load is not used.
+    /// without a user belong to their master's owner. The platform's own load is not used. To submit
+    /// tasks in answer to outcomes, use [`start`](Self::start).
     ///
     /// # Errors
     /// If a task is out of order or has a size that is negative or not finite, or if a policy is
@@ -161,19 +191,27 @@ impl<'a> Simulator<'a> {
             outcome: &mut |outcome| observer.observe(outcome),
             progress: &mut progress,
         };
-        let policies = self.policies()?;
-        let policies = (policies.iter()).map(|policy| (policy.name().into(), policy.build()));
-        let mut run = Run::new(self, policies)?;
-        for task in tasks {
+        let mut run = Run::new(self, self.policies()?.into_iter().map(Into::into))?;
+        let mut tasks = tasks.into_iter();
+        for task in &mut tasks {
             run.check(&task)?;
-            run.play_until_arrival(&task, &mut listener)?;
+            run.feed(&task, &mut listener)?;
         }
+        // An iterator such as `map_while` may go on after its end by itself. One that stays ended
+        // now, and goes on after the last outcomes, has been fed by the observer.
+        let has_ended = tasks.next().is_none();
         run.play_to_end(&mut listener)?;
-        Ok(run.summary(run.now()))
+        if has_ended && tasks.next().is_some() {
+            return Err(Error::InputResumed);
+        }
+        Ok(run.summary())
     }
 
-    /// The policy of each master.
-    pub(crate) fn policies(&self) -> Result<Vec<Factory>, Error> {
+    /// The policy of each master: the one given here, or else the one that the model names.
+    ///
+    /// # Errors
+    /// If a name is unknown, or a policy was given for a master that does not exist.
+    pub fn policies(&self) -> Result<Vec<Factory>, Error> {
         let masters = self.platform.masters();
         if let Some((index, _)) = self.policies.range(masters.len() as u32..).next() {
             let count = masters.len();

@@ -57,6 +57,10 @@ impl<T> Slab<T> {
         self.records[key.index()].as_mut()
     }
 
+    pub(crate) fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.records.iter_mut().flatten()
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.records.len() - self.vacant.len()
     }

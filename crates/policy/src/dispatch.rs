@@ -34,8 +34,10 @@ mod error;
 mod factory;
 mod least_work;
 mod ledger;
+mod manual;
 mod mapping;
 mod moment;
+mod named;
 mod network_aware;
 mod owner_share;
 mod random;
@@ -52,8 +54,10 @@ pub use dynamic_fpltf::DynamicFpltf;
 pub use error::Error;
 pub use factory::{Factory, UnknownPolicy};
 pub use least_work::LeastWork;
+pub use manual::Manual;
 pub use mapping::Mapping;
 pub use moment::{Moment, Traffic};
+pub use named::NamedPolicy;
 pub use network_aware::NetworkAware;
 pub use owner_share::OwnerShare;
 pub use random::Random;
@@ -67,8 +71,18 @@ pub use workqueue::Workqueue;
 /// The view already counts the event that a method reports, and every decision of earlier calls.
 #[allow(unused_variables)]
 pub trait Policy: Send {
-    /// Called once, before any other event.
+    /// Called before any other event of a run. A policy that keeps state starts afresh here.
     fn on_start(&mut self, view: &View, decisions: &mut Decisions) {}
+
+    /// Called in place of [`on_start`](Self::on_start), which is what it does by default, when the
+    /// policy takes over a run in progress.
+    ///
+    /// The tasks that wait at the master then [arrive](Self::on_arrival) one by one. Those that
+    /// slaves already hold are in [`View::placements`], and will be [released](Self::on_release)
+    /// although this policy never sent them.
+    fn attach(&mut self, view: &View, decisions: &mut Decisions) {
+        self.on_start(view, decisions);
+    }
 
     /// `task` is at the master and needs a slave: it is new, or its last copy was released
     /// unfinished. Send it now, or keep it and send it from a later call.
@@ -108,6 +122,18 @@ pub trait Policy: Send {
     /// asked. The answers are the same, but simultaneous events may come in another order.
     fn watches_network(&self) -> bool {
         false
+    }
+
+    /// Whether the caller may [decide](Dispatcher::decide) in the policy's place. A policy that
+    /// keeps its own list of waiting tasks must not allow that.
+    fn is_manual(&self) -> bool {
+        false
+    }
+
+    /// An independent copy in the same state, for a forked run. For a policy that is `Clone`, this
+    /// is `Some(Box::new(self.clone()))`. By default a policy cannot fork.
+    fn fork(&self) -> Option<Box<dyn Policy>> {
+        None
     }
 }
 

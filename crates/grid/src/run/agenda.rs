@@ -33,6 +33,8 @@ pub(super) enum Timer {
         master: u32,
         task: TaskId,
     },
+    /// The wake-up of a policy that has been replaced.
+    Dropped,
 }
 
 #[derive(Debug, Clone)]
@@ -65,6 +67,14 @@ impl Agenda {
     pub(super) fn set_timer(&mut self, delay: f64, timer: Timer) {
         let timer = self.timers.insert(timer);
         self.schedule(self.now + delay, Event::Timer(timer));
+    }
+
+    pub(super) fn drop_wake_ups(&mut self) {
+        for timer in self.timers.values_mut() {
+            if matches!(timer, Timer::Wake { .. }) {
+                *timer = Timer::Dropped;
+            }
+        }
     }
 
     pub(super) fn take_timer(&mut self, timer: Key) -> Timer {

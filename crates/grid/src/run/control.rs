@@ -38,18 +38,17 @@ enum Content {
 impl Run<'_> {
     /// Tells a master's policy of an event, and carries out what it decides. Whatever that leads
     /// to comes back as an event, so this is never re-entered.
-    #[inline]
-    pub(super) fn consult<T>(
+    pub(crate) fn consult<T>(
         &mut self,
         master: u32,
         event: impl FnOnce(&mut Dispatcher, Moment) -> Result<T, dispatch::Error>,
     ) -> Step<T> {
         let answer = self.ask(master, event)?;
-        self.carry_out(master);
+        self.carry_out_each(master);
         Ok(answer)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn ask<T>(
         &mut self,
         index: u32,
@@ -78,6 +77,7 @@ impl Run<'_> {
         })
     }
 
+    /// The same as `carry_out_each`, and faster for the two events that every task has.
     #[inline(always)]
     pub(super) fn carry_out(&mut self, index: u32) {
         // Most events lead to no decision, or to one sending.
@@ -124,6 +124,7 @@ impl Run<'_> {
 
     pub(super) fn wake(&mut self, timer: Key) -> Step {
         match self.agenda.take_timer(timer) {
+            Timer::Dropped => Ok(()),
             Timer::Wake { .. } if self.over => Ok(()),
             Timer::Wake { master, token } => {
                 self.consult(master, |dispatcher, at| dispatcher.wake(at, token))
@@ -230,7 +231,7 @@ impl Run<'_> {
         let report = reports.read(channel, slave, answer);
         self.ask(master, |dispatcher, at| dispatcher.report(at, &report))?;
         self.reports = reports;
-        self.carry_out(master);
+        self.carry_out_each(master);
         Ok(())
     }
 

@@ -41,7 +41,11 @@ impl Run<'_> {
     #[inline(always)]
     fn reach_master(&mut self, master: u32, task: Request, visit: Visit) -> Step<TaskId> {
         self.masters[master as usize].name_users(task.user + 1, &self.totals);
-        let id = self.ask(master, |dispatcher, at| dispatcher.submit(at, task))?;
+        let id = self.ask(
+            master,
+            #[inline(always)]
+            |dispatcher, at| dispatcher.submit(at, task),
+        )?;
         self.masters[master as usize].open(id, visit);
         self.carry_out(master);
         Ok(id)
@@ -285,7 +289,12 @@ impl Run<'_> {
             }
             Source::Abandoned => unreachable!("the attempts of an abandoned task are written off"),
         }
-        self.consult(master, |dispatcher, at| dispatcher.finish(at, task, slave))?;
+        self.ask(
+            master,
+            #[inline(always)]
+            |dispatcher, at| dispatcher.finish(at, task, slave),
+        )?;
+        self.carry_out(master);
         self.masters[master as usize].close(task);
         Ok(())
     }

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::Arc;
 
 use gridloom_core::Label;
 use gridloom_policy::dispatch::{Dispatcher, Request, TaskId};
@@ -75,7 +74,7 @@ impl Replicas {
 pub(super) struct Master {
     pub(super) dispatcher: Dispatcher,
     /// The name of its policy.
-    pub(super) policy: Arc<str>,
+    pub(super) policy: String,
     pub(super) channels: Range<u32>,
     /// How many users the dispatcher has names for.
     named_users: usize,
@@ -89,7 +88,7 @@ const OPEN: &str = "a task stays open until its result arrives";
 impl Master {
     pub(super) fn new(
         dispatcher: Dispatcher,
-        policy: Arc<str>,
+        policy: String,
         channels: Range<u32>,
         totals: &Totals,
     ) -> Self {
@@ -104,6 +103,18 @@ impl Master {
         };
         master.name_users(owners, totals);
         master
+    }
+
+    /// A copy of this master around another dispatcher.
+    pub(super) fn fork(&self, dispatcher: Dispatcher, policy: String) -> Self {
+        Self {
+            dispatcher,
+            policy,
+            channels: self.channels.clone(),
+            named_users: self.named_users,
+            visits: self.visits.clone(),
+            replicas: self.replicas.clone(),
+        }
     }
 
     /// Makes sure that the dispatcher has the names of the first `count` users.

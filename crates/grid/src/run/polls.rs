@@ -72,7 +72,8 @@ impl Default for Polls {
 }
 
 impl Polls {
-    pub(super) fn new(masters: &[Master]) -> Self {
+    /// The polls after `now`.
+    pub(super) fn new(masters: &[Master], now: f64) -> Self {
         let mut polls = Self::default();
         for (index, master) in (0..).zip(masters) {
             let Some(period) = master.dispatcher.poll_period() else {
@@ -82,7 +83,7 @@ impl Polls {
                 Some(group) => group.masters.push(index),
                 None => polls.groups.push(PollGroup {
                     period,
-                    round: 1.0,
+                    round: (now / period).floor() + 1.0,
                     empty_after: None,
                     masters: vec![index],
                 }),

@@ -9,6 +9,7 @@ mod hosts;
 mod outages;
 mod recorded;
 mod simgrid;
+mod stepping;
 mod transfers;
 
 use gridloom_core::{Task, TaskOutcome};

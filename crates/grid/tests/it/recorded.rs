@@ -74,7 +74,7 @@ impl Policy for Meddler {
 }
 
 /// Hosts with links of their own, and maybe one that all share. Half the time all sizes are whole.
-fn star(random: &mut Stream) -> Platform {
+pub(crate) fn star(random: &mut Stream) -> Platform {
     let (hosts, trunk, whole) = (1 + random.index(6), random.chance(0.4), random.chance(0.5));
     let mut size = |most: f64| match random.between(0.2, most) {
         size if whole => size.ceil(),

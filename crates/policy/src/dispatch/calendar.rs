@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::ranking::Rank;
-use super::{Slave, View};
+use super::{Slave, TaskId, View};
 
 /// The expected end of the last task on each core, for slaves that serve in arrival order.
 #[derive(Debug, Clone, Default)]
@@ -52,6 +52,13 @@ impl Calendar {
             ready: vec![f64::NEG_INFINITY; slaves.len()],
             cores: slaves.map(cores).collect(),
             bookings: 0,
+        }
+    }
+
+    /// Books the tasks that slaves already hold, as if each had only just arrived.
+    pub(super) fn book_placements(&mut self, view: &View, mut booked: impl FnMut(TaskId, Booking)) {
+        for (task, slave) in view.placements() {
+            booked(task.id, self.book(slave, view.now(), task.work));
         }
     }
 

@@ -20,6 +20,7 @@ impl MinimumCompletionTime {
 impl Policy for MinimumCompletionTime {
     fn on_start(&mut self, view: &View, _: &mut Decisions) {
         self.calendar = Calendar::new(view);
+        self.calendar.book_placements(view, |_, _| {});
     }
 
     fn on_arrival(&mut self, task: &Request, view: &View, decisions: &mut Decisions) {
@@ -41,6 +42,10 @@ impl Policy for MinimumCompletionTime {
             self.calendar.clear(slave);
         }
     }
+
+    fn fork(&self) -> Option<Box<dyn Policy>> {
+        Some(Box::new(self.clone()))
+    }
 }
 
 /// Static FPLTF (fastest processor to largest task first): [`MinimumCompletionTime`] with the
@@ -60,6 +65,7 @@ impl StaticFpltf {
 
 impl Policy for StaticFpltf {
     fn on_start(&mut self, view: &View, decisions: &mut Decisions) {
+        self.arrivals.clear();
         self.placer.on_start(view, decisions);
     }
 
@@ -84,5 +90,9 @@ impl Policy for StaticFpltf {
         decisions: &mut Decisions,
     ) {
         self.placer.on_release(task, slave, why, view, decisions);
+    }
+
+    fn fork(&self) -> Option<Box<dyn Policy>> {
+        Some(Box::new(self.clone()))
     }
 }

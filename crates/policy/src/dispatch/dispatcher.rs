@@ -16,7 +16,8 @@ mod booking;
 ///
 /// A simulator calls [`start`](Self::start), then a method for each event, and after each call
 /// carries out [`decisions`](Self::decisions). Those are checked, so every slave in them exists.
-/// Each of these methods fails if the policy decides something impossible.
+/// Each of these methods fails if the policy decides something impossible, or if the time is not finite.
+/// A dispatcher that was not started starts at its first event.
 pub struct Dispatcher {
     policy: Box<dyn Policy>,
     ledger: Ledger,
@@ -26,19 +27,44 @@ pub struct Dispatcher {
     /// Copies that are written off, of which the policy has not yet heard.
     cancelled: Vec<(Request, usize)>,
     settling: bool,
+    started: bool,
 }
 
 impl Dispatcher {
+    /// Users are numbered from 0, and each number up to the highest takes memory.
+    const MAX_USERS: usize = 1 << 26;
+
     /// A master that places tasks on `slaves` by `policy`.
     pub fn new(policy: Box<dyn Policy>, slaves: Vec<Slave>) -> Self {
+        Self::with_ledger(policy, Ledger::new(slaves))
+    }
+
+    fn with_ledger(policy: Box<dyn Policy>, ledger: Ledger) -> Self {
         Self {
             policy,
-            ledger: Ledger::new(slaves),
+            ledger,
             decisions: Decisions::default(),
             booked: 0,
             cancelled: Vec::new(),
             settling: false,
+            started: false,
         }
+    }
+
+    /// An independent copy, unless the policy cannot [fork](Policy::fork).
+    pub fn fork(&self) -> Option<Self> {
+        Some(Self {
+            decisions: self.decisions.clone(),
+            settling: self.settling,
+            started: self.started,
+            ..self.fork_with(self.policy.fork()?)
+        })
+    }
+
+    /// A copy of the books under another policy, which [`attach`](Self::attach) then starts. The
+    /// simulator must drop the old policy's timers, and its wish to settle.
+    pub fn fork_with(&self, policy: Box<dyn Policy>) -> Self {
+        Self::with_ledger(policy, self.ledger.clone())
     }
 
     /// Sets the seed that the policy draws from. The default is 1.
@@ -66,6 +92,7 @@ impl Dispatcher {
             now,
             ledger: &self.ledger,
             network: None,
+            unknown_slave: None,
         }
     }
 
@@ -84,35 +111,57 @@ impl Dispatcher {
         self.policy.watches_network()
     }
 
+    /// See [`Policy::is_manual`].
+    pub fn is_manual(&self) -> bool {
+        self.policy.is_manual()
+    }
+
     /// The run begins.
     pub fn start<'a>(&mut self, at: impl Into<Moment<'a>>) -> Result<(), Error> {
-        if self.ledger.slaves.is_empty() {
-            return Err(Error::NoSlaves);
+        self.introduce(at.into(), |policy, view, out| policy.on_start(view, out))
+    }
+
+    /// The policy takes over a run in progress, and hears of each task that waits.
+    pub fn attach<'a>(&mut self, at: impl Into<Moment<'a>>) -> Result<(), Error> {
+        self.introduce(at.into(), |policy, view, out| policy.attach(view, out))
+    }
+
+    /// Lets `decide` look at the view and make decisions, in place of a [`Manual`](super::Manual)
+    /// policy.
+    pub fn decide<'a>(
+        &mut self,
+        at: impl Into<Moment<'a>>,
+        decide: impl FnOnce(&View, &mut Decisions),
+    ) -> Result<(), Error> {
+        if !self.is_manual() {
+            return Err(Error::NotManual);
         }
-        if let Some(seconds) = self.poll_period().filter(|s| !(s.is_finite() && *s > 0.0)) {
-            return Err(Error::BadDelay { seconds });
-        }
-        self.event(at.into(), |policy, view, out| policy.on_start(view, out))
+        self.event(at.into(), |_, view, out| decide(view, out))
     }
 
     /// A new task has reached the master. Returns what decisions will call it.
-    #[inline]
+    #[inline(always)]
     pub fn submit<'a>(
         &mut self,
         at: impl Into<Moment<'a>>,
         task: Request,
     ) -> Result<TaskId, Error> {
+        let at = at.into();
+        let sized = |size: f64| size >= 0.0 && size < f64::INFINITY;
+        if !(sized(task.work) && sized(task.data) && task.user < Self::MAX_USERS) {
+            return Err(Error::BadTask);
+        }
+        self.begin(at)?;
         let id = self.ledger.admit(&task);
         let task = Request { id, ..task };
-        self.event(at.into(), |policy, view, out| {
-            policy.on_arrival(&task, view, out)
-        })?;
+        self.tell(at, |policy, view, out| policy.on_arrival(&task, view, out))?;
+        self.conclude(at)?;
         Ok(id)
     }
 
     /// The result of `task` has come from `slave`. Other copies get a [`Decision::Cancel`].
     /// Nothing happens if that slave does not hold the task.
-    #[inline]
+    #[inline(always)]
     pub fn finish<'a>(
         &mut self,
         at: impl Into<Moment<'a>>,
@@ -120,7 +169,7 @@ impl Dispatcher {
         slave: usize,
     ) -> Result<(), Error> {
         let at = at.into();
-        self.begin();
+        self.begin(at)?;
         let Some(task) = self.ledger.take_back(task, slave) else {
             return Ok(());
         };
@@ -142,7 +191,7 @@ impl Dispatcher {
         why: Release,
     ) -> Result<(), Error> {
         let at = at.into();
-        self.begin();
+        self.begin(at)?;
         if let Some(task) = self.ledger.take_back(task, slave) {
             self.release(at, &task, slave, why)?;
         }
@@ -155,12 +204,13 @@ impl Dispatcher {
     /// A task that no slave holds is in the policy's own queue and cannot be withdrawn yet: this
     /// returns false, and the simulator withdraws it when the policy sends it.
     pub fn withdraw<'a>(&mut self, at: impl Into<Moment<'a>>, task: TaskId) -> Result<bool, Error> {
-        self.begin();
+        let at = at.into();
+        self.begin(at)?;
         if self.ledger.holders(task).next().is_none() {
             return Ok(false);
         }
         self.close(task);
-        self.conclude(at.into())?;
+        self.conclude(at)?;
         Ok(true)
     }
 
@@ -194,9 +244,10 @@ impl Dispatcher {
         slave: usize,
         up: bool,
     ) -> Result<(), Error> {
+        let at = at.into();
         self.check(slave)?;
+        self.begin(at)?;
         if std::mem::replace(&mut self.ledger.slaves[slave].up, up) == up {
-            self.begin();
             return Ok(());
         }
         self.ledger.down = if up {
@@ -204,9 +255,10 @@ impl Dispatcher {
         } else {
             self.ledger.down + 1
         };
-        self.event(at.into(), |policy, view, out| {
+        self.tell(at, |policy, view, out| {
             policy.on_availability(slave, view, out)
-        })
+        })?;
+        self.conclude(at)
     }
 }
 

@@ -35,8 +35,15 @@ fn subtract(backlog: &mut f64, seconds: f64) {
 
 impl Policy for DynamicFpltf {
     fn on_start(&mut self, view: &View, _: &mut Decisions) {
-        self.backlog = vec![0.0; view.slaves().len()];
-        self.seen_waiting = vec![Vec::new(); view.slaves().len()];
+        let slaves = view.slaves();
+        *self = Self {
+            backlog: (slaves
+                .iter()
+                .map(|slave| slave.time_for(slave.outstanding_work)))
+            .collect(),
+            seen_waiting: vec![Vec::new(); slaves.len()],
+            ..Self::default()
+        };
     }
 
     fn on_arrival(&mut self, task: &Request, _: &View, decisions: &mut Decisions) {
@@ -90,5 +97,9 @@ impl Policy for DynamicFpltf {
 
     fn poll_period(&self) -> Option<f64> {
         Some(Self::POLL_PERIOD)
+    }
+
+    fn fork(&self) -> Option<Box<dyn Policy>> {
+        Some(Box::new(self.clone()))
     }
 }

@@ -38,4 +38,19 @@ pub enum Error {
     /// The policy cancels and sends without end at one instant.
     #[error("the policy keeps cancelling and sending tasks without letting time pass")]
     Endless,
+    /// The simulator gave a time that is not finite.
+    #[error("an event cannot happen at {time} s, which is not a finite time")]
+    #[non_exhaustive]
+    BadTime {
+        /// The time.
+        time: f64,
+    },
+    /// The simulator submitted a task that cannot exist.
+    #[error(
+        "a task's work and data must be finite and not negative, and its user's number below 2^26"
+    )]
+    BadTask,
+    /// The caller decided in place of a policy that keeps its own books.
+    #[error("a caller can decide only for a master whose policy is `Manual`")]
+    NotManual,
 }

@@ -52,4 +52,8 @@ impl Policy for LeastWork {
     fn on_availability(&mut self, slave: usize, view: &View, _: &mut Decisions) {
         self.rank(slave, 0.0, view);
     }
+
+    fn fork(&self) -> Option<Box<dyn Policy>> {
+        Some(Box::new(self.clone()))
+    }
 }

@@ -130,7 +130,18 @@ impl Ledger {
     #[inline]
     pub(super) fn task(&self, id: TaskId) -> Option<Request> {
         let entry = self.entries.get(id.index())?;
-        (entry.generation == id.generation).then(|| entry.task(id))
+        let open =
+            entry.generation == id.generation && !matches!(entry.state, State::Vacant { .. });
+        open.then(|| entry.task(id))
+    }
+
+    /// Every open task.
+    pub(super) fn tasks(&self) -> impl Iterator<Item = Request> {
+        let open = |(_, entry): &(u32, &Entry)| !matches!(entry.state, State::Vacant { .. });
+        (0..).zip(&self.entries).filter(open).map(|(slot, entry)| {
+            let generation = entry.generation;
+            entry.task(TaskId { slot, generation })
+        })
     }
 
     /// Opens an entry for `task`.

@@ -117,6 +117,8 @@ struct Plan {
     calendar: Calendar,
     /// By task index.
     tickets: Vec<Ticket>,
+    /// Those of the copies that an earlier policy sent.
+    inherited: BTreeMap<(TaskId, usize), Ticket>,
     /// Of the slaves that are up.
     free_cores: usize,
     fastest_first: Vec<usize>,
@@ -210,12 +212,20 @@ impl Plan {
 
 impl Policy for Mapping {
     fn on_start(&mut self, view: &View, _: &mut Decisions) {
+        *self = Self::with(self.heuristic);
         self.plan.calendar = Calendar::new(view);
+        self.plan.calendar.book_placements(view, |task, booking| {
+            self.plan
+                .inherited
+                .insert((task, booking.slave), booking.ticket);
+        });
         self.plan.fastest_first = (0..view.slaves().len()).collect();
         let pace = |&slave: &usize| Rank::of(self.plan.calendar.time_for(slave, 1.0));
         self.plan.fastest_first.sort_by_key(pace);
-        let working = view.slaves().iter().filter(|slave| slave.up);
-        self.plan.free_cores = working.map(|slave| slave.cores.max(1)).sum();
+        let working = (0..view.slaves().len()).filter(|&slave| view.slaves()[slave].up);
+        self.plan.free_cores = working
+            .map(|slave| self.plan.calendar.spare_cores(slave))
+            .sum();
     }
 
     fn on_arrival(&mut self, task: &Request, _: &View, decisions: &mut Decisions) {
@@ -239,7 +249,8 @@ impl Policy for Mapping {
         view: &View,
         decisions: &mut Decisions,
     ) {
-        let ticket = self.plan.tickets[task.id.index()];
+        let inherited = self.plan.inherited.remove(&(task.id, slave));
+        let ticket = inherited.unwrap_or_else(|| self.plan.tickets[task.id.index()]);
         let freed = self.plan.calendar.free(slave, ticket);
         self.plan.free_cores += usize::from(freed && view.slaves()[slave].up);
         if !self.waiting.is_empty() {
@@ -272,5 +283,9 @@ impl Policy for Mapping {
                 return;
             }
         }
+    }
+
+    fn fork(&self) -> Option<Box<dyn Policy>> {
+        Some(Box::new(self.clone()))
     }
 }

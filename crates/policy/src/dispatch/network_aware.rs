@@ -117,7 +117,11 @@ impl NetworkAware {
 
 impl Policy for NetworkAware {
     fn on_start(&mut self, view: &View, _: &mut Decisions) {
+        *self = Self::new();
         self.calendar = Calendar::new(view);
+        self.calendar.book_placements(view, |task, booking| {
+            *entry(&mut self.ends, task.index()) = booking.end;
+        });
         self.delay = vec![0.0; view.slaves().len()];
     }
 
@@ -194,5 +198,9 @@ impl Policy for NetworkAware {
                 }
             }
         }
+    }
+
+    fn fork(&self) -> Option<Box<dyn Policy>> {
+        Some(Box::new(self.clone()))
     }
 }

@@ -18,10 +18,10 @@ pub struct OwnerShare {
     variant: Variant,
     accounts: Vec<Account>,
     waiting: usize,
-    /// The free cores of each slave.
-    free: Vec<usize>,
+    /// The free cores of each slave. It is negative where an earlier policy left a queue.
+    free: Vec<isize>,
     machines: Tournament,
-    out: HashMap<TaskId, Placement>,
+    out: HashMap<(TaskId, usize), Placement>,
     /// Numbers arrivals and sendings, to order them.
     clock: u64,
 }
@@ -167,13 +167,17 @@ impl OwnerShare {
         next.expect("the user has a waiting task").1
     }
 
-    fn send(&mut self, task: TaskId, slave: usize, view: &View, decisions: &mut Decisions) {
+    fn place(&mut self, task: TaskId, slave: usize, view: &View) {
         self.clock += 1;
         let placement = Placement {
             exposure: (Rank::of(self.weight(slave, view)), Reverse(self.clock)),
             successor: None,
         };
-        self.out.insert(task, placement);
+        self.out.insert((task, slave), placement);
+    }
+
+    fn send(&mut self, task: TaskId, slave: usize, view: &View, decisions: &mut Decisions) {
+        self.place(task, slave, view);
         decisions.send(task, slave);
     }
 
@@ -201,7 +205,7 @@ impl OwnerShare {
         }
         self.accounts[giver].exposed.pop_first();
         self.accounts[giver].credit(weight);
-        self.out.get_mut(&victim)?.successor = Some(self.dequeue(taker, weight));
+        self.out.get_mut(&(victim, slave))?.successor = Some(self.dequeue(taker, weight));
         decisions.preempt(victim, slave);
         Some(())
     }
@@ -215,10 +219,11 @@ impl OwnerShare {
 
 impl Policy for OwnerShare {
     fn on_start(&mut self, view: &View, _: &mut Decisions) {
+        *self = Self::with(self.variant);
         self.free = view
             .slaves()
             .iter()
-            .map(|slave| slave.cores.max(1))
+            .map(|slave| isize::try_from(slave.cores.max(1)).unwrap_or(isize::MAX))
             .collect();
         self.machines = Tournament::new(self.free.len());
         for (index, slave) in view.slaves().iter().enumerate() {
@@ -227,6 +232,13 @@ impl Policy for OwnerShare {
                 let weight = self.weight(index, view);
                 entry(&mut self.accounts, owner).owned += weight * self.free[index] as f64;
             }
+        }
+        for (task, slave) in view.placements() {
+            let weight = self.weight(slave, view);
+            entry(&mut self.accounts, task.user).charge(weight);
+            self.free[slave] -= 1;
+            self.offer(slave, view);
+            self.place(task.id, slave, view);
         }
     }
 
@@ -243,7 +255,7 @@ impl Policy for OwnerShare {
         view: &View,
         decisions: &mut Decisions,
     ) {
-        let Some(placement) = self.out.remove(&task.id) else {
+        let Some(placement) = self.out.remove(&(task.id, slave)) else {
             return;
         };
         let charged = match placement.successor {
@@ -268,7 +280,7 @@ impl Policy for OwnerShare {
 
     fn on_report(&mut self, report: &Report, view: &View, decisions: &mut Decisions) {
         for task in report.running {
-            if let Some(placement) = self.out.get(&task.id)
+            if let Some(placement) = self.out.get(&(task.id, report.slave))
                 && placement.successor.is_none()
                 && view.holders(task.id).eq([report.slave])
             {
@@ -303,5 +315,9 @@ impl Policy for OwnerShare {
 
     fn poll_period(&self) -> Option<f64> {
         Some(Self::POLL_PERIOD)
+    }
+
+    fn fork(&self) -> Option<Box<dyn Policy>> {
+        Some(Box::new(self.clone()))
     }
 }

@@ -22,13 +22,21 @@ impl Random {
 }
 
 impl Policy for Random {
+    fn on_start(&mut self, _: &View, _: &mut Decisions) {
+        self.stream = None;
+    }
+
     fn on_arrival(&mut self, task: &Request, view: &View, decisions: &mut Decisions) {
         let stream = (self.stream).get_or_insert_with(|| view.seed().stream(Self::STREAM));
-        loop {
+        while !view.slaves().is_empty() {
             let slave = stream.index(view.slaves().len());
             if view.slaves()[slave].up || !view.any_up() {
                 return decisions.send(task.id, slave);
             }
         }
+    }
+
+    fn fork(&self) -> Option<Box<dyn Policy>> {
+        Some(Box::new(self.clone()))
     }
 }

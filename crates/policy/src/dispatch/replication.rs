@@ -40,9 +40,13 @@ impl Wqr {
         None
     }
 
-    fn send(&mut self, task: TaskId, slave: usize, decisions: &mut Decisions) {
+    fn occupy(&mut self, task: TaskId, slave: usize) {
         self.sendings += 1;
         self.busy.insert(slave, (task, self.sendings));
+    }
+
+    fn send(&mut self, task: TaskId, slave: usize, decisions: &mut Decisions) {
+        self.occupy(task, slave);
         decisions.send(task, slave);
     }
 
@@ -72,7 +76,17 @@ impl Wqr {
 
 impl Policy for Wqr {
     fn on_start(&mut self, view: &View, _: &mut Decisions) {
-        self.free = (0..view.slaves().len()).rev().collect();
+        *self = Self::new();
+        let idle = |&slave: &usize| view.slaves()[slave].outstanding == 0;
+        self.free = (0..view.slaves().len()).rev().filter(idle).collect();
+        for (task, slave) in view.placements() {
+            if !self.busy.contains_key(&slave) {
+                self.occupy(task.id, slave);
+                if view.holders(task.id).next() != Some(slave) {
+                    self.replicas.insert(self.sendings, slave);
+                }
+            }
+        }
     }
 
     fn on_arrival(&mut self, task: &Request, _: &View, decisions: &mut Decisions) {
@@ -80,11 +94,21 @@ impl Policy for Wqr {
         decisions.settle();
     }
 
-    fn on_release(&mut self, _: &Request, slave: usize, _: Release, _: &View, out: &mut Decisions) {
+    fn on_release(
+        &mut self,
+        _: &Request,
+        slave: usize,
+        _: Release,
+        view: &View,
+        out: &mut Decisions,
+    ) {
         if let Some((_, sending)) = self.busy.remove(&slave) {
             self.replicas.remove(&sending);
         }
-        self.free.push(slave);
+        // An earlier policy may have given the slave several tasks.
+        if view.slaves()[slave].outstanding == 0 {
+            self.free.push(slave);
+        }
         out.settle();
     }
 
@@ -104,5 +128,9 @@ impl Policy for Wqr {
             self.send(task, slave, decisions);
         }
         self.replicate(view, decisions);
+    }
+
+    fn fork(&self) -> Option<Box<dyn Policy>> {
+        Some(Box::new(self.clone()))
     }
 }

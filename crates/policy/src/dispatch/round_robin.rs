@@ -17,18 +17,26 @@ impl RoundRobin {
 }
 
 impl Policy for RoundRobin {
+    fn on_start(&mut self, _: &View, _: &mut Decisions) {
+        self.next = 0;
+    }
+
     fn on_arrival(&mut self, task: &Request, view: &View, decisions: &mut Decisions) {
         let slaves = view.slaves();
-        loop {
-            let slave = self.next;
-            self.next = if slave + 1 < slaves.len() {
-                slave + 1
+        while !slaves.is_empty() {
+            let slave = if self.next < slaves.len() {
+                self.next
             } else {
                 0
             };
+            self.next = slave + 1;
             if slaves[slave].up || !view.any_up() {
                 return decisions.send(task.id, slave);
             }
         }
+    }
+
+    fn fork(&self) -> Option<Box<dyn Policy>> {
+        Some(Box::new(self.clone()))
     }
 }

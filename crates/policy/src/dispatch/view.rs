@@ -1,5 +1,6 @@
 //! What a policy may see.
 
+use std::cell::Cell;
 use std::fmt;
 
 use gridloom_core::Label;
@@ -179,6 +180,8 @@ pub struct View<'a> {
     pub(super) now: f64,
     pub(super) ledger: &'a Ledger,
     pub(super) network: Option<&'a dyn Traffic>,
+    /// Where a policy's question about a slave that does not exist is noted.
+    pub(super) unknown_slave: Option<&'a Cell<Option<usize>>>,
 }
 
 impl<'a> View<'a> {
@@ -211,6 +214,21 @@ impl<'a> View<'a> {
         self.ledger.task(id)
     }
 
+    /// The tasks that no slave holds, in order of submit time. This looks at every open task.
+    pub fn waiting(&self) -> Vec<Request> {
+        let waits = |task: &Request| self.ledger.holder(task.id).is_none();
+        let mut tasks: Vec<_> = self.ledger.tasks().filter(waits).collect();
+        tasks.sort_by(|a, b| a.submit.total_cmp(&b.submit));
+        tasks
+    }
+
+    /// Each task that is out, with the slave that holds it; a replicated task comes once for each
+    /// copy. This looks at every open task.
+    pub fn placements(&self) -> impl Iterator<Item = (Request, usize)> + use<'a> {
+        let ledger = self.ledger;
+        (ledger.tasks()).flat_map(|task| ledger.holders(task.id).map(move |slave| (task, slave)))
+    }
+
     /// The slaves that hold a copy of `task`.
     pub fn holders(&self, task: TaskId) -> impl Iterator<Item = usize> + use<'a> {
         self.ledger.holders(task)
@@ -218,11 +236,18 @@ impl<'a> View<'a> {
 
     /// The seconds that `data` Mbit sent now would need to reach `slave`, with the queues on the
     /// way if the simulator knows them. Tasks sent from the present call are not yet in them.
+    ///
+    /// For a slave that does not exist the answer is infinite, and the policy's call ends in
+    /// [`Error::UnknownSlave`](super::Error::UnknownSlave).
     #[inline]
     pub fn transfer_time(&self, slave: usize, data: f64) -> f64 {
-        match self.network {
-            Some(network) => network.transfer_time(self.now, slave, data),
-            None => self.ledger.slaves[slave].transfer_time(data),
+        match (self.ledger.slaves.get(slave), self.network) {
+            (Some(_), Some(network)) => network.transfer_time(self.now, slave, data),
+            (Some(slave), None) => slave.transfer_time(data),
+            (None, _) => {
+                self.unknown_slave.inspect(|note| note.set(Some(slave)));
+                f64::INFINITY
+            }
         }
     }
 

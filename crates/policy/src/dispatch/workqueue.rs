@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::{Decisions, Policy, Release, Request, TaskId, View};
+use super::{Decisions, Policy, Release, Request, Slave, TaskId, View};
 
 /// Keeps tasks in arrival order and gives each slave one at a time. A slave is free once its
 /// result has arrived. The most recently freed slave is chosen, or else the first never used.
@@ -27,6 +27,11 @@ impl Workqueue {
     pub fn with_task_per_core(mut self, per_core: bool) -> Self {
         self.per_core = per_core;
         self
+    }
+
+    #[inline]
+    fn places(&self, slave: &Slave) -> usize {
+        if self.per_core { slave.cores.max(1) } else { 1 }
     }
 
     /// Takes the next free place on a slave that is up.
@@ -56,10 +61,11 @@ impl Workqueue {
 
 impl Policy for Workqueue {
     fn on_start(&mut self, view: &View, _: &mut Decisions) {
+        *self = Self::new().with_task_per_core(self.per_core);
         self.withheld = vec![0; view.slaves().len()];
         for (index, slave) in view.slaves().iter().enumerate().rev() {
-            let places = if self.per_core { slave.cores.max(1) } else { 1 };
-            self.free.push((index, places));
+            let places = self.places(slave).saturating_sub(slave.outstanding);
+            self.free.extend((places > 0).then_some((index, places)));
         }
     }
 
@@ -79,9 +85,14 @@ impl Policy for Workqueue {
         view: &View,
         decisions: &mut Decisions,
     ) {
+        let holder = &view.slaves()[slave];
+        // An earlier policy may have given the slave more tasks than it has places.
+        if holder.outstanding >= self.places(holder) {
+            return;
+        }
         if self.waiting.is_empty() {
             self.free.push((slave, 1));
-        } else if !view.slaves()[slave].up {
+        } else if !holder.up {
             self.withheld[slave] += 1;
         } else if let Some(task) = self.waiting.pop_front() {
             decisions.send(task, slave);
@@ -94,5 +105,9 @@ impl Policy for Workqueue {
             self.free.extend((places > 0).then_some((slave, places)));
             self.fill(view, decisions);
         }
+    }
+
+    fn fork(&self) -> Option<Box<dyn Policy>> {
+        Some(Box::new(self.clone()))
     }
 }

@@ -108,7 +108,7 @@ impl Backlog {
             (Rule::Random, _) => Order::Random(view.seed().stream("tasks")),
             _ => Order::Oldest,
         };
-        Self {
+        let mut backlog = Self {
             order,
             lanes: vec![Lane::default()],
             by_user: rules.tasks_per_user.is_some() || uses(&COUNTERS),
@@ -117,7 +117,13 @@ impl Backlog {
                 .map_or(usize::MAX, |limit| limit as usize),
             len: 0,
             arrivals: 0,
+        };
+        if backlog.by_user {
+            for (task, _) in view.placements() {
+                entry(&mut backlog.lanes, task.user).outstanding += 1;
+            }
         }
+        backlog
     }
 
     #[inline]

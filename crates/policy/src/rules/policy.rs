@@ -95,7 +95,7 @@ impl State {
 
 impl Policy for RulePolicy {
     fn on_start(&mut self, view: &View, _: &mut Decisions) {
-        self.state(view);
+        self.state = Some(State::new(&self.rules, view));
     }
 
     fn on_arrival(&mut self, task: &Request, view: &View, decisions: &mut Decisions) {
@@ -144,5 +144,9 @@ impl Policy for RulePolicy {
             Update::Interval(seconds) => Some(seconds),
             _ => None,
         }
+    }
+
+    fn fork(&self) -> Option<Box<dyn Policy>> {
+        Some(Box::new(self.clone()))
     }
 }

@@ -5,7 +5,7 @@ use gridloom_random::Stream;
 use super::expression::{Column, Columns, Step, evaluate};
 use super::{Rule, Rules, Variable};
 use crate::dispatch::ranking::{Rank, Standing, Tournament};
-use crate::dispatch::{Random, Report, Request, View};
+use crate::dispatch::{Random, Report, Request, Slave, View};
 
 #[derive(Debug, Clone)]
 pub(super) struct Resources {
@@ -75,10 +75,10 @@ impl Resources {
             (Rule::Random, _) => Choice::Random(view.seed().stream(Random::STREAM)),
             _ => Choice::InTurn { next: 0 },
         };
-        let blank = Book {
+        let book = |slave: &Slave| Book {
             standing: Standing::Closed,
-            tasks: 0,
-            work: 0.0,
+            tasks: slave.outstanding,
+            work: slave.outstanding_work,
             other_tasks: 0,
             other_work: 0.0,
             progress: 0.0,
@@ -86,7 +86,7 @@ impl Resources {
         let mut resources = Self {
             choice,
             limit: rules.tasks_per_resource.map(|limit| limit as usize),
-            books: vec![blank; count],
+            books: view.slaves().iter().map(book).collect(),
             open: 0,
         };
         (0..count).for_each(|slave| resources.refresh(slave, view));

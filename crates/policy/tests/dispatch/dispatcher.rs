@@ -160,3 +160,78 @@ fn network_aware_waits_out_a_queue_in_few_steps_however_small_its_lead() {
         assert!((now - 7.0).abs() < 1e-6, "sent at {now} s");
     }
 }
+
+#[test]
+fn misuse_by_a_simulator_is_an_error() {
+    for name in Factory::names() {
+        let policy = || Factory::named(name).unwrap().build();
+        let mut without_slaves = Dispatcher::new(policy(), Vec::new());
+        assert_eq!(without_slaves.submit(0.0, task()), Err(Error::NoSlaves));
+
+        let mut never_started = Dispatcher::new(policy(), vec![Slave::new("a", 1.0)]);
+        let id = never_started.submit(5.0, task()).unwrap();
+        never_started.settle(5.0).unwrap();
+        assert!(never_started.view(5.0).holders(id).eq([0]), "{name}");
+        for time in [f64::NAN, f64::INFINITY] {
+            let refusal = never_started.finish(time, id, 0);
+            assert!(matches!(refusal, Err(Error::BadTime { .. })), "{name}");
+        }
+        for bad in [
+            Request::new(5.0, f64::NAN, 0.0),
+            Request::new(5.0, 1.0, -1.0),
+            task().with_user(usize::MAX),
+        ] {
+            assert_eq!(never_started.submit(5.0, bad), Err(Error::BadTask));
+        }
+        assert_eq!(never_started.decide(5.0, |_, _| {}), Err(Error::NotManual));
+    }
+}
+
+#[test]
+fn a_used_policy_starts_afresh() {
+    /// Hands out a copy of the policy that it wraps, in the state that a run has left.
+    struct Spy(Box<dyn Policy>, std::sync::mpsc::Sender<Box<dyn Policy>>);
+
+    impl Policy for Spy {
+        fn on_start(&mut self, view: &View, decisions: &mut Decisions) {
+            self.0.on_start(view, decisions);
+        }
+
+        fn on_arrival(&mut self, task: &Request, view: &View, decisions: &mut Decisions) {
+            self.0.on_arrival(task, view, decisions);
+            self.1.send(self.0.fork().unwrap()).unwrap();
+        }
+
+        fn on_settled(&mut self, view: &View, decisions: &mut Decisions) {
+            self.0.on_settled(view, decisions);
+        }
+    }
+
+    let decisions = |policy, slaves: u64| {
+        let mut master = Dispatcher::new(
+            policy,
+            (0..slaves).map(|name| Slave::new(name, 1.0)).collect(),
+        );
+        master.start(0.0).unwrap();
+        let mut all = Vec::new();
+        for _ in 0..7 {
+            master.submit(0.0, task()).unwrap();
+            all.extend_from_slice(master.decisions());
+            master.settle(0.0).unwrap();
+            all.extend_from_slice(master.decisions());
+        }
+        all
+    };
+    for name in Factory::names() {
+        let (fresh, (sender, copies)) = (
+            || Factory::named(name).unwrap().build(),
+            std::sync::mpsc::channel(),
+        );
+        decisions(Box::new(Spy(fresh(), sender)), 5);
+        assert_eq!(
+            decisions(copies.iter().last().unwrap(), 3),
+            decisions(fresh(), 3),
+            "{name}"
+        );
+    }
+}

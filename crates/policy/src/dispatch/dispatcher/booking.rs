@@ -1,5 +1,7 @@
 //! Calling the policy, and checking and booking what it decides.
 
+use std::cell::Cell;
+
 use super::Dispatcher;
 use crate::dispatch::{Decision, Decisions, Error, Moment, Policy, Release, Request, TaskId, View};
 
@@ -13,30 +15,67 @@ impl Dispatcher {
         at: Moment,
         call: impl FnOnce(&mut dyn Policy, &View, &mut Decisions),
     ) -> Result<(), Error> {
-        self.begin();
+        self.begin(at)?;
         self.tell(at, call)?;
         self.conclude(at)
     }
 
+    /// Opens an event. Attaching starts a policy that was never started, and refuses a bad time.
     #[inline]
-    pub(super) fn begin(&mut self) {
+    pub(super) fn begin(&mut self, at: Moment) -> Result<(), Error> {
+        if !(self.started && at.now.is_finite()) {
+            return self.attach(at);
+        }
         self.decisions.0.clear();
         self.booked = 0;
+        Ok(())
+    }
+
+    /// Starts the policy by `call`, and gives it the tasks that wait.
+    #[cold]
+    pub(super) fn introduce(
+        &mut self,
+        at: Moment,
+        call: impl FnOnce(&mut dyn Policy, &View, &mut Decisions),
+    ) -> Result<(), Error> {
+        if self.ledger.slaves.is_empty() {
+            return Err(Error::NoSlaves);
+        }
+        if let Some(seconds) = self.poll_period().filter(|s| !(s.is_finite() && *s > 0.0)) {
+            return Err(Error::BadDelay { seconds });
+        }
+        if !at.now.is_finite() {
+            return Err(Error::BadTime { time: at.now });
+        }
+        self.started = true;
+        let waiting = self.view(at.now).waiting();
+        self.event(at, call)?;
+        for task in waiting {
+            if self.ledger.holder(task.id).is_none() {
+                self.tell(at, |policy, view, out| policy.on_arrival(&task, view, out))?;
+            }
+        }
+        self.conclude(at)
     }
 
     /// Makes one call to the policy, and books what it decides.
-    #[inline]
+    #[inline(always)]
     pub(super) fn tell(
         &mut self,
         at: Moment,
         call: impl FnOnce(&mut dyn Policy, &View, &mut Decisions),
     ) -> Result<(), Error> {
+        let unknown_slave = Cell::new(None);
         let view = View {
             now: at.now,
             ledger: &self.ledger,
             network: at.network,
+            unknown_slave: Some(&unknown_slave),
         };
         call(&mut *self.policy, &view, &mut self.decisions);
+        if let Some(slave) = unknown_slave.get() {
+            self.check(slave)?;
+        }
         // Most calls decide nothing, or send one task.
         match self.decisions.0[self.booked..] {
             [] => Ok(()),

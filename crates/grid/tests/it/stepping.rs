@@ -1,0 +1,294 @@
+//! Runs that are stepped, fed, forked and decided by their caller.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+
+use gridloom_core::{Task, TaskOutcome};
+use gridloom_grid::{Error, Network, Simulation, Simulator, Summary};
+use gridloom_model::{Host, Platform};
+use gridloom_policy::dispatch::{Factory, Manual, Workqueue};
+use gridloom_policy::rules;
+use gridloom_random::{Seed, Stream};
+
+use crate::erratic::hierarchy;
+use crate::recorded::{self, policy};
+use crate::{script, star, tasks};
+
+type Ending = (Vec<TaskOutcome>, Summary);
+
+/// The built-in policies, and rule files of each kind. All of them fork.
+fn shipped() -> Vec<Factory> {
+    let rules = [
+        "RESTRICT 2 TASKPER RESOURCE DYNAMIC TIME INTERVAL 3 TASK SCHEDULER: CRESCENT([TCP])",
+        "RESTRICT 2 TASKPER USER DYNAMIC TASK COMPLETED TASK SCHEDULER: DECREASING([NTC])",
+    ]
+    .map(|text| format!("SCHEDULER S {text} RESOURCE SCHEDULER: CRESCENT(([MFE] + [TCT]) / [PP])"));
+    let rules = rules.iter().map(|text| rules::parse(text).unwrap().into());
+    Factory::names().map(policy).chain(rules).collect()
+}
+
+struct Case {
+    platform: Platform,
+    network: Network,
+    tasks: Vec<Task>,
+    random: Stream,
+}
+
+impl Case {
+    /// Whole numbers, so that events tie, and some pauses that span many polls.
+    fn draw(seed: u64) -> Self {
+        let mut random = Seed::new(seed).stream("stepping");
+        let platform = [hierarchy, recorded::star][seed as usize % 2](&mut random);
+        let mut submit = 0.0;
+        let tasks = (0..24).map(|id| {
+            let most = [1, 3, 3, 3, 8, 200][random.index(6)];
+            submit += random.index(most) as f64;
+            let task = Task::new(id, submit, random.index(40) as f64, random.index(4) as f64);
+            task.with_user(random.index(3) as u64)
+        });
+        Self {
+            tasks: tasks.collect(),
+            network: [Network::StoreAndForward, Network::Flow][usize::from(seed % 3 == 2)],
+            platform,
+            random,
+        }
+    }
+
+    fn everywhere(&self, policy: &Factory) -> Vec<Factory> {
+        vec![policy.clone(); self.platform.masters().len()]
+    }
+
+    fn start(&self, policy: &Factory) -> Simulation<'_> {
+        let simulator = Simulator::new(&self.platform).with_network(self.network);
+        simulator.start(self.everywhere(policy)).unwrap()
+    }
+
+    fn run(&self, policy: &Factory) -> Ending {
+        let mut simulator = Simulator::new(&self.platform).with_network(self.network);
+        for (master, policy) in (0..).zip(self.everywhere(policy)) {
+            simulator = simulator.with_master_policy(master, policy);
+        }
+        let mut outcomes = Vec::new();
+        let summary = simulator.run(self.tasks.clone(), &mut outcomes).unwrap();
+        (outcomes, summary)
+    }
+}
+
+fn finish(simulation: Simulation, mut outcomes: Vec<TaskOutcome>) -> Ending {
+    let summary = simulation.finish(&mut outcomes).unwrap();
+    (outcomes, summary)
+}
+
+#[test]
+fn any_way_of_stepping_equals_run() {
+    for (index, policy) in (0..).zip(
+        shipped()
+            .into_iter()
+            .chain(["erratic", "meddler"].map(policy)),
+    ) {
+        for seed in 8 * index..8 * index + 8 {
+            let case = Case::draw(seed);
+            let (mut random, mut simulation) = (case.random.clone(), case.start(&policy));
+            let mut outcomes = Vec::new();
+            // Instants are handed in early and out of order, or at the last moment.
+            let (early, late): (Vec<_>, Vec<_>) =
+                (case.tasks.chunk_by(|a, b| a.submit == b.submit))
+                    .partition(|_| random.chance(0.3));
+            for task in early.into_iter().rev().flatten() {
+                simulation.submit(task).unwrap();
+            }
+            for task in late.into_iter().flatten() {
+                for _ in 0..random.index(4) {
+                    let time = random.between(simulation.now(), task.submit);
+                    let time = if random.chance(0.5) {
+                        time.ceil()
+                    } else {
+                        time
+                    };
+                    simulation
+                        .run_until(time.min(task.submit), &mut outcomes)
+                        .unwrap();
+                }
+                simulation.submit(task).unwrap();
+                while random.chance(0.9) && simulation.now() < task.submit && is_alone(task, &case)
+                {
+                    simulation.step(&mut outcomes).unwrap();
+                }
+            }
+            while random.chance(0.99) && simulation.step(&mut outcomes).unwrap().is_some() {}
+            assert_eq!(
+                finish(simulation, outcomes),
+                case.run(&policy),
+                "{policy} {seed}"
+            );
+        }
+    }
+}
+
+/// A step plays the events of its instant, so it must not reach one whose tasks are yet to come.
+fn is_alone(task: &Task, case: &Case) -> bool {
+    case.tasks
+        .iter()
+        .filter(|other| other.submit == task.submit)
+        .count()
+        == 1
+}
+
+#[test]
+fn a_fork_equals_its_parent_and_any_policy_can_take_over() {
+    let policies = shipped();
+    for (index, first) in (0..).zip(&policies) {
+        for (seed, second) in (100 * index..).zip(&policies) {
+            let mut case = Case::draw(seed);
+            let time = case.tasks[case.random.index(24)].submit + case.random.index(6) as f64;
+            let (mut parent, mut outcomes) = (case.start(first), Vec::new());
+            case.tasks
+                .iter()
+                .for_each(|task| parent.submit(task).unwrap());
+            parent.run_until(time, &mut outcomes).unwrap();
+
+            let mut changed = parent.fork_with(case.everywhere(second)).unwrap();
+            changed.submit(Task::new(24, time, 9.0, 1.0)).unwrap();
+            let (all, _) = finish(changed, outcomes.clone());
+            let mut ids: Vec<_> = all
+                .iter()
+                .map(|it| it.task.id.as_number().unwrap())
+                .collect();
+            ids.sort_unstable();
+            assert!(ids.into_iter().eq(0..25), "{first} {second}");
+
+            if seed % 4 == 0 {
+                let (fork, expected) = (parent.fork().unwrap(), case.run(first));
+                assert_eq!(finish(fork, outcomes.clone()), expected, "{first} {seed}");
+                assert_eq!(finish(parent, outcomes), expected, "{first} {seed}");
+            }
+        }
+    }
+}
+
+/// Two hosts of 1 MFlop/s, that data reaches in no time.
+fn pair() -> Platform {
+    Platform::new(&star(
+        "workqueue",
+        [Host::new("a", 1.0), Host::new("b", 1.0)],
+        1.0,
+        0.0,
+    ))
+    .unwrap()
+}
+
+#[test]
+fn a_policy_that_takes_over_knows_what_the_slaves_hold() {
+    let platform = pair();
+    let mut manual = Simulator::new(&platform)
+        .with_result_size(0.0)
+        .start([Manual])
+        .unwrap();
+    for task in tasks(&[(0.0, 100.0, 0.0), (0.0, 100.0, 0.0), (0.0, 5.0, 0.0)]) {
+        manual.submit(task).unwrap();
+    }
+    assert_eq!(manual.step(()), Ok(Some(0.0)));
+    manual
+        .decide(0, |view, decisions| {
+            (view.waiting().iter().take(2)).for_each(|task| decisions.send(task.id, 0));
+        })
+        .unwrap();
+    manual.run_until(1.0, ()).unwrap();
+    assert_eq!(manual.view(0).unwrap().slaves()[0].outstanding, 2);
+    for policy in shipped() {
+        if !["round-robin", "random"].contains(&policy.name()) {
+            let (outcomes, _) = finish(manual.fork_with([policy.clone()]).unwrap(), Vec::new());
+            let last = outcomes.iter().find(|it| it.task.work == 5.0).unwrap();
+            assert_eq!(last.host, 1, "{policy}");
+        }
+    }
+    assert!(matches!(
+        manual.finish(()),
+        Err(Error::Stalled { tasks: 1, .. })
+    ));
+}
+
+#[test]
+fn users_can_answer_their_results() {
+    let platform = pair();
+    let simulator = Simulator::new(&platform).with_result_size(0.0);
+    let mut simulation = simulator.start(simulator.policies().unwrap()).unwrap();
+    simulation.submit(Task::new(0, 0.0, 10.0, 0.0)).unwrap();
+    let (mut ended, mut ends) = (Vec::<TaskOutcome>::new(), Vec::new());
+    while let Some(now) = simulation.step(&mut ended).unwrap() {
+        for outcome in ended.drain(..) {
+            ends.push(outcome.finish);
+            if ends.len() < 3 {
+                let think = 5.0 * (ends.len() - 1) as f64;
+                simulation
+                    .submit(Task::new(0, now + think, 10.0, 0.0))
+                    .unwrap();
+            }
+        }
+    }
+    assert_eq!(ends, [10.0, 20.0, 35.0]);
+    std::thread::scope(|scope| {
+        let summary = scope.spawn(|| simulation.finish(())).join().unwrap();
+        assert_eq!(summary.unwrap().makespan_s, Some(35.0));
+    });
+}
+
+#[test]
+fn a_bad_argument_does_no_harm_and_a_fault_is_kept() {
+    let platform = pair();
+    let simulator = Simulator::new(&platform).with_task_limit(2);
+    assert!(simulator.start(std::iter::repeat(Manual)).is_err());
+    let mut simulation = simulator.start([Workqueue::new()]).unwrap();
+    simulation.run_until(5.0, ()).unwrap();
+    for time in [4.0, f64::NAN, f64::INFINITY] {
+        assert!(simulation.run_until(time, ()).is_err());
+        assert!(simulation.submit(Task::new(0, time, 1.0, 0.0)).is_err());
+    }
+    assert!(simulation.decide(0, |_, _| {}).is_err() && simulation.decide(1, |_, _| {}).is_err());
+    let accepted = (0..3).map(|id| simulation.submit(Task::new(id, 5.0, 1.0, 0.0)).is_ok());
+    assert!(accepted.eq([true, true, false]));
+
+    let asking = script(None, |_, _, view, _| {
+        assert!(view.transfer_time(9, 1.0).is_infinite())
+    });
+    let mut faulty = simulation.fork_with([asking]).unwrap();
+    assert!(matches!(faulty.fork(), Err(Error::CannotFork { .. })));
+    let error = faulty.step(()).unwrap_err();
+    assert!(error.to_string().contains("named slave 9"), "{error}");
+    assert_eq!(faulty.finish(()), Err(error));
+    assert_eq!(simulation.finish(()).unwrap().completed, 2);
+}
+
+#[test]
+fn stepping_through_timers_alone_stalls() {
+    let platform = pair();
+    let ticking = script(None, |_, _, _, decisions| decisions.wake_in(1.0, 0));
+    let mut simulation = Simulator::new(&platform).start([ticking]).unwrap();
+    simulation.submit(Task::new(0, 0.0, 1.0, 0.0)).unwrap();
+    let error = (0..1_000_000).find_map(|_| simulation.step(()).err());
+    assert!(matches!(error, Some(Error::Stalled { .. })), "{error:?}");
+}
+
+#[test]
+fn run_refuses_tasks_from_its_observer_and_too_many_at_once() {
+    let platform = pair();
+    let queue = RefCell::new(VecDeque::from(tasks(&[(0.0, 1.0, 0.0)])));
+    let input = std::iter::from_fn(|| queue.borrow_mut().pop_front());
+    let feed = |done: &TaskOutcome| {
+        queue
+            .borrow_mut()
+            .push_back(Task::new(1, done.finish, 1.0, 0.0))
+    };
+    assert_eq!(
+        Simulator::new(&platform).run(input, feed),
+        Err(Error::InputResumed)
+    );
+
+    let limited = Simulator::new(&platform).with_task_limit(10);
+    let every = |gap: f64| (0..100).map(move |id| Task::new(id, id as f64 * gap, 1.0, 0.0));
+    assert!(limited.run(every(1.0), ()).is_ok());
+    assert!(matches!(
+        limited.run(every(0.1), ()),
+        Err(Error::TooManyTasks { limit: 10, .. })
+    ));
+}
