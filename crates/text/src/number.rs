@@ -56,17 +56,8 @@ pub fn explain_number(text: &str) -> &'static str {
 
 /// Appends a whole number.
 #[inline]
-pub fn push_whole(out: &mut Vec<u8>, mut value: u64) {
-    let mut digits = [0; 20];
-    let mut first = digits.len();
-    loop {
-        first -= 1;
-        digits[first] = b'0' + (value % 10) as u8;
-        value /= 10;
-        if value == 0 {
-            return out.extend_from_slice(&digits[first..]);
-        }
-    }
+pub fn push_whole(out: &mut Vec<u8>, value: u64) {
+    out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
 }
 
 /// Appends the shortest decimal that reads back as `value`, with no exponent.

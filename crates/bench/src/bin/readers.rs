@@ -146,6 +146,17 @@ fn compare_wms(path: &Path, sum: f64) -> Result<()> {
         "x",
         Target::AtLeast(2.0),
     );
+
+    // With single quotes, no task takes the short cut for iSPD's layout.
+    let other = path.with_extension("quoted");
+    fs::write(&other, fs::read_to_string(path)?.replace('"', "'"))?;
+    let [plain, general] = side_by_side(
+        ROUNDS,
+        [&mut || timed(sum, || wms_records(path)), &mut || {
+            timed(sum, || wms_records(&other))
+        }],
+    )?;
+    report("WMS: iSPD's layout against another", general / plain, "x");
     Ok(())
 }
 

@@ -1,16 +1,16 @@
 //! Writes elements and attributes.
 
-use std::fmt::{self, Display, Write};
+use std::fmt::{self, Display};
 
 use xmlwriter::{Indent, Options, XmlWriter};
 
 use crate::escape::replacement;
-use crate::number::push_real;
+use crate::number::{push_real, push_whole};
 
 /// Writes XML with one tag on each line. Values are escaped, and names are written as given.
 ///
 /// A writer holds its text until [`finish`](Self::finish). To stream a long file, use one writer
-/// for each record.
+/// for each batch of records.
 ///
 /// ```
 /// let mut xml = gridloom_text::xml::Writer::new("<?xml version=\"1.0\"?>\n", 2);
@@ -36,7 +36,7 @@ impl Writer {
             ..Options::default()
         };
         Self {
-            xml: XmlWriter::with_capacity(128, options),
+            xml: XmlWriter::new(options),
             prolog,
             ascii: false,
         }
@@ -63,13 +63,8 @@ impl Writer {
     ///
     /// # Panics
     /// Here and in the other `set` methods, if an element was closed since the last was opened.
-    #[inline]
     pub fn set(&mut self, name: &str, value: impl Display) -> &mut Self {
-        let ascii = self.ascii;
-        self.xml.write_attribute_raw(name, |out| {
-            write!(Escaped { out, ascii }, "{value}").expect("a vector takes every write");
-        });
-        self
+        self.set_text(name, &value.to_string())
     }
 
     /// As [`set`](Self::set), if there is a value.
@@ -80,11 +75,27 @@ impl Writer {
         }
     }
 
-    /// As [`set`](Self::set), and quicker for a whole number.
+    /// As [`set`](Self::set), without the cost of formatting.
+    #[inline]
+    pub fn set_text(&mut self, name: &str, value: &str) -> &mut Self {
+        self.xml
+            .write_attribute_raw(name, |out| push_escaped(out, value, self.ascii));
+        self
+    }
+
+    /// As [`set`](Self::set), and quicker if the number is whole.
     #[inline]
     pub fn set_number(&mut self, name: &str, value: f64) -> &mut Self {
         self.xml
             .write_attribute_raw(name, |out| push_real(out, value));
+        self
+    }
+
+    /// As [`set`](Self::set), without the cost of formatting.
+    #[inline]
+    pub fn set_whole(&mut self, name: &str, value: u64) -> &mut Self {
+        self.xml
+            .write_attribute_raw(name, |out| push_whole(out, value));
         self
     }
 
@@ -122,24 +133,19 @@ impl fmt::Debug for Writer {
     }
 }
 
-/// The value of an attribute on its way out. xmlwriter itself escapes only quotation marks.
-struct Escaped<'a> {
-    out: &'a mut Vec<u8>,
-    ascii: bool,
-}
-
-impl Write for Escaped<'_> {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        for character in text.chars() {
-            // An apostrophe is safe between double quotes, and iSPD does not resolve references.
-            match replacement(character).filter(|_| character != '\'') {
-                Some(entity) if entity.is_ascii() => self.out.extend(entity.bytes()),
-                Some(substitute) => self.write_str(substitute)?,
-                None if character.is_ascii() => self.out.push(character as u8),
-                None if self.ascii => self.out.extend(format!("&#{};", character as u32).bytes()),
-                None => self.out.extend(character.encode_utf8(&mut [0; 4]).bytes()),
-            }
+/// Appends the value of an attribute. xmlwriter itself escapes only quotation marks.
+fn push_escaped(out: &mut Vec<u8>, text: &str, ascii: bool) {
+    if text.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        return out.extend_from_slice(text.as_bytes());
+    }
+    for character in text.chars() {
+        // An apostrophe is safe between double quotes, and iSPD does not resolve references.
+        match replacement(character).filter(|_| character != '\'') {
+            Some(entity) if entity.is_ascii() => out.extend(entity.bytes()),
+            Some(substitute) => push_escaped(out, substitute, ascii),
+            None if character.is_ascii() => out.push(character as u8),
+            None if ascii => out.extend(format!("&#{};", u32::from(character)).bytes()),
+            None => out.extend(character.encode_utf8(&mut [0; 4]).bytes()),
         }
-        Ok(())
     }
 }

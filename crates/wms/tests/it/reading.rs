@@ -51,3 +51,20 @@ fn latin1_and_utf8_agree_wherever_the_buffer_ends() {
         }
     }
 }
+
+#[test]
+fn tasks_leave_the_writer_before_it_is_finished() {
+    for count in [0, 1, 256, 257, 1000] {
+        let mut file = Vec::new();
+        let mut writer = Writer::new(&mut file, &Header::new(Kind::Swf)).unwrap();
+        (0..count).for_each(|_| writer.write_record(&Record::default()).unwrap());
+        writer.finish().unwrap();
+        assert_eq!(
+            file.iter().filter(|&&byte| byte == b'\n').count(),
+            count + 7
+        );
+    }
+    let mut full = [0; 1000];
+    let mut writer = Writer::new(&mut full[..], &Header::new(Kind::Swf)).unwrap();
+    assert!((0..1000).any(|_| writer.write_record(&Record::default()).is_err()));
+}
