@@ -34,6 +34,7 @@ mod decisions;
 mod easy;
 mod factory;
 mod fair_share;
+mod job_array;
 mod lanes;
 mod moldable;
 mod order;

@@ -1,16 +1,11 @@
 //! Conservative backfilling.
 
+use std::iter::repeat_n;
+use std::mem::take;
+
+use super::job_array::JobArray;
 use super::profile::{Profile, hold_end};
 use super::{Decisions, Policy, Pool, Request, Ticket};
-
-#[derive(Debug, Clone, Copy)]
-struct Booking {
-    ticket: Ticket,
-    width: u32,
-    estimate: f64,
-    /// Infinite until the job has been planned.
-    start: f64,
-}
 
 /// Conservative backfilling: every job is promised a start, and none may delay another.
 ///
@@ -19,20 +14,25 @@ struct Booking {
 /// A promise is broken only if a job may outlast its estimate; the queue is then planned afresh,
 /// in the order of the promises.
 ///
-/// A release can take time in proportion to the square of the queue's length.
+/// One early end can move every queued job, so a pass takes time in proportion to the queue.
+/// Jobs of the same width and estimate that follow each other count as one.
 #[derive(Debug, Clone)]
 pub struct Conservative {
-    /// Oldest first.
-    bookings: Vec<Booking>,
-    /// How many of the bookings have been planned.
-    planned: usize,
+    /// The jobs that have a promise, oldest first.
+    promised: Vec<JobArray>,
+    /// Those that have come since the last pass.
+    new: Vec<JobArray>,
+    /// What the running jobs and the promises leave free; `None` if it must be worked out afresh.
     profile: Option<Profile>,
-    /// Whether nodes have come free in the plan since every job last tried to move.
-    loose: bool,
-    released: bool,
+    /// Whether nodes have come free in the profile since every job last tried to move.
+    has_slack: bool,
+    /// Whether a job has given its nodes back since the last pass.
+    has_released: bool,
     /// No running job is expected to end before this.
     next_end: f64,
     attached: bool,
+    /// Whether a queued job has a new estimate, which voids the promises.
+    is_stale: bool,
 }
 
 impl Default for Conservative {
@@ -45,21 +45,26 @@ impl Conservative {
     /// The policy, before any job.
     pub fn new() -> Self {
         Self {
-            bookings: Vec::new(),
-            planned: 0,
+            promised: Vec::new(),
+            new: Vec::new(),
             profile: None,
-            loose: false,
-            released: false,
+            has_slack: false,
+            has_released: false,
             next_end: f64::NEG_INFINITY,
             attached: false,
+            is_stale: false,
         }
     }
 
     /// The start now promised to each job that the last pass left queued, oldest first.
     pub fn promises(&self) -> impl Iterator<Item = (Ticket, f64)> {
-        self.bookings[..self.planned]
-            .iter()
-            .map(|booking| (booking.ticket, booking.start))
+        self.promised.iter().flat_map(|array| {
+            let starts = array
+                .starts
+                .iter()
+                .flat_map(|&(start, jobs)| repeat_n(start, jobs));
+            array.tickets.iter().copied().zip(starts)
+        })
     }
 
     /// Whether a running job has outlasted its estimate.
@@ -73,105 +78,93 @@ impl Conservative {
         self.next_end <= pool.now()
     }
 
+    /// Books every job again, in the order of the promises.
     fn plan_afresh(&mut self, pool: &Pool) -> Profile {
         let now = pool.now();
         let mut profile = Profile::new(now, pool.nodes());
         for job in pool.running() {
-            profile.hold(
-                now,
-                job.expected_end().unwrap_or(now).max(now.next_up()),
-                job.width,
+            let end = job.expected_end().unwrap_or(now).max(now.next_up());
+            profile.change(now, end, -i64::from(job.width));
+        }
+        let mut promises = Vec::new();
+        for (index, array) in self.promised.iter_mut().enumerate() {
+            promises.extend(
+                array
+                    .starts
+                    .drain(..)
+                    .map(|(start, jobs)| (start, index, jobs)),
             );
         }
-        let mut by_promise: Vec<_> = self.bookings[..self.planned].iter_mut().collect();
-        by_promise.sort_by(|a, b| a.start.total_cmp(&b.start));
-        for booking in &mut by_promise {
-            booking.start = f64::INFINITY;
+        promises.sort_by(|a, b| a.0.total_cmp(&b.0));
+        for (_, index, jobs) in promises {
+            self.promised[index].book(jobs, &mut profile);
         }
-        advance(by_promise, &mut profile, now);
-        self.loose = false;
+        self.has_slack = false;
         profile
     }
-}
 
-/// Moves each booking in turn to its earliest start, and says whether any moved.
-fn advance<'a>(
-    bookings: impl IntoIterator<Item = &'a mut Booking>,
-    profile: &mut Profile,
-    now: f64,
-) -> bool {
-    let mut moved = false;
-    let mut last: Option<Booking> = None;
-    for booking in bookings {
-        let Booking {
-            width,
-            estimate,
-            start: held,
-            ..
-        } = *booking;
-        // Job arrays fill queues with runs of one shape. What was too early for the job before is
-        // too early for this one, if this one's own hold, which it may overlap, lies later still.
-        let twin = last.filter(|last| last.width == width && last.estimate == estimate);
-        let from = twin
-            .map(|twin| twin.start)
-            .filter(|&start| start < held)
-            .unwrap_or(now);
-        let start = profile.earliest(from, width, estimate, held);
-        if start < held {
-            profile.give_back(held, hold_end(held, estimate), width);
-            profile.hold(start, hold_end(start, estimate), width);
-            booking.start = start;
-            moved = true;
+    fn start_due_jobs(&mut self, now: f64, decisions: &mut Decisions) {
+        let mut has_emptied = false;
+        for array in &mut self.promised {
+            while array.width <= decisions.free()
+                && let Some(ticket) = array.pop_due(now)
+            {
+                decisions.start(ticket, array.width);
+                self.next_end = self.next_end.min(now + array.estimate);
+                has_emptied |= array.tickets.is_empty();
+            }
         }
-        last = Some(*booking);
+        if has_emptied {
+            self.promised.retain(|array| !array.tickets.is_empty());
+            self.promised.dedup_by(|next, array| array.absorb(next));
+        }
     }
-    moved
 }
 
 impl Policy for Conservative {
     fn schedule(&mut self, pool: &Pool, decisions: &mut Decisions) {
-        let now = pool.now();
-        let overrun = self.overrun(pool);
+        if self.is_stale {
+            self.attach(pool);
+        }
+        let (now, overrun) = (pool.now(), self.overrun(pool));
         let mut profile = match self.profile.take() {
             Some(profile) if !overrun => profile,
             _ => self.plan_afresh(pool),
         };
         profile.advance(now);
-        let (old, new) = self.bookings.split_at_mut(self.planned);
-        if std::mem::take(&mut self.released) && self.loose {
-            self.loose = advance(old, &mut profile, now);
-        }
-        advance(new, &mut profile, now);
-        self.bookings.retain(|booking| {
-            let starts = booking.start <= now && booking.width <= decisions.free();
-            if starts {
-                decisions.start(booking.ticket, booking.width);
-                self.next_end = self.next_end.min(now + booking.estimate);
+        if take(&mut self.has_released) && take(&mut self.has_slack) {
+            for array in &mut self.promised {
+                self.has_slack |= array.move_up(&mut profile, now);
             }
-            !starts
-        });
-        self.planned = self.bookings.len();
+        }
+        for mut array in self.new.drain(..) {
+            array.book(array.tickets.len(), &mut profile);
+            if !(self.promised.last_mut()).is_some_and(|last| last.absorb(&mut array)) {
+                self.promised.push(array);
+            }
+        }
+        self.start_due_jobs(now, decisions);
         self.profile = (!overrun).then_some(profile);
     }
 
     fn on_submit(&mut self, _: &Pool, job: &Request) {
-        self.bookings.push(Booking {
-            ticket: job.ticket,
-            width: job.width,
-            estimate: job.estimate,
-            start: f64::INFINITY,
-        });
+        let is_alike =
+            |array: &&mut JobArray| (array.width, array.estimate) == (job.width, job.estimate);
+        match self.new.last_mut().filter(is_alike) {
+            Some(array) => array.tickets.push_back(job.ticket),
+            None => self.new.push(JobArray::of(job)),
+        }
     }
 
     fn on_release(&mut self, pool: &Pool, job: &Request) {
-        self.released = true;
+        self.has_released = true;
         let (Some(start), Some(profile)) = (job.start, &mut self.profile) else {
             return;
         };
         let end = hold_end(start, job.estimate);
         if end > pool.now() {
-            profile.give_back(pool.now(), end, job.width);
-            self.loose = true;
+            profile.change(pool.now(), end, job.width.into());
+            self.has_slack = true;
         } else if end < pool.now() {
             self.profile = None;
         }
@@ -179,13 +172,7 @@ impl Policy for Conservative {
 
     fn on_revise(&mut self, _: &Pool, job: &Request, _: f64) {
         (self.profile, self.next_end) = (None, f64::NEG_INFINITY);
-        if let Some(booking) = self
-            .bookings
-            .iter_mut()
-            .find(|booking| booking.ticket == job.ticket)
-        {
-            booking.estimate = job.estimate;
-        }
+        self.is_stale |= job.start.is_none();
     }
 
     fn attach(&mut self, pool: &Pool) {
@@ -196,7 +183,6 @@ impl Policy for Conservative {
         pool.queue().for_each(|job| self.on_submit(pool, job));
     }
 
-    #[inline]
     fn is_attached(&self) -> bool {
         self.attached
     }

@@ -6,90 +6,268 @@ pub(super) fn hold_end(start: f64, length: f64) -> f64 {
     if end > start { end } else { start.next_up() }
 }
 
+/// The most steps in a block.
+const BLOCK: usize = 64;
+
 #[derive(Debug, Clone, Copy)]
 struct Step {
     from: f64,
+    /// Less the `offset` of its block.
     free: i64,
+}
+
+/// Some steps in a row, which a search or a change can pass over as one. It is never empty.
+#[derive(Debug, Clone)]
+struct Block {
+    from: f64,
+    offset: i64,
+    least: i64,
+    most: i64,
+    steps: Vec<Step>,
+}
+
+impl Block {
+    fn new(offset: i64, steps: Vec<Step>) -> Self {
+        let mut block = Self {
+            from: 0.0,
+            offset,
+            least: 0,
+            most: 0,
+            steps,
+        };
+        block.summarise();
+        block
+    }
+
+    fn summarise(&mut self) {
+        self.from = self.steps[0].from;
+        (self.least, self.most) = (self.steps.iter())
+            .fold((i64::MAX, i64::MIN), |(least, most), step| {
+                (least.min(step.free), most.max(step.free))
+            });
+    }
+}
+
+/// A step, by its block and its place in that.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Place(usize, usize);
+
+impl Place {
+    pub(super) const NOW: Self = Self(0, 0);
 }
 
 /// Steps by time. The first reaches back to the present, and the last never ends.
 #[derive(Debug, Clone)]
 pub(super) struct Profile {
-    steps: Vec<Step>,
+    blocks: Vec<Block>,
 }
 
 impl Profile {
     pub(super) fn new(now: f64, nodes: u32) -> Self {
+        let steps = vec![Step {
+            from: now,
+            free: nodes.into(),
+        }];
         Self {
-            steps: vec![Step {
-                from: now,
-                free: nodes.into(),
-            }],
+            blocks: vec![Block::new(0, steps)],
         }
     }
 
     /// Forgets what lies before `now`.
     pub(super) fn advance(&mut self, now: f64) {
-        let past = self.steps[1..].partition_point(|step| step.from <= now);
-        self.steps.drain(..past);
-        self.steps[0].from = now;
+        let Place(block, step) = self.place_of(now);
+        self.blocks.drain(..block);
+        let first = &mut self.blocks[0];
+        first.steps.drain(..step);
+        first.steps[0].from = now;
+        first.summarise();
     }
 
-    pub(super) fn hold(&mut self, from: f64, to: f64, width: u32) {
-        self.change(from, to, -i64::from(width));
+    /// The step that covers `time`.
+    pub(super) fn place_of(&self, time: f64) -> Place {
+        let block = self.blocks[1..].partition_point(|block| block.from <= time);
+        Place(
+            block,
+            self.blocks[block].steps[1..].partition_point(|step| step.from <= time),
+        )
     }
 
-    pub(super) fn give_back(&mut self, from: f64, to: f64, width: u32) {
-        self.change(from, to, width.into());
+    pub(super) fn time_at(&self, place: Place) -> f64 {
+        self.blocks[place.0].steps[place.1].from
     }
 
-    /// The earliest start, not before `from`, for `width` nodes during `length`. The job is known
-    /// to have its nodes from `held` on, which is the answer if there is none better.
-    pub(super) fn earliest(&self, from: f64, width: u32, length: f64, held: f64) -> f64 {
-        let width = i64::from(width);
-        let first = self.steps[1..].partition_point(|step| step.from <= from);
-        let mut steps = self.steps[first..]
-            .iter()
-            .take_while(|step| step.from < held);
-        while let Some(opening) = steps.find(|step| step.free >= width) {
-            let start = opening.from.max(from);
-            let end = hold_end(start, length);
-            let stop = steps.find(|step| step.from >= end || step.free < width);
-            if stop.is_none_or(|step| step.from >= end) {
-                return start.min(held);
+    fn free_at(&self, place: Place) -> i64 {
+        let block = &self.blocks[place.0];
+        block.offset + block.steps[place.1].free
+    }
+
+    /// The first step from `start` on that begins before `limit` and has `width` nodes free.
+    pub(super) fn next_with(&self, start: Place, width: u32, limit: f64) -> Option<Place> {
+        self.find(
+            start,
+            limit,
+            |block| block.most,
+            |free| free >= width.into(),
+        )
+    }
+
+    /// The first step from `start` on that begins before `limit` and has too few nodes for `width`.
+    pub(super) fn next_without(&self, start: Place, width: u32, limit: f64) -> Option<Place> {
+        self.find(
+            start,
+            limit,
+            |block| block.least,
+            |free| free < width.into(),
+        )
+    }
+
+    /// Like [`next_without`](Self::next_without), but the last such step. No job can start before it
+    /// and last until `limit`, so a search can leap over all the openings in between.
+    pub(super) fn last_without(&self, start: Place, width: u32, limit: f64) -> Option<Place> {
+        let later = self.blocks[start.0 + 1..].partition_point(|block| block.from < limit);
+        (start.0..start.0 + later + 1).rev().find_map(|index| {
+            let block = &self.blocks[index];
+            let needed = i64::from(width) - block.offset;
+            if block.least >= needed {
+                return None;
             }
-        }
-        held
+            let skip = if index == start.0 { start.1 } else { 0 };
+            let blocks = |step: &Step| (step.free < needed) & (step.from < limit);
+            Some(Place(
+                index,
+                skip + block.steps[skip..].iter().rposition(blocks)?,
+            ))
+        })
     }
 
-    fn change(&mut self, from: f64, to: f64, nodes: i64) {
-        let from = from.max(self.steps[0].from);
+    /// `extreme` gives the step of a block that is the most likely to be `wanted`.
+    #[inline]
+    fn find(
+        &self,
+        start: Place,
+        limit: f64,
+        extreme: impl Fn(&Block) -> i64,
+        wanted: impl Fn(i64) -> bool,
+    ) -> Option<Place> {
+        let Place(first, mut skip) = start;
+        for (index, block) in (first..).zip(&self.blocks[first..]) {
+            if block.from >= limit {
+                break;
+            }
+            if wanted(block.offset + extreme(block))
+                && let Some(step) = block.steps[skip..]
+                    .iter()
+                    .position(|step| wanted(block.offset + step.free))
+            {
+                return (block.steps[skip + step].from < limit)
+                    .then_some(Place(index, skip + step));
+            }
+            skip = 0;
+        }
+        None
+    }
+
+    /// How many jobs of `width` nodes, up to `most`, fit side by side from `start` until `end`.
+    pub(super) fn room(&self, start: Place, end: f64, width: u32, most: usize) -> usize {
+        let (mut jobs, mut place) = (most, start);
+        while jobs > 1
+            && let Some(lower) = self.find(
+                place,
+                end,
+                |block| block.least,
+                |free| free < jobs as i64 * i64::from(width),
+            )
+        {
+            (jobs, place) = (
+                (self.free_at(lower) / i64::from(width.max(1))).max(0) as usize,
+                lower,
+            );
+        }
+        jobs
+    }
+
+    /// Adds `nodes` to those that are free from `from` until `to`.
+    pub(super) fn change(&mut self, from: f64, to: f64, nodes: i64) {
+        let from = from.max(self.blocks[0].from);
         if from >= to {
             return;
         }
         let (first, last) = (self.cut(from), self.cut(to));
-        for step in &mut self.steps[first..last] {
-            step.free += nodes;
-        }
-        for edge in [last, first] {
-            if edge > 0 && self.steps[edge].free == self.steps[edge - 1].free {
-                self.steps.remove(edge);
+        for index in first.0..=last.0 {
+            let block = &mut self.blocks[index];
+            if index == first.0 || index == last.0 {
+                let start = if index == first.0 { first.1 } else { 0 };
+                let end = if index == last.0 {
+                    last.1
+                } else {
+                    block.steps.len()
+                };
+                block.steps[start..end]
+                    .iter_mut()
+                    .for_each(|step| step.free += nodes);
+            } else {
+                block.offset += nodes;
             }
+        }
+        self.join(last);
+        if last.0 > first.0 {
+            self.tidy(last.0);
+        }
+        self.join(first);
+        self.tidy(first.0);
+    }
+
+    /// The step that begins at `time`, which is made if need be.
+    fn cut(&mut self, time: f64) -> Place {
+        let Place(block, step) = self.place_of(time);
+        let steps = &mut self.blocks[block].steps;
+        if steps[step].from == time {
+            return Place(block, step);
+        }
+        steps.insert(
+            step + 1,
+            Step {
+                from: time,
+                ..steps[step]
+            },
+        );
+        Place(block, step + 1)
+    }
+
+    /// Removes a step if it is level with the one before.
+    fn join(&mut self, place: Place) {
+        let before = match place {
+            Place::NOW => return,
+            Place(block, 0) => Place(block - 1, self.blocks[block - 1].steps.len() - 1),
+            Place(block, step) => Place(block, step - 1),
+        };
+        if self.free_at(before) == self.free_at(place) {
+            self.blocks[place.0].steps.remove(place.1);
         }
     }
 
-    /// The index of the step that starts at `time`, which is made if need be.
-    fn cut(&mut self, time: f64) -> usize {
-        let place = self.steps.partition_point(|step| step.from < time);
-        if self.steps.get(place).is_none_or(|step| step.from != time) {
-            self.steps.insert(
-                place,
-                Step {
-                    from: time,
-                    ..self.steps[place - 1]
-                },
-            );
+    /// Keeps a block that has changed from being too long or too short, and its summary true.
+    fn tidy(&mut self, index: usize) {
+        let len = self.blocks[index].steps.len();
+        if len == 0 {
+            self.blocks.remove(index);
+            return;
         }
-        place
+        if len > BLOCK {
+            let block = &mut self.blocks[index];
+            let later = Block::new(block.offset, block.steps.split_off(len / 2));
+            self.blocks.insert(index + 1, later);
+        } else if (self.blocks.get(index + 1))
+            .is_some_and(|next| len + next.steps.len() <= BLOCK / 2)
+        {
+            let next = self.blocks.remove(index + 1);
+            let block = &mut self.blocks[index];
+            let shift = next.offset - block.offset;
+            (block.steps).extend(next.steps.iter().map(|&step| Step {
+                free: step.free + shift,
+                ..step
+            }));
+        }
+        self.blocks[index].summarise();
     }
 }
