@@ -2,6 +2,7 @@
 
 mod edge_cases;
 mod eligibility;
+mod indexes;
 mod misuse;
 mod own_policy;
 mod pinned;
