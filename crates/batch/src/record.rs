@@ -11,6 +11,8 @@ use crate::{ClassId, Rules};
 pub(crate) struct Record {
     pub(crate) class: ClassId,
     pub(crate) preemptions: u32,
+    /// When it was last given nodes.
+    pub(crate) allocated: f64,
     line: Option<u64>,
     submit: f64,
     /// Before any time limit.
@@ -31,11 +33,13 @@ pub(crate) fn size(job: &Job, rules: &Rules, nodes: u32) -> Result<(f64, u32), F
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn request(job: &Job, run_time: f64, width: u32, rules: &Rules) -> Request {
     let estimate = rules.hold(time_limit(job.requested_time).unwrap_or(run_time));
-    let mut request = Request::new(width, estimate).with_id(&job.id);
-    (request.user, request.class) = (job.user.clone(), job.class.clone());
+    let mut request = Request::new(width, estimate);
+    request.id.clone_from(&job.id);
+    request.user.clone_from(&job.user);
+    request.class.clone_from(&job.class);
     request
 }
 
@@ -45,6 +49,7 @@ impl Record {
         Self {
             class,
             preemptions: 0,
+            allocated: job.submit,
             line: job.line,
             submit: job.submit,
             run_time,
@@ -71,31 +76,34 @@ impl Record {
         (job.held - rules.allocation_delay_s).max(0.0).min(run_time)
     }
 
-    /// The outcome of a job that gives its nodes back for good at `now`.
+    /// When a job ran, given that it returns its nodes for good at `now`.
     #[inline]
-    pub(crate) fn outcome(
+    pub(crate) fn execution(
         &self,
-        job: Request,
-        (fate, run_time): (Fate, f64),
+        job: &Request,
+        run_time: f64,
         now: f64,
         rules: &Rules,
-    ) -> JobOutcome {
-        let allocated = job.start.unwrap_or(now);
+    ) -> Execution {
         let (mut delay, mut left) = (rules.allocation_delay_s, run_time);
         if job.held > 0.0 {
             delay = (delay - job.held).max(0.0);
-            left -= Self::progress(&job, run_time, rules);
+            left -= Self::progress(job, run_time, rules);
         }
-        let mut run = Execution::new(allocated + delay, allocated + (delay + left));
-        (run.allocated, run.released) = (allocated, now);
-        let mut outcome = JobOutcome::ran(job.id, self.submit, job.width, run);
-        (outcome.fate, outcome.line) = (fate, self.line);
-        (outcome.user, outcome.class) = (job.user, job.class);
+        let mut run = Execution::new(self.allocated + delay, self.allocated + (delay + left));
+        (run.allocated, run.released) = (self.allocated, now);
+        run
+    }
+
+    /// Adds to `outcome` what the workload said of the job.
+    #[inline(always)]
+    pub(crate) fn describe(&self, job: &mut Request, outcome: &mut JobOutcome) {
+        (outcome.user, outcome.class) = (job.user.take(), job.class.take());
+        (outcome.line, outcome.submit) = (self.line, self.submit);
         outcome.eligible = (job.submit > self.submit).then_some(job.submit);
         outcome.requested_time = self.requested_time;
         outcome.measured_wait = self.measured_wait;
         outcome.measured_run_time = Some(self.run_time);
-        outcome
     }
 }
 

@@ -1,6 +1,7 @@
 //! The event loop, with all that changes in a run except the policy.
 
 use std::collections::BTreeMap;
+use std::mem::take;
 
 use gridloom_core::{Fate, Job, JobOutcome, Observer, PreemptedRun};
 use gridloom_engine::Engine;
@@ -15,6 +16,8 @@ use crate::{ClassId, Error, Recorder, Rules, Simulator};
 struct Release {
     ticket: Ticket,
     preemptions: u32,
+    fate: Fate,
+    run_time: f64,
 }
 
 #[derive(Debug, Clone)]
@@ -33,8 +36,8 @@ pub(crate) struct State {
     /// The jobs that are submitted, but not yet due to join the queue.
     arrivals: Engine<Box<(Request, Record)>>,
     releases: Engine<Release>,
-    /// By ticket index, as is the time at which each running job was given its nodes.
-    records: Vec<(Record, f64)>,
+    /// By ticket index.
+    records: Vec<Record>,
     preempted: BTreeMap<Ticket, Preemptions>,
     /// The outcomes of jobs that cannot run, until there is an observer to hear them.
     refused: Vec<JobOutcome>,
@@ -105,11 +108,11 @@ impl State {
             };
             request = request.with_moldable(moldable);
         }
-        self.accept(job, request, run_time, policy)
+        self.accept(job, || request, run_time, policy)
     }
 
     /// Takes the next of a series of jobs in order, and first plays everything before it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn feed(
         &mut self,
         job: &Job,
@@ -120,7 +123,8 @@ impl State {
             Ok((run_time, width)) => {
                 self.check(job, run_time)?;
                 self.play_until(job.submit, policy, observer)?;
-                let request = record::request(job, run_time, width, &self.rules);
+                let rules = self.rules;
+                let request = || record::request(job, run_time, width, &rules);
                 self.accept(job, request, run_time, policy)
             }
             Err(fate) => {
@@ -166,11 +170,11 @@ impl State {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn accept(
         &mut self,
         job: &Job,
-        request: Request,
+        request: impl FnOnce() -> Request,
         run_time: f64,
         policy: &mut impl Policy,
     ) -> Result<(), Error> {
@@ -186,21 +190,27 @@ impl State {
             .eligible
             .map_or(job.submit, |eligible| eligible.max(job.submit));
         if due > self.earliest {
-            return (self.arrivals.schedule_at(due, Box::new((request, record))))
-                .map_err(Error::of_time);
+            return (self
+                .arrivals
+                .schedule_at(due, Box::new((request(), record))))
+            .map_err(Error::of_time);
         }
         self.enqueue(request, record, policy);
         Ok(())
     }
 
-    #[inline]
-    fn enqueue(&mut self, request: Request, record: Record, policy: &mut impl Policy) {
-        let now = self.pool.now();
-        self.recorder.enqueue(record.class, now);
-        let ticket = self.pool.submit(request, policy);
+    #[inline(always)]
+    fn enqueue(
+        &mut self,
+        request: impl FnOnce() -> Request,
+        record: Record,
+        policy: &mut impl Policy,
+    ) {
+        self.recorder.enqueue(record.class, self.pool.now());
+        let ticket = self.pool.submit(request(), policy);
         match self.records.get_mut(ticket.index()) {
-            Some(vacant) => *vacant = (record, now),
-            None => self.records.push((record, now)),
+            Some(vacant) => *vacant = record,
+            None => self.records.push(record),
         }
         (self.is_pass_due, self.wakes) = (true, 0);
     }
@@ -248,7 +258,6 @@ impl State {
         }
     }
 
-    #[inline]
     fn play_until(
         &mut self,
         time: f64,
@@ -261,14 +270,14 @@ impl State {
 
     /// Finishes the present instant and begins the next, or the one at `horizon` if that is sooner.
     /// False if there is none. A job of no length ends in a further instant of the same time.
-    #[inline]
+    #[inline(always)]
     fn advance(
         &mut self,
         horizon: f64,
         policy: &mut impl Policy,
         observer: &mut impl Observer<JobOutcome>,
     ) -> Result<bool, Error> {
-        if self.is_pass_due {
+        if take(&mut self.is_pass_due) && self.pool.queue().len() > 0 {
             self.pass(policy)?;
         }
         let mut next = horizon;
@@ -295,13 +304,23 @@ impl State {
 
         self.pool.advance_to(next)?;
         self.earliest = next;
-        while let Some((_, release)) = self.releases.step_until(next) {
+        while self.releases.peek().is_some_and(|(time, _)| time <= next)
+            && let Some((_, release)) = self.releases.step()
+        {
             self.release(release, policy, observer);
         }
-        while let Some((_, arrival)) = self.arrivals.step_until(next) {
-            self.enqueue(arrival.0, arrival.1, policy);
+        if !self.arrivals.is_empty() {
+            self.admit_arrivals(policy);
         }
         Ok(true)
+    }
+
+    #[cold]
+    fn admit_arrivals(&mut self, policy: &mut impl Policy) {
+        while let Some((_, arrival)) = self.arrivals.step_until(self.pool.now()) {
+            let (request, record) = *arrival;
+            self.enqueue(|| request, record, policy);
+        }
     }
 
     /// Counts a wake-up, so that a policy that does nothing else cannot keep a run going for ever.
@@ -321,7 +340,7 @@ impl State {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn pass(&mut self, policy: &mut impl Policy) -> Result<(), Error> {
         self.is_pass_due = false;
         self.pool.schedule(policy, &mut self.decisions)?;
@@ -335,15 +354,17 @@ impl State {
             .iter()
             .filter_map(|&ticket| self.pool.job(ticket))
         {
-            let (record, allocated) = &mut self.records[job.ticket.index()];
-            let (_, run_time) = record.ending(job, &self.rules);
+            let record = &mut self.records[job.ticket.index()];
+            let (fate, run_time) = record.ending(job, &self.rules);
             let hold = self.rules.hold(run_time) - job.held;
             let release = Release {
                 ticket: job.ticket,
                 preemptions: record.preemptions,
+                fate,
+                run_time,
             };
             (self.releases.schedule_at(now + hold.max(0.0), release)).map_err(Error::of_time)?;
-            *allocated = now;
+            record.allocated = now;
             if let Some(ids) = &mut self.node_ids {
                 ids.take(job.ticket, job.width);
             }
@@ -357,7 +378,7 @@ impl State {
         let Some(job) = self.pool.job(ticket) else {
             return Ok(());
         };
-        let ((record, allocated), now) = (&mut self.records[ticket.index()], self.pool.now());
+        let (record, now) = (&mut self.records[ticket.index()], self.pool.now());
         if record.preemptions == Simulator::MAX_PREEMPTIONS {
             return Err(Error::Setting(format!(
                 "the policy preempted job {} more than {} times",
@@ -366,7 +387,7 @@ impl State {
             )));
         }
         record.preemptions += 1;
-        let mut run = PreemptedRun::new(*allocated, now);
+        let mut run = PreemptedRun::new(record.allocated, now);
         if let Some(ids) = &mut self.node_ids {
             run.nodes = ids.give_back(ticket);
         }
@@ -380,29 +401,30 @@ impl State {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn release(
         &mut self,
-        Release {
-            ticket,
-            preemptions,
-        }: Release,
+        release: Release,
         policy: &mut impl Policy,
         observer: &mut impl Observer<JobOutcome>,
     ) {
-        let (Some(job), Some((record, _))) =
-            (self.pool.job(ticket), self.records.get(ticket.index()))
-        else {
+        let Release {
+            ticket,
+            preemptions,
+            fate,
+            run_time,
+        } = release;
+        let record = self.records.get(ticket.index());
+        let Some(record) = record.filter(|record| record.preemptions == preemptions) else {
             return;
         };
-        if record.preemptions != preemptions {
-            return;
-        }
-        let (fate, run_time) = record.ending(job, &self.rules);
-        let Some(job) = self.pool.end(ticket, fate, run_time, policy) else {
+        let Some(job) = &mut self.pool.end(ticket, fate, run_time, policy) else {
             return;
         };
-        let mut outcome = record.outcome(job, (fate, run_time), self.pool.now(), &self.rules);
+        let run = record.execution(job, run_time, self.pool.now(), &self.rules);
+        let mut outcome = JobOutcome::ran(take(&mut job.id), job.submit, job.width, run);
+        outcome.fate = fate;
+        record.describe(job, &mut outcome);
         if let (Some(ids), Some(run)) = (&mut self.node_ids, &mut outcome.execution) {
             run.nodes = ids.give_back(ticket);
         }

@@ -121,7 +121,7 @@ impl Totals {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn record(&mut self, job: &JobOutcome) {
         let (Some(run), Some(width), Some(slowdown)) =
             (&job.execution, job.width, job.bounded_slowdown())
@@ -138,7 +138,9 @@ impl Totals {
             Some(limit) => self.overruns += u64::from(Some(limit) < job.measured_run_time),
             None => self.fallbacks += 1,
         }
-        self.first_submit = self.first_submit.min(job.submit);
+        if job.submit < self.first_submit {
+            self.first_submit = job.submit;
+        }
         // All jobs share one release delay, so the last to be released is the last to end.
         if run.released >= self.last_release {
             (self.last_end, self.last_release) = (run.end, run.released);

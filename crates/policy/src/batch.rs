@@ -49,6 +49,7 @@ mod rings;
 mod shapes;
 mod simple;
 mod slots;
+mod time_list;
 mod trend;
 
 use gridloom_core::Fate;

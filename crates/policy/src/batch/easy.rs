@@ -93,17 +93,16 @@ impl<O: Order, B: Order> Easy<O, B> {
         }
     }
 
-    /// The hole that the last pass left, if the same job still has the same reservation.
+    /// Whether the same job still has the reservation that the last pass made.
     #[inline]
-    fn last_hole(&self, now: f64, free: u32) -> Option<Hole> {
+    fn hole_holds(&self, now: f64, free: u32) -> bool {
         // A policy that wraps this one may have taken or freed nodes unseen.
-        let holds = now < self.hole.shadow && free == self.hole.free;
-        (holds && self.jobs.is_fixed() && self.backfill.is_none())
-            .then_some(Hole { now, ..self.hole })
+        let is_unchanged = now < self.hole.shadow && free == self.hole.free;
+        is_unchanged && self.jobs.is_fixed() && self.backfill.is_none()
     }
 
     /// Starts jobs from the head while they fit, and gives the room that the next one leaves.
-    #[inline]
+    #[inline(always)]
     fn reserve(&mut self, pool: &Pool, decisions: &mut Decisions) -> Option<Hole> {
         let free = decisions.free();
         if !self.jobs.begin_pass(pool, free)
@@ -131,8 +130,19 @@ impl<O: Order, B: Order> Easy<O, B> {
         }
     }
 
+    /// Starts the jobs that `hole` admits, and keeps what is left of it.
+    #[inline(always)]
+    fn fill(&mut self, mut hole: Hole, pool: &Pool, decisions: &mut Decisions) {
+        while let Some(job) = self.take(&hole, pool) {
+            self.start(&job, hole.now, decisions);
+            hole.free -= job.width;
+            hole.extra -= job.width * u32::from(!hole.ends_in_time(job.estimate));
+        }
+        self.hole = hole;
+    }
+
     /// Removes the first job that may overtake into `hole`.
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, hole: &Hole, pool: &Pool) -> Option<Entry> {
         let Some(backfill) = &mut self.backfill else {
             return self.jobs.take(hole, pool);
@@ -146,7 +156,7 @@ impl<O: Order, B: Order> Easy<O, B> {
         Some(taken)
     }
 
-    #[inline]
+    #[inline(always)]
     fn start(&mut self, job: &Entry, now: f64, decisions: &mut Decisions) {
         decisions.start(job.ticket, job.width);
         self.releases.add(now + job.estimate, job.width);
@@ -178,21 +188,16 @@ impl<O: Order, B: Order> Easy<O, B> {
 }
 
 impl<O: Order, B: Order> Policy for Easy<O, B> {
-    #[inline]
+    #[inline(always)]
     fn schedule(&mut self, pool: &Pool, decisions: &mut Decisions) {
         if self.is_stale {
             self.read(pool);
         }
         let now = pool.now();
-        if let Some(mut hole) =
-            (self.last_hole(now, decisions.free())).or_else(|| self.reserve(pool, decisions))
-        {
-            while let Some(job) = self.take(&hole, pool) {
-                self.start(&job, now, decisions);
-                hole.free -= job.width;
-                hole.extra -= job.width * u32::from(!hole.ends_in_time(job.estimate));
-            }
-            self.hole = hole;
+        if self.hole_holds(now, decisions.free()) {
+            self.fill(Hole { now, ..self.hole }, pool, decisions);
+        } else if let Some(hole) = self.reserve(pool, decisions) {
+            self.fill(hole, pool, decisions);
         }
         if !self.jobs.is_fixed() || self.backfill.is_some() {
             for job in decisions
@@ -205,7 +210,7 @@ impl<O: Order, B: Order> Policy for Easy<O, B> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn on_submit(&mut self, pool: &Pool, job: &Request) {
         let rank = self.jobs.push(job, pool.now());
         // The head may be another.
@@ -216,7 +221,7 @@ impl<O: Order, B: Order> Policy for Easy<O, B> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn on_release(&mut self, pool: &Pool, job: &Request) {
         self.hole.free = self.hole.free.wrapping_add(job.width);
         if let Some(end) = job.expected_end() {

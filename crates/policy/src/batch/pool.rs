@@ -127,7 +127,7 @@ impl Pool {
 
     /// Queues `job` now, and tells the policy. A job wider than the pool never starts, and
     /// may block the queue: reject it instead.
-    #[inline]
+    #[inline(always)]
     pub fn submit(&mut self, mut job: Request, policy: &mut (impl Policy + ?Sized)) -> Ticket {
         if self.submitted == 0 {
             policy.attach(self);
@@ -136,9 +136,9 @@ impl Pool {
         let ticket = Ticket { serial, slot };
         (job.ticket, job.submit, job.start) = (ticket, self.now, None);
         (job.requested_time, job.held) = (job.estimate, 0.0);
-        job.estimate = self.ask_estimate(&job, policy);
-        self.submitted += 1;
         self.slots.put(job);
+        self.submitted += 1;
+        self.ask_estimate(ticket, policy);
         self.rings.resize(self.table_len());
         self.rings.append(Ring::Queued, slot);
         self.announce(ticket, policy);
@@ -146,13 +146,14 @@ impl Pool {
     }
 
     #[inline]
-    fn ask_estimate(&mut self, job: &Request, policy: &mut (impl Policy + ?Sized)) -> f64 {
-        let estimate = policy.estimate(self, job);
-        if estimate >= 0.0 {
-            return estimate;
+    fn ask_estimate(&mut self, ticket: Ticket, policy: &mut (impl Policy + ?Sized)) {
+        let estimate = self
+            .job(ticket)
+            .map_or(0.0, |job| policy.estimate(self, job));
+        match self.slots.get_mut(ticket) {
+            Some(job) if estimate >= 0.0 => job.estimate = estimate,
+            _ => self.misuse = Some(Error::InvalidEstimate),
         }
-        self.misuse = Some(Error::InvalidEstimate);
-        0.0
     }
 
     #[inline]
@@ -168,7 +169,7 @@ impl Pool {
     /// # Errors
     /// If the policy decided something impossible, or the pool was given a time or an estimate
     /// that cannot be.
-    #[inline]
+    #[inline(always)]
     pub fn schedule(
         &mut self,
         policy: &mut (impl Policy + ?Sized),
@@ -273,12 +274,12 @@ impl Pool {
                 job.held += elapsed;
                 job.estimate = (job.estimate - elapsed).max(0.0);
             }
-            Preemption::Requeue => {
-                (job.held, job.estimate) = (0.0, job.requested_time);
-                job.estimate = self.ask_estimate(&job, policy);
-            }
+            Preemption::Requeue => (job.held, job.estimate) = (0.0, job.requested_time),
         }
         self.slots.put(job);
+        if how == Preemption::Requeue {
+            self.ask_estimate(ticket, policy);
+        }
         match self
             .queue()
             .map(|job| job.ticket)
@@ -293,7 +294,7 @@ impl Pool {
 
     /// Frees the nodes of a running job that has ended, tells the policy its fate and run time,
     /// and hands the job back. `None` if no running job has this ticket.
-    #[inline]
+    #[inline(always)]
     pub fn end(
         &mut self,
         ticket: Ticket,
@@ -302,10 +303,12 @@ impl Pool {
         policy: &mut (impl Policy + ?Sized),
     ) -> Option<Request> {
         self.stop(ticket)?;
-        let job = self.slots.take(ticket.slot)?;
+        let job = self.slots.take(ticket.slot);
         self.rings.resize(self.table_len());
-        policy.on_end(self, &job, fate, run_time);
-        Some(job)
+        if let Some(job) = &job {
+            policy.on_end(self, job, fate, run_time);
+        }
+        job
     }
 
     /// Like [`end`](Self::end), for a job that completed and ran for as long as it held its nodes.

@@ -108,7 +108,7 @@ pub(super) struct Queue {
 }
 
 impl Queue {
-    #[inline]
+    #[inline(always)]
     pub(super) fn push(&mut self, entry: Entry) {
         if self.front.last().is_some_and(|last| entry.precedes(last)) {
             self.push_ahead(entry);
@@ -188,7 +188,7 @@ impl Queue {
         self.refused > 0
     }
 
-    #[inline]
+    #[inline(always)]
     fn remove_from_front(&mut self, place: usize) -> Entry {
         let entry = self.front[place];
         if place + 1 == self.front.len() {
@@ -228,12 +228,13 @@ impl Queue {
 
     /// Removes the first job that `hole` admits. Refusals are remembered, so holes must only shrink
     /// until the queue is [reopened](Self::reopen).
-    #[inline]
+    #[inline(always)]
     pub(super) fn take(&mut self, hole: &Hole) -> Option<Entry> {
-        let mut place = self.refused;
-        while (self.front.get(place)).is_some_and(|job| !hole.admits(job.width, job.estimate)) {
-            place += 1;
-        }
+        let unseen = self.front.get(self.refused..).unwrap_or_default();
+        let admitted = unseen
+            .iter()
+            .position(|job| hole.admits(job.width, job.estimate));
+        let place = admitted.map_or(self.front.len(), |place| self.refused + place);
         self.refused = place;
         if place < self.front.len() {
             Some(self.remove_from_front(place))

@@ -1,22 +1,64 @@
 //! When the running jobs are expected to give their nodes back.
 
 use super::queue::Hole;
-
-/// The most times in a block.
-const BLOCK: usize = 64;
+use super::time_list::TimeList;
 
 #[derive(Debug, Clone, Default)]
 struct Block {
-    /// How many nodes come free at each time, latest first.
-    releases: Vec<(f64, u32)>,
+    /// How many nodes come free at each time.
+    list: TimeList,
     nodes: u32,
 }
 
 impl Block {
-    /// How many of the times are later than `time`.
-    #[inline]
-    fn place_of(&self, time: f64) -> usize {
-        self.releases.partition_point(|&(other, _)| other > time)
+    #[inline(always)]
+    fn add(&mut self, time: f64, nodes: u32) {
+        self.nodes += nodes;
+        let place = self.list.place_of(time);
+        match self.list.value_at(place, time) {
+            Some(released) => *released += nodes,
+            None => self.list.insert(place, time, nodes),
+        }
+    }
+
+    #[inline(always)]
+    fn remove(&mut self, time: f64, nodes: u32) {
+        let place = self.list.place_of(time);
+        if let Some(released) = self
+            .list
+            .value_at(place, time)
+            .filter(|released| **released >= nodes)
+        {
+            self.nodes -= nodes;
+            *released -= nodes;
+            if *released == 0 {
+                self.list.remove(place);
+            }
+        }
+    }
+
+    /// Moves the earlier half to a block of its own, and gives that with its latest time.
+    #[cold]
+    fn split_off(&mut self) -> (f64, Box<Self>) {
+        let list = self.list.split_off();
+        let nodes = list.values().iter().sum();
+        self.nodes -= nodes;
+        (list.times()[0], Box::new(Self { list, nodes }))
+    }
+
+    /// The first time at which `width` nodes are free and how many are free then, given that
+    /// `available` are free after the whole block.
+    #[inline(always)]
+    fn first_with(&self, width: u32, mut available: u32) -> (f64, u32) {
+        if available >= width {
+            for (&time, &nodes) in self.list.times().iter().zip(self.list.values()) {
+                if available - nodes < width {
+                    return (time, available);
+                }
+                available -= nodes;
+            }
+        }
+        (f64::INFINITY, available)
     }
 }
 
@@ -25,52 +67,57 @@ impl Block {
 #[derive(Debug, Clone, Default)]
 pub(super) struct Releases {
     /// Soonest first, each with the latest time that belongs in it. A small pool has none.
-    earlier: Vec<(f64, Block)>,
+    earlier: Vec<(f64, Box<Block>)>,
     last: Block,
 }
 
 impl Releases {
-    /// The block for `time`, with its place among the blocks.
+    /// The index in `earlier` of the block for `time`; one past its end stands for the last block.
     #[inline]
-    fn block_of(&mut self, time: f64) -> (usize, &mut Block) {
-        let index = self.earlier.partition_point(|&(limit, _)| limit < time);
-        let earlier = self.earlier.get_mut(index);
-        (index, earlier.map_or(&mut self.last, |(_, block)| block))
+    fn block_of(&self, time: f64) -> usize {
+        self.earlier.partition_point(|&(limit, _)| limit < time)
     }
 
-    #[inline]
+    #[inline(always)]
+    fn is_earlier(&self, time: f64) -> bool {
+        self.earlier.last().is_some_and(|&(limit, _)| time <= limit)
+    }
+
+    #[inline(always)]
     pub(super) fn add(&mut self, time: f64, nodes: u32) {
-        let (index, block) = self.block_of(time);
-        let place = block.place_of(time);
-        block.nodes += nodes;
-        match block.releases.get_mut(place) {
-            Some((other, released)) if *other == time => *released += nodes,
-            _ => block.releases.insert(place, (time, nodes)),
+        if self.is_earlier(time) {
+            return self.add_earlier(time, nodes);
         }
-        if block.releases.len() == BLOCK {
-            let releases = block.releases.split_off(BLOCK / 2);
-            let (limit, nodes) = (releases[0].0, releases.iter().map(|(_, nodes)| nodes).sum());
-            block.nodes -= nodes;
-            self.earlier
-                .insert(index, (limit, Block { releases, nodes }));
+        self.last.add(time, nodes);
+        if self.last.list.is_full() {
+            self.earlier.push(self.last.split_off());
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn remove(&mut self, time: f64, nodes: u32) {
-        let (index, block) = self.block_of(time);
-        let place = block.place_of(time);
-        if let Some((other, released)) = block.releases.get_mut(place)
-            && *other == time
-            && *released >= nodes
-        {
-            block.nodes -= nodes;
-            *released -= nodes;
-            if *released == 0 {
-                block.releases.remove(place);
-            }
+        if self.is_earlier(time) {
+            self.remove_earlier(time, nodes);
+        } else {
+            self.last.remove(time, nodes);
         }
-        if block.releases.is_empty() && index < self.earlier.len() {
+    }
+
+    fn add_earlier(&mut self, time: f64, nodes: u32) {
+        let index = self.block_of(time);
+        let (_, block) = &mut self.earlier[index];
+        block.add(time, nodes);
+        if block.list.is_full() {
+            let half = block.split_off();
+            self.earlier.insert(index, half);
+        }
+    }
+
+    fn remove_earlier(&mut self, time: f64, nodes: u32) {
+        let index = self.block_of(time);
+        let (_, block) = &mut self.earlier[index];
+        block.remove(time, nodes);
+        if block.list.earliest().is_none() {
             self.earlier.remove(index);
         }
     }
@@ -78,33 +125,36 @@ impl Releases {
     /// The room that a reservation for a job of `width` nodes leaves, when `free` are free now.
     #[inline]
     pub(super) fn hole_before(&self, width: u32, now: f64, free: u32) -> Hole {
-        // A job that has overrun is expected to end at any moment, so it counts as ending now.
-        let (mut shadow, mut available) = (now, free);
-        let earlier = self.earlier.iter().map(|(limit, block)| (*limit, block));
-        'search: for (limit, block) in earlier.chain([(f64::INFINITY, &self.last)]) {
-            if limit <= now || available.saturating_add(block.nodes) < width {
-                available = available.saturating_add(block.nodes);
-                continue;
-            }
-            for &(time, nodes) in block.releases.iter().rev() {
-                if time > now {
-                    if available >= width {
-                        break 'search;
-                    }
-                    shadow = time;
-                }
-                available = available.saturating_add(nodes);
-            }
+        let (mut shadow, mut available) = self.first_with(width, free);
+        if shadow < now {
+            // A job that has overrun is expected to end at any moment.
+            (shadow, available) = (now, free + self.due_by(now));
         }
         Hole {
             now,
-            shadow: if available < width {
-                f64::INFINITY
-            } else {
-                shadow
-            },
+            shadow,
             free,
             extra: available.saturating_sub(width),
         }
+    }
+
+    /// The first time at which `width` nodes are free, and how many are free then.
+    #[inline]
+    fn first_with(&self, width: u32, mut available: u32) -> (f64, u32) {
+        for (_, block) in &self.earlier {
+            available += block.nodes;
+            if available >= width {
+                return block.first_with(width, available);
+            }
+        }
+        self.last.first_with(width, available + self.last.nodes)
+    }
+
+    /// The nodes that should have come free by `time`.
+    fn due_by(&self, time: f64) -> u32 {
+        let (whole, rest) = self.earlier.split_at(self.block_of(time));
+        let list = &rest.first().map_or(&self.last, |(_, block)| block).list;
+        let whole = whole.iter().map(|(_, block)| &block.nodes);
+        whole.chain(&list.values()[list.place_of(time)..]).sum()
     }
 }

@@ -77,6 +77,7 @@ impl Request {
     }
 
     /// Sets [`id`](Self::id).
+    #[inline]
     #[must_use]
     pub fn with_id(mut self, id: impl Into<Label>) -> Self {
         self.id = id.into();

@@ -38,7 +38,9 @@ impl Rings {
     /// Makes room for exactly `slots`. Any that are cut off must be in neither ring.
     #[inline]
     pub(super) fn resize(&mut self, slots: usize) {
-        self.0.resize(slots + FIRST_SLOT as usize, Link::alone(0));
+        if self.0.len() != slots + FIRST_SLOT as usize {
+            self.0.resize(slots + FIRST_SLOT as usize, Link::alone(0));
+        }
     }
 
     #[inline]

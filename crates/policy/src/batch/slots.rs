@@ -10,8 +10,8 @@ use super::{Request, Ticket};
 #[derive(Debug, Clone, Default)]
 pub(super) struct Slots {
     jobs: Vec<Option<Request>>,
-    /// A bit for each vacant index below 128, which is all that most pools use.
-    low_vacant: u128,
+    /// A bit for each vacant index below 64, which is all that a small pool uses.
+    low_vacant: u64,
     /// The other vacant indices. Some may lie past the end of `jobs`.
     high_vacant: BinaryHeap<Reverse<u32>>,
 }
@@ -48,7 +48,7 @@ impl Slots {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn put(&mut self, job: Request) {
         match self.jobs.get_mut(job.ticket.index()) {
             Some(vacant) => *vacant = Some(job),
@@ -56,25 +56,25 @@ impl Slots {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn take(&mut self, index: u32) -> Option<Request> {
-        let job = self.jobs.get_mut(index as usize)?.take();
-        if index < u128::BITS {
-            self.low_vacant |= 1 << index;
-        } else {
-            self.vacate_high(index);
+        if index >= u64::BITS {
+            return self.take_high(index);
         }
-        job
+        self.low_vacant |= 1 << index;
+        self.jobs[index as usize].take()
     }
 
-    fn vacate_high(&mut self, index: u32) {
+    fn take_high(&mut self, index: u32) -> Option<Request> {
+        let job = self.jobs[index as usize].take();
         self.high_vacant.push(Reverse(index));
-        while self.jobs.len() > u128::BITS as usize
+        while self.jobs.len() > u64::BITS as usize
             && self.jobs.pop_if(|job| job.is_none()).is_some()
         {}
         if self.high_vacant.len() > 2 * self.jobs.len() {
             self.high_vacant
                 .retain(|&Reverse(index)| (index as usize) < self.jobs.len());
         }
+        job
     }
 }
