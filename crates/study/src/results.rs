@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 
+use gridloom_text::units::percent_of;
 use serde::{Deserialize, Serialize};
 
 use crate::row::{Combinations, cell_rows, versions};
@@ -144,6 +145,27 @@ impl Results {
             notes: notes(&runs),
             runs,
         }
+        .with_rejections()
+    }
+
+    /// Fills in [`Row::rejected_pct`], which the results of the first release do not state.
+    pub(crate) fn with_rejections(mut self) -> Self {
+        let mut rows = std::mem::take(&mut self.rows);
+        let combinations = self.runs_by_combination();
+        for rows in
+            rows.chunk_by_mut(|a, b| (&a.simulation, &a.levels) == (&b.simulation, &b.levels))
+        {
+            let runs = combinations.of(&rows[0]).iter();
+            let total = |metric| {
+                runs.clone()
+                    .filter_map(|run| run.measures.get(metric))
+                    .sum()
+            };
+            let share = percent_of(total("rejected"), total("read")).filter(|share| *share > 0.0);
+            rows.iter_mut()
+                .for_each(|row| row.rejected_pct = row.rejected_pct.or(share));
+        }
+        Self { rows, ..self }
     }
 
     /// Whether every run of the plan is in the table.

@@ -74,6 +74,10 @@ pub struct Row {
     pub estimate: Estimate,
     /// The paired difference, unless this is the baseline or nothing is compared.
     pub difference: Option<Difference>,
+    /// The share of the jobs that its runs rejected, if they rejected any. Its figures leave those
+    /// jobs out. It comes from the runs' metrics `rejected` and `read`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rejected_pct: Option<f64>,
     /// The sweep's seed.
     pub seed: u64,
     /// The release of Gridloom that made its runs; several are joined by spaces.
@@ -83,6 +87,11 @@ pub struct Row {
 }
 
 impl Row {
+    /// Whether its runs rejected more than half of the jobs, so that its figures say little.
+    pub fn rejected_most(&self) -> bool {
+        self.rejected_pct > Some(50.0)
+    }
+
     /// Its level of `factor`.
     pub fn level(&self, factor: &str) -> Option<&str> {
         self.levels.get(factor).map(String::as_str)
@@ -148,6 +157,7 @@ pub(crate) fn cell_rows(
             metric: key.1.to_owned(),
             estimate: Estimate::new(values.into_values(), confidence),
             difference,
+            rejected_pct: None,
             seed,
             gridloom_version: gridloom_version.clone(),
             inputs: Arc::clone(&inputs),
@@ -167,17 +177,23 @@ impl<'a> Combinations<'a> {
         pairs(&self.values(first), &self.values(second), self.confidence)
     }
 
+    pub(crate) fn of<'r>(&self, row: &'r Row) -> &'r [Record]
+    where
+        'a: 'r,
+    {
+        let runs: &HashMap<(&'r str, &'r BTreeMap<_, _>), _> = &self.runs;
+        runs.get(&(&row.simulation, &row.levels))
+            .copied()
+            .unwrap_or_default()
+    }
+
     fn values(&self, row: &'a Row) -> BTreeMap<u32, f64> {
-        let runs = self
-            .runs
-            .get(&(row.simulation.as_str(), &*row.levels))
-            .copied();
         let value = |run: &Record| {
             let mut values = run.measures.values.iter();
             let measure = values.find(|it| it.class == row.class && it.metric == row.metric)?;
             Some((run.id.replication, measure.value?))
         };
-        runs.unwrap_or_default().iter().filter_map(value).collect()
+        self.of(row).iter().filter_map(value).collect()
     }
 }
 

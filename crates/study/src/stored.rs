@@ -82,7 +82,7 @@ impl Results {
     /// As for [`read_json`](Self::read_json), with the place of each fault.
     pub fn read_xml(input: impl Read) -> Result<Self, Error> {
         let text = read_to_string(BufReader::new(input), xml::MAX_BYTES).map_err(unreadable)?;
-        Ok(xml::parse_results(&text)?)
+        Ok(xml::parse_results(&text)?.with_rejections())
     }
 
     fn from_json(text: &str) -> Result<Self, Error> {
@@ -103,7 +103,9 @@ impl Results {
                 FORMAT_VERSION,
             )));
         }
-        serde_json::from_str(text).map_err(unreadable)
+        serde_json::from_str(text)
+            .map(Self::with_rejections)
+            .map_err(unreadable)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Plan, Sweep};
+use crate::{Plan, Row, Sweep};
 
 /// A factor, as the results record it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,6 +31,33 @@ pub struct SweepSummary {
 }
 
 impl SweepSummary {
+    /// The factors that have more than one level.
+    pub fn varied(&self) -> impl Iterator<Item = &FactorSummary> {
+        self.factors.iter().filter(|factor| factor.levels.len() > 1)
+    }
+
+    /// The levels that all its runs share, such as `policy easy, nodes 64`.
+    pub fn describe_fixed(&self) -> String {
+        let fixed = self
+            .factors
+            .iter()
+            .filter_map(|factor| match &factor.levels[..] {
+                [level] => Some(format!("{} {level}", factor.name)),
+                _ => None,
+            });
+        fixed.collect::<Vec<_>>().join(", ")
+    }
+
+    /// The levels that set `row` apart.
+    pub(crate) fn describe(&self, row: &Row) -> String {
+        let level =
+            |factor: &FactorSummary| Some(format!("{} {}", factor.name, row.level(&factor.name)?));
+        self.varied()
+            .filter_map(level)
+            .collect::<Vec<_>>()
+            .join(", ")
+    }
+
     /// The number of combinations of its levels.
     pub fn combinations(&self) -> usize {
         let sizes = self.factors.iter().map(|factor| factor.levels.len());

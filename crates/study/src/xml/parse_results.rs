@@ -148,6 +148,7 @@ fn combination(mut element: Element<'_>) -> Vec<Row> {
         whole(&mut element, "seed"),
     );
     let gridloom_version = text(&mut element, "gridloom-version");
+    let rejected_pct = number(&mut element, "rejected-pct");
     let mut metrics = Vec::new();
     let origin = Origin::of(&mut element, &["level", "input", "metric"], |metric| {
         metrics.push(metric)
@@ -160,6 +161,7 @@ fn combination(mut element: Element<'_>) -> Vec<Row> {
         metric: text(&mut metric, "name"),
         estimate: estimate(&mut metric),
         difference: difference(&mut metric),
+        rejected_pct,
         seed,
         gridloom_version: gridloom_version.clone(),
         inputs: Arc::clone(&inputs),

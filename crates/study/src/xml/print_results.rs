@@ -30,6 +30,7 @@ fn heading(row: &Row) -> impl PartialEq {
     (
         &row.simulation,
         &row.levels,
+        row.rejected_pct,
         row.seed,
         &row.gridloom_version,
         &row.inputs,
@@ -56,6 +57,7 @@ fn combination(xml: &mut Writer, rows: &[Row]) {
     let first = &rows[0];
     xml.open("combination")
         .set("simulation", &first.simulation)
+        .set_optional("rejected-pct", first.rejected_pct)
         .set("seed", first.seed)
         .set("gridloom-version", &first.gridloom_version);
     levels(xml, &first.levels);

@@ -1,6 +1,6 @@
 //! The sentence that leads a summary, and the tables in CSV.
 
-use gridloom_study::{Measures, Plan, Results, Runner, Sweep};
+use gridloom_study::{Measures, Metric, Plan, Results, Runner, Sweep};
 
 /// Three replications of each policy's values, at each of `sizes`.
 fn results(sizes: &[u32], values: &[(&str, [f64; 3])]) -> Results {
@@ -28,7 +28,7 @@ fn a_lead_is_judged_against_the_runner_up_not_the_baseline() {
             &[0],
             &[slow, ("a", [10.0, 11.0, 12.0]), ("b", [13.0, 10.0, 13.0])]
         ),
-        "a has the lowest wait: 11 ± 2.5 s, against 12 ± 4.3 s for b. The difference is small enough to be chance; more replications may settle it."
+        "a has the lowest wait: 11.0 ± 2.5 s, against 12.0 ± 4.3 s for b. The difference is small enough to be chance; more replications may settle it."
     );
     assert!(
         finding(
@@ -80,4 +80,64 @@ fn the_tables_are_tidy_and_keep_formulas_as_text() {
         Some(&*format!("s,0,'=1+1,1,,wait_s,2,1,{version},"))
     );
     assert_eq!(runs.lines().count(), 7);
+}
+
+#[test]
+fn a_mean_has_the_digits_that_its_interval_supports() {
+    // Three values a step apart have an interval of 2.484 steps either side.
+    for (middle, step, expected) in [
+        (59.1, 9e-6, "59.100 ± 0.001%"),
+        (59.123, 0.1, "59.12 ± 0.25%"),
+        (12.25, 5.0, "12 ± 12%"),
+        (1234.5, 40.0, "1,234 ± 99%"),
+        (0.004, 0.001, "0.0040 ± 0.0025%"),
+    ] {
+        let results = results(&[0], &[("a", [middle - step, middle, middle + step])]);
+        assert_eq!(
+            Metric::new("x_pct").format_estimate(&results.rows[0].estimate),
+            expected
+        );
+    }
+}
+
+/// The finding for pools that each reject so many of 100 jobs, and wait as long as they are large.
+fn finding_with_rejections(rejected: &[(u32, f64)], policies: &[&str]) -> String {
+    let sweep = Sweep::new("s")
+        .with_factor("nodes", rejected.iter().map(|pool| pool.0))
+        .with_factor("policy", policies);
+    let outcome = Runner::new().run(&Plan::new("study", [sweep]).unwrap(), |run| {
+        let (nodes, rejected) = rejected[run.index("nodes")?];
+        let wait = f64::from(nodes) + run.index("policy")? as f64;
+        Ok(Measures::new()
+            .with("wait_s", wait)
+            .with("read", 100.0)
+            .with("rejected", rejected))
+    });
+    let mut results = outcome.unwrap().results;
+    // Neither a choice of metrics nor a trip through a file may hide the rejections.
+    results.select(&["wait_s".to_owned()], true);
+    let mut json = Vec::new();
+    results.write_json(&mut json).unwrap();
+    let results = Results::read_json(&json[..]).unwrap();
+    results.finding(&results.simulations[0])
+}
+
+#[test]
+fn a_pool_that_rejected_many_jobs_does_not_win() {
+    let pools = [(4, 99.0), (16, 30.0), (32, 2.0), (64, 0.0)];
+    assert_eq!(
+        finding_with_rejections(&pools, &["a"]),
+        "The wait ranges from 32 s with 2% of the jobs rejected (nodes 32) to 64 s (nodes 64). This \
+         leaves out 2 combinations that rejected too many jobs to be compared: nodes 4 rejected 99%."
+    );
+    // Two policies that lack the same 30% can be compared with each other.
+    let compared = finding_with_rejections(&pools, &["a", "b"]);
+    assert!(
+        compared.starts_with("a has the lowest wait in 3 of 3 settings. This leaves out 2"),
+        "{compared}"
+    );
+    assert_eq!(
+        finding_with_rejections(&[(4, 99.0)], &["a"]),
+        "No combination ran enough of its jobs to give a wait. It rejected 99% of them."
+    );
 }
