@@ -29,6 +29,7 @@ pub struct Axis {
     zero: bool,
     min: Option<f64>,
     max: Option<f64>,
+    room: Option<(f64, f64)>,
     ticks: Option<Ticks>,
 }
 
@@ -43,6 +44,7 @@ impl Axis {
             zero: false,
             min: None,
             max: None,
+            room: None,
             ticks: None,
         }
     }
@@ -98,6 +100,15 @@ impl Axis {
     #[must_use]
     pub fn with_zero(mut self) -> Self {
         self.zero = true;
+        self
+    }
+
+    /// Makes the range hold these values too. Give charts that stand side by side each other's
+    /// values, and they share one scale.
+    #[must_use]
+    pub fn with_room_for(mut self, values: impl IntoIterator<Item = f64>) -> Self {
+        let known = self.room.into_iter().flat_map(<[f64; 2]>::from);
+        self.room = self.extent(values.into_iter().chain(known));
         self
     }
 
@@ -169,6 +180,12 @@ impl Axis {
 
     /// The scale that holds `extent`, with about `most` ticks at most.
     pub(crate) fn scale(&self, extent: (f64, f64), most: usize, ends: Ends) -> Scale {
+        let room = self
+            .room
+            .into_iter()
+            .chain([extent])
+            .flat_map(<[f64; 2]>::from);
+        let extent = self.room.and(self.extent(room)).unwrap_or(extent);
         let min = self.min.filter(|min| self.admits(*min));
         let max = self
             .max

@@ -1,7 +1,7 @@
 //! Bars for named categories.
 
 use crate::axis::{Axis, Ends, Scale};
-use crate::canvas::{Anchor, Canvas, FONT, Heading, Svg, rectangle, whisker};
+use crate::canvas::{Anchor, Canvas, Drawing, FONT, Heading, Svg, rectangle, whisker};
 use crate::frame::{Frame, Plan, Reference, widest};
 use crate::legend::{self, Key};
 use crate::palette::{self, TEXT};
@@ -119,7 +119,10 @@ impl Bars {
 
     /// Draws the chart.
     pub fn render(&self) -> Svg {
-        let mut canvas = Canvas::new(&self.heading);
+        self.heading.render(|canvas| self.draw(canvas))
+    }
+
+    fn draw(&self, mut canvas: Canvas<'_>) -> Drawing {
         let categories = canvas.first(&self.categories, MOST_CATEGORIES, "categories");
         let series = canvas.first(&self.series, palette::DISTINCT, "series");
         let bars = self.bars(categories.len(), series);
@@ -167,7 +170,11 @@ impl Bars {
             let row = (abreast * 17.0 + 7.0).min(1300.0 / categories.len() as f64);
             let height = (row * categories.len() as f64).max(48.0);
             let mut plan = Plan::new(
-                self.axis.scale((low, high), 6, Ends::Round),
+                self.axis.scale(
+                    (low, high),
+                    (canvas.width / 100.0).min(6.0) as usize,
+                    Ends::Round,
+                ),
                 slots.reversed(),
                 height,
             );

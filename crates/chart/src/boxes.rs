@@ -1,7 +1,7 @@
 //! Box plots.
 
 use crate::axis::{Axis, Ends, Scale};
-use crate::canvas::{Canvas, Heading, Px, Svg, rectangle, segment, whisker};
+use crate::canvas::{Canvas, Drawing, Heading, Px, Svg, rectangle, segment, whisker};
 use crate::frame::{Frame, Plan, Reference};
 use crate::palette::{self, TEXT};
 use crate::{heading_setters, thin};
@@ -113,7 +113,10 @@ impl BoxPlot {
 
     /// Draws the chart.
     pub fn render(&self) -> Svg {
-        let mut canvas = Canvas::new(&self.heading);
+        self.heading.render(|canvas| self.draw(canvas))
+    }
+
+    fn draw(&self, mut canvas: Canvas<'_>) -> Drawing {
         let boxes = canvas.first(&self.boxes, MOST_BOXES, "groups");
         let values = boxes
             .iter()

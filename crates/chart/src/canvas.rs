@@ -15,12 +15,25 @@ pub(crate) const FONT: f64 = 12.0;
 /// The height of a line of ordinary text.
 pub(crate) const LINE: f64 = 15.0;
 
+/// A chart that is wider than this takes a whole row of a page.
+const WIDEST_HALF_ROW: u32 = 760;
+/// For a sheet of A4 and for a phone: the widest chart that will do as it is, and the width at which
+/// a wider one is drawn again. Shrinking it would make its text too small to read.
+const REDRAWN: [(u32, u32); 2] = [(WIDEST_HALF_ROW, 660), (400, 340)];
+
 /// A finished chart: a whole SVG document, which also stands inline in HTML.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Svg {
     title: String,
-    width: u32,
-    text: String,
+    /// The chart at the width that was asked for, then at the narrower ones that a page may need.
+    pub(crate) drawings: Vec<Drawing>,
+}
+
+/// A chart at one width.
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) struct Drawing {
+    pub(crate) width: u32,
+    pub(crate) text: String,
 }
 
 impl Svg {
@@ -31,17 +44,17 @@ impl Svg {
 
     /// The document.
     pub fn as_str(&self) -> &str {
-        &self.text
+        &self.drawings[0].text
     }
 
     pub(crate) fn is_wide(&self) -> bool {
-        self.width > 760
+        self.drawings[0].width > WIDEST_HALF_ROW
     }
 }
 
 impl fmt::Display for Svg {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.text)
+        f.write_str(self.as_str())
     }
 }
 
@@ -56,13 +69,13 @@ impl fmt::Debug for Svg {
 /// So that `std::fs::write(path, svg)` works.
 impl AsRef<[u8]> for Svg {
     fn as_ref(&self) -> &[u8] {
-        self.text.as_bytes()
+        self.as_str().as_bytes()
     }
 }
 
 impl From<Svg> for String {
-    fn from(svg: Svg) -> Self {
-        svg.text
+    fn from(mut svg: Svg) -> Self {
+        svg.drawings.swap_remove(0).text
     }
 }
 
@@ -82,7 +95,7 @@ pub(crate) struct Heading {
     pub(crate) title: String,
     pub(crate) subtitle: String,
     pub(crate) empty_message: String,
-    pub(crate) width: f64,
+    pub(crate) width: u32,
 }
 
 impl Heading {
@@ -91,14 +104,26 @@ impl Heading {
             title: title.into(),
             subtitle: String::new(),
             empty_message: "No data".to_owned(),
-            width: 600.0,
+            width: 600,
         }
     }
 
     pub(crate) fn wide(title: impl Into<String>) -> Self {
         Self {
-            width: 1000.0,
+            width: 1000,
             ..Self::new(title)
+        }
+    }
+
+    /// The chart that `draw` makes on a canvas of each width.
+    pub(crate) fn render(&self, draw: impl Fn(Canvas<'_>) -> Drawing) -> Svg {
+        let narrower = REDRAWN.iter().filter(|(widest, _)| self.width > *widest);
+        let widths = [self.width]
+            .into_iter()
+            .chain(narrower.map(|(_, width)| *width));
+        Svg {
+            title: self.title.clone(),
+            drawings: widths.map(|width| draw(Canvas::new(self, width))).collect(),
         }
     }
 }
@@ -122,16 +147,16 @@ pub(crate) struct Canvas<'a> {
 
 impl<'a> Canvas<'a> {
     /// A canvas with the title and subtitle drawn.
-    pub(crate) fn new(heading: &'a Heading) -> Self {
+    fn new(heading: &'a Heading, width: u32) -> Self {
         let mut canvas = Self {
             heading,
             body: String::new(),
-            width: heading.width,
+            width: width.into(),
             cursor: MARGIN - 4.0,
             notes: Vec::new(),
         };
         // Bold type is wider, so the title is measured as a larger size.
-        for line in text::wrap(&heading.title, 16.8, canvas.room(), 2) {
+        for line in text::wrap(&heading.title, 16.8, canvas.room(), 4) {
             canvas.cursor += 19.0;
             put!(
                 canvas.body,
@@ -152,7 +177,7 @@ impl<'a> Canvas<'a> {
     }
 
     fn paragraph(&mut self, words: &str) {
-        for line in text::wrap(words, FONT, self.room(), 3) {
+        for line in text::wrap(words, FONT, self.room(), 8) {
             self.cursor += LINE;
             self.text((MARGIN, self.cursor), Anchor::Start, MUTED, &line);
         }
@@ -198,9 +223,14 @@ impl<'a> Canvas<'a> {
         }
     }
 
+    /// Paper and phones have no pointer, so a chart that is redrawn for them is kept small.
+    pub(crate) fn has_tips(&self) -> bool {
+        self.width == f64::from(self.heading.width)
+    }
+
     /// Draws something that shows `tip` under the pointer.
     pub(crate) fn with_tip(&mut self, tip: &str, draw: impl FnOnce(&mut Self)) {
-        if tip.is_empty() {
+        if tip.is_empty() || !self.has_tips() {
             return draw(self);
         }
         let tip = text::shorten(tip, FONT, 800.0);
@@ -224,7 +254,7 @@ impl<'a> Canvas<'a> {
     }
 
     /// Ends a chart that has nothing to show.
-    pub(crate) fn finish_empty(mut self) -> Svg {
+    pub(crate) fn finish_empty(mut self) -> Drawing {
         let top = self.cursor;
         self.cursor += 110.0;
         self.stroke(
@@ -242,7 +272,7 @@ impl<'a> Canvas<'a> {
         self.finish()
     }
 
-    pub(crate) fn finish(mut self) -> Svg {
+    pub(crate) fn finish(mut self) -> Drawing {
         let notes = self.notes.join(" ");
         self.cursor += 3.0;
         self.paragraph(&notes);
@@ -257,8 +287,7 @@ impl<'a> Canvas<'a> {
             escaped(&label),
             self.body
         );
-        Svg {
-            title: self.heading.title.clone(),
+        Drawing {
             width: width as u32,
             text,
         }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use gridloom_text::units::format_count;
 
 use crate::axis::{Axis, Ends, Scale};
-use crate::canvas::{Anchor, Canvas, FONT, Heading, Svg, rectangle};
+use crate::canvas::{Anchor, Canvas, Drawing, FONT, Heading, Svg, rectangle};
 use crate::frame::{Frame, Plan};
 use crate::legend::{self, Key};
 use crate::raster::Raster;
@@ -134,7 +134,10 @@ impl Gantt {
 
     /// Draws the chart.
     pub fn render(&self) -> Svg {
-        let mut canvas = Canvas::new(&self.heading);
+        self.heading.render(|canvas| self.draw(canvas))
+    }
+
+    fn draw(&self, mut canvas: Canvas<'_>) -> Drawing {
         let (rows, y, height) = match &self.rows {
             Rows::Lanes(names) => {
                 let height = (names.len() as f64 * 26.0)
@@ -184,16 +187,21 @@ impl Gantt {
         spans.retain(|span| span.end >= x.low && span.start <= x.high);
         let frame = Plan::new(x, y, height).draw(&mut canvas);
         if spans.len() <= MOST_SPANS {
-            spans
-                .iter()
-                .for_each(|span| self.draw_span(&mut canvas, &frame, span));
+            let mut plain = [const { String::new() }; palette::DISTINCT];
+            for span in spans {
+                self.draw_span(&mut canvas, &frame, span, &mut plain);
+            }
+            for (group, path) in plain.iter().enumerate() {
+                canvas.fill(path, palette::colour(group), 0.9);
+            }
         } else {
             shade(&mut canvas, &frame, &spans, rows);
         }
         canvas.finish()
     }
 
-    fn draw_span(&self, canvas: &mut Canvas<'_>, frame: &Frame, span: &Span) {
+    /// A bar that shows no label joins the path of its colour in `plain`, which takes fewer bytes.
+    fn draw_span(&self, canvas: &mut Canvas<'_>, frame: &Frame, span: &Span, plain: &mut [String]) {
         let ((left, top), (right, bottom)) = corners(frame, span);
         // A hairline of white tells neighbours apart.
         let gap = |length: f64| if length > 3.0 { 0.4 } else { 0.0 };
@@ -207,14 +215,14 @@ impl Gantt {
         );
         let (top, bottom) = (top + inset, (bottom - inset).max(top + 0.4));
         let group = span.group.unwrap_or(0) % palette::DISTINCT;
+        let outline = rectangle((left, top), (right, bottom));
+        let fits = bottom - top >= 14.0 && text::width(&span.label, FONT) + 6.0 < right - left;
+        if span.label.is_empty() || !(fits || canvas.has_tips()) {
+            return plain[group].push_str(&outline);
+        }
         canvas.with_tip(&span.label, |canvas| {
-            canvas.fill(
-                &rectangle((left, top), (right, bottom)),
-                palette::colour(group),
-                0.9,
-            );
-            let fits = bottom - top >= 14.0 && text::width(&span.label, FONT) + 6.0 < right - left;
-            if fits && !span.label.is_empty() {
+            canvas.fill(&outline, palette::colour(group), 0.9);
+            if fits {
                 let centre = (left.midpoint(right), top.midpoint(bottom) + 4.0);
                 canvas.text(centre, Anchor::Middle, palette::text_on(group), &span.label);
             }
@@ -239,7 +247,7 @@ fn shade(canvas: &mut Canvas<'_>, frame: &Frame, spans: &[&Span], rows: usize) {
     let mut raster = Raster::new(
         (left, top),
         (right - left, bottom - top),
-        450,
+        (canvas.width * 0.45).min(450.0) as usize,
         rows.min(128),
     );
     for span in spans {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::canvas::{Anchor, Canvas, FONT, Heading, MARGIN, Px, Svg, rectangle, segment};
+use crate::canvas::{Anchor, Canvas, Drawing, FONT, Heading, MARGIN, Px, Svg, rectangle, segment};
 use crate::layout::Layout;
 use crate::legend::{self, Key};
 use crate::markup::put;
@@ -168,7 +168,10 @@ impl Graph {
 
     /// Draws the chart.
     pub fn render(&self) -> Svg {
-        let mut canvas = Canvas::new(&self.heading);
+        self.heading.render(|canvas| self.draw(canvas))
+    }
+
+    fn draw(&self, mut canvas: Canvas<'_>) -> Drawing {
         let nodes = canvas.first(&self.nodes, MOST_NODES, "nodes");
         if nodes.is_empty() {
             return canvas.finish_empty();

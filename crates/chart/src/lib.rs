@@ -29,7 +29,7 @@ pub use boxes::{BoxPlot, Quartiles};
 pub use canvas::Svg;
 pub use gantt::{Gantt, Span};
 pub use graph::{Edge, Graph, Node, Shape};
-pub use page::{Page, Table};
+pub use page::{Page, Provenance, Table};
 pub use plot::Plot;
 pub use series::Series;
 
@@ -47,7 +47,7 @@ macro_rules! heading_setters {
         /// of a page.
         #[must_use]
         pub fn with_width(mut self, width: u32) -> Self {
-            self.heading.width = f64::from(width.clamp(320, 2000));
+            self.heading.width = width.clamp(320, 2000);
             self
         }
 

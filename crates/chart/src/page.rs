@@ -1,7 +1,10 @@
 //! One self-contained HTML page.
 
+mod breakpoints;
+mod provenance;
 mod table;
 
+pub use provenance::Provenance;
 pub use table::Table;
 
 use crate::Svg;
@@ -30,7 +33,8 @@ struct KeyFigure {
 ///
 /// The answer, the key figures and the warnings come first, whenever they are added. Everything
 /// else follows in the order it is added, and charts in a row sit two abreast. All text is
-/// escaped.
+/// escaped. The page fits a phone and a sheet of A4: charts are redrawn for them, and a table that
+/// is too wide shows each row as a card.
 #[derive(Debug, Clone)]
 pub struct Page {
     title: String,
@@ -39,6 +43,7 @@ pub struct Page {
     figures: Vec<KeyFigure>,
     warnings: Vec<String>,
     blocks: Vec<Block>,
+    provenance: Provenance,
 }
 
 impl Page {
@@ -51,6 +56,7 @@ impl Page {
             figures: Vec::new(),
             warnings: Vec::new(),
             blocks: Vec::new(),
+            provenance: Provenance::new(),
         }
     }
 
@@ -58,6 +64,14 @@ impl Page {
     #[must_use]
     pub fn with_subtitle(mut self, subtitle: impl Into<String>) -> Self {
         self.subtitle = subtitle.into();
+        self
+    }
+
+    /// Adds to what the page says of its own making. The inputs and filters stand under the title,
+    /// and the whole is the last section.
+    #[must_use]
+    pub fn with_provenance(mut self, provenance: Provenance) -> Self {
+        self.provenance.merge(provenance);
         self
     }
 
@@ -159,8 +173,9 @@ impl Page {
              <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
              <meta http-equiv=\"Content-Security-Policy\" \
              content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
-             <title>{}</title>\n<style>\n{STYLE}</style>\n</head>\n<body>\n",
-            escaped(&self.title)
+             <title>{}</title>\n<style>\n{STYLE}{}</style>\n</head>\n<body>\n",
+            escaped(&self.title),
+            breakpoints::style(&self.blocks)
         );
         self.write_header(&mut html);
         html.push_str("<main>\n");
@@ -175,6 +190,7 @@ impl Page {
             run.iter().for_each(|block| block.write(&mut html));
             html.push_str(close);
         }
+        self.provenance.write_section(&mut html);
         let version = env!("CARGO_PKG_VERSION");
         put!(
             html,
@@ -187,6 +203,7 @@ impl Page {
         html.push_str("<header>\n");
         element(html, "h1", "title", &self.title);
         element(html, "p", "subtitle", &self.subtitle);
+        self.provenance.write_summary(html);
         element(html, "p", "answer", &self.answer);
         if !self.figures.is_empty() {
             html.push_str("<dl class=\"figures\">\n");
@@ -220,7 +237,9 @@ impl Block {
             }
             Self::Chart(chart) => {
                 let class = if chart.is_wide() { "wide" } else { "narrow" };
-                put!(*html, "<figure class=\"{class}\">{chart}</figure>\n");
+                put!(*html, "<figure class=\"{class}\">");
+                html.extend(chart.drawings.iter().map(|drawing| drawing.text.as_str()));
+                html.push_str("</figure>\n");
             }
             Self::Table(table) => table.write(html),
         }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use gridloom_text::units::format_count;
 
 use crate::axis::{Axis, Ends};
-use crate::canvas::{Canvas, Heading, Svg};
+use crate::canvas::{Canvas, Drawing, Heading, Svg};
 use crate::frame::{Plan, Reference};
 use crate::series::{Painter, Series};
 use crate::{heading_setters, histogram, legend, palette};
@@ -100,7 +100,10 @@ impl Plot {
 
     /// Draws the chart.
     pub fn render(&self) -> Svg {
-        let mut canvas = Canvas::new(&self.heading);
+        self.heading.render(|canvas| self.draw(canvas))
+    }
+
+    fn draw(&self, mut canvas: Canvas<'_>) -> Drawing {
         let series = self.binned(canvas.first(&self.series, MOST_SERIES, "series"));
         match series
             .iter()
@@ -114,7 +117,7 @@ impl Plot {
                 format_count(hidden as u64)
             )),
         }
-        let Some(plan) = self.plan(&series) else {
+        let Some(plan) = self.plan(&series, canvas.width) else {
             return canvas.finish_empty();
         };
         legend::draw(
@@ -168,7 +171,7 @@ impl Plot {
     }
 
     /// `None` if there is nothing to draw.
-    fn plan(&self, series: &[Series]) -> Option<Plan<'_>> {
+    fn plan(&self, series: &[Series], width: f64) -> Option<Plan<'_>> {
         let drawn = |point: &(f64, f64)| self.x.admits(point.0) && self.y.admits(point.1);
         let reach = || series.iter().flat_map(Series::reach).filter(drawn);
         reach().next()?;
@@ -194,7 +197,7 @@ impl Plot {
         let roomy = !self.x_references.is_empty() || series.iter().any(Series::has_markers);
         let x = self.x.scale(
             x,
-            (self.heading.width / 66.0) as usize,
+            (width / 66.0) as usize,
             if roomy { Ends::Padded } else { Ends::Tight },
         );
         let y = self

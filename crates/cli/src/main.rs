@@ -2,6 +2,7 @@
 
 mod commands;
 mod flags;
+mod report;
 #[cfg(unix)]
 mod signals;
 mod ui;

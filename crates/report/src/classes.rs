@@ -21,6 +21,9 @@ use gridloom_workload::classes::{Classification, Fit, FoundClass, RateMethod};
 use crate::chart::{Axis, Bars, Plot, Series, Svg};
 use crate::{Page, Table};
 
+/// Two loads agree if one is no more than this many times the other.
+const SAME_LOAD: f64 = 1.15;
+
 /// The variance left within classes against their number, with the knee marked.
 pub fn fit_curve(found: &Classification) -> Svg {
     let point = |fit: &Fit| (fit.classes as f64, fit.unexplained_pct);
@@ -96,7 +99,10 @@ pub fn arrivals_by_hour(found: &Classification) -> Svg {
         x,
         Axis::count("Jobs in that hour").with_zero(),
     )
-    .with_subtitle(format!("Over the whole log; the peak is {}", found.peak))
+    .with_subtitle(format!(
+        "All days together; the peak hours are {}",
+        found.peak
+    ))
     .with_all_series(found.classes.iter().map(series))
     .render()
 }
@@ -125,19 +131,26 @@ pub fn page(found: &Classification) -> Page {
         .find(|fit| fit.classes == count)
         .map_or(0.0, |fit| fit.unexplained_pct);
     let rates = match found.rate_method {
-        RateMethod::Count => "the peak arrivals divided by the peak hours that the log spans",
+        RateMethod::Count => "the peak arrivals divided by the peak hours that the jobs span",
         _ => "one over the mean gap between arrivals within a day's peak",
+    };
+    let ratio = found.offered_load_nodes / found.measured_load_nodes;
+    let fit = match ratio.max(ratio.recip()) > SAME_LOAD {
+        true => {
+            "The classes do not reproduce that load, so do not size a pool from them as they are."
+        }
+        false => "The classes offer about the same.",
     };
     let page = Page::new("Job classes")
         .with_subtitle(grouped)
         .with_answer(format!(
-            "{classes} these jobs, with an offered load of {} in the hours {}{days}.",
-            load(found.offered_load_nodes),
+            "{classes} these jobs, which offer a load of {} in the hours {}{days}. {fit}",
+            load(found.measured_load_nodes),
             found.peak
         ))
-        .with_detailed_key_figure("Classes", count.to_string(), format!("the knee is at {}", found.knee))
+        .with_detailed_key_figure("Classes", count.to_string(), format!("the fit levels off at {}", found.knee))
         .with_key_figure("Variance explained", format_percent(100.0 - left, 3))
-        .with_detailed_key_figure("Offered load", load(found.offered_load_nodes), format!("the log's own: {}", load(found.measured_load_nodes)))
+        .with_detailed_key_figure("Load of the jobs", load(found.measured_load_nodes), format!("the classes offer {}", load(found.offered_load_nodes)))
         .with_detailed_key_figure("Jobs", format_count(found.read - found.skipped), format!("of {} read", format_count(found.read)))
         .with_section("The classes")
         .with_table(table(found))

@@ -15,7 +15,7 @@ pub mod study;
 #[cfg(feature = "trace")]
 pub mod trace;
 
-pub use gridloom_chart::{Page, Table, layout};
+pub use gridloom_chart::{Page, Provenance, Table, layout};
 
 /// The charts of [`gridloom_chart`], which draws any series.
 pub mod chart {

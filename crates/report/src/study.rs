@@ -22,7 +22,7 @@ use gridloom_study::{Metric, Problem, Results, Row, SweepSummary};
 
 pub use charts::{classes, differences, means};
 
-use crate::{Page, Table};
+use crate::{Page, Provenance, Table};
 use charts::capitalised;
 
 /// A page must stay small enough to open and to read. The CSV has the rest.
@@ -111,7 +111,7 @@ pub fn page(results: &Results) -> Page {
             .with_section("Runs that are not in the results")
             .with_table(table);
     }
-    origin_section(page, results)
+    page.with_provenance(provenance(results))
 }
 
 fn sweep_section(page: Page, results: &Results, sweep: &SweepSummary) -> Page {
@@ -137,6 +137,9 @@ fn sweep_section(page: Page, results: &Results, sweep: &SweepSummary) -> Page {
             .with_charts(classes(results, sweep, lead))
             .with_table(single_table(results, sweep));
     }
+    if results.rows_of(sweep).any(Row::rejected_most) {
+        page = page.with_note("The charts leave out the combinations that rejected most of their jobs. The table has them.");
+    }
     metrics.truncate(MOST_METRICS);
     let page = page
         .with_charts(means(results, sweep, lead))
@@ -146,7 +149,7 @@ fn sweep_section(page: Page, results: &Results, sweep: &SweepSummary) -> Page {
             metrics[1..]
                 .iter()
                 .take(3)
-                .flat_map(|&metric| means(results, sweep, metric).into_iter().take(2)),
+                .flat_map(|&metric| charts::first_means(results, sweep, metric, 2)),
         )
         .with_table(table(results, sweep, &metrics));
     if results.rows_of(sweep).any(|row| {
@@ -155,7 +158,7 @@ fn sweep_section(page: Page, results: &Results, sweep: &SweepSummary) -> Page {
             .is_some_and(|it| it.estimate.low.is_some())
     }) {
         return page
-            .with_note("Differences are paired by seed. * marks those whose interval excludes 0.");
+            .with_note("A difference is taken between runs with the same seed, and * marks one that is too large to be chance.");
     }
     page
 }
@@ -175,27 +178,16 @@ fn table(results: &Results, sweep: &SweepSummary, metrics: &[Metric<'_>]) -> Tab
     Table::new(grid.header.iter().map(|name| capitalised(name))).with_rows(grid.rows)
 }
 
-fn origin_section(page: Page, results: &Results) -> Page {
+fn provenance(results: &Results) -> Provenance {
     let inputs: BTreeSet<_> = results.runs.iter().flat_map(|run| &run.inputs).collect();
-    let versions: BTreeSet<_> = results
-        .runs
-        .iter()
-        .map(|run| run.gridloom_version.as_str())
-        .collect();
-    if versions.is_empty() {
-        return page;
-    }
-    let page = page
-        .with_section("What made these results")
-        .with_text(format!(
-            "Gridloom {}.",
-            Vec::from_iter(versions).join(" and ")
-        ));
-    if inputs.is_empty() {
-        return page;
-    }
-    let rows = inputs
-        .into_iter()
-        .map(|(name, hash)| [name.clone(), format!("sha256:{hash}")]);
-    page.with_table(Table::new(["Input", "Hash"]).with_rows(rows))
+    // A sweep's settings are hashed as an input too, and that hash tells a reader nothing.
+    let is_settings = |name: &str| name == "settings" || name.starts_with("settings of ");
+    let inputs = inputs.into_iter().filter(|(name, _)| !is_settings(name));
+    let with_input =
+        |all: Provenance, (name, hash)| all.with_input(name, format!("SHA-256 {hash}"));
+    let seeds = results.simulations.iter().map(|sweep| sweep.seed);
+    seeds.fold(
+        inputs.fold(Provenance::new(), with_input),
+        Provenance::with_seed,
+    )
 }

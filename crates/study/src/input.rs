@@ -55,10 +55,6 @@ impl Input {
         &self.sha256
     }
 
-    pub(crate) fn path(&self) -> Option<&Path> {
-        self.file.as_ref().map(|(path, _)| path.as_path())
-    }
-
     pub(crate) fn has_changed(&self) -> bool {
         self.file.as_ref().is_some_and(|(path, before)| {
             stamp(path).ok() != Some(*before) && hash_file(path).ok().as_ref() != Some(&self.sha256)

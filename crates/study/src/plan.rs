@@ -104,15 +104,6 @@ impl Plan {
         (0..self.run_count()).map(|index| self.run(index))
     }
 
-    /// The files that its runs depend on.
-    pub fn input_files(&self) -> impl Iterator<Item = &std::path::Path> {
-        let inputs = self.sweeps.iter().flat_map(|sweep| {
-            let levels = sweep.factors.iter().flat_map(|factor| &factor.levels);
-            levels.flat_map(|level| &level.inputs).chain(&sweep.inputs)
-        });
-        inputs.filter_map(Input::path)
-    }
-
     pub(crate) fn run(&self, index: usize) -> Run<'_> {
         let sweep_index = self.starts.partition_point(|&start| start <= index) - 1;
         let sweep = &self.sweeps[sweep_index];

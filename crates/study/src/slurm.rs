@@ -3,6 +3,8 @@
 use std::ffi::OsStr;
 use std::fmt::Write;
 
+use gridloom_text::quote_for_shell;
+
 use crate::{Error, Plan};
 
 /// A script for `sbatch` that runs one shard of a plan in each task of a job array.
@@ -118,13 +120,6 @@ fn job_name(name: &str) -> String {
     name
 }
 
-fn is_plain(word: &str) -> bool {
-    !word.is_empty()
-        && word
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "-_./:,+%@".contains(c))
-}
-
 fn directive(name: &str, value: &str) -> Result<String, Error> {
     let name = name.trim_start_matches('-');
     let refuse = |why: &str| Err(Error::Setting(format!("the Slurm option {name:?} {why}")));
@@ -140,7 +135,7 @@ fn directive(name: &str, value: &str) -> Result<String, Error> {
     }
     Ok(match value {
         "" => format!("#SBATCH --{name}\n"),
-        _ if is_plain(value) => format!("#SBATCH --{name}={value}\n"),
+        _ if quote_for_shell(value) == value => format!("#SBATCH --{name}={value}\n"),
         _ => format!("#SBATCH --{name}=\"{value}\"\n"),
     })
 }
@@ -152,7 +147,6 @@ fn quote(word: &OsStr) -> Result<String, Error> {
         None => Err(Error::Setting(format!(
             "a Slurm script cannot hold the name {word:?}; rename it"
         ))),
-        Some(word) if is_plain(word) => Ok(word.to_owned()),
-        Some(word) => Ok(format!("'{}'", word.replace('\'', r"'\''"))),
+        Some(word) => Ok(quote_for_shell(word).into_owned()),
     }
 }

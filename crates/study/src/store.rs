@@ -9,6 +9,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
+use gridloom_text::output::OutputFile;
 use serde::{Deserialize, Serialize};
 
 use crate::error::too_new;
@@ -106,24 +107,21 @@ impl Store {
     }
 
     pub(crate) fn write(&self, record: &Record) -> Result<(), Error> {
-        let Some(folder) = self.folders.first() else {
+        if self.folders.is_empty() {
             return Ok(());
-        };
+        }
         let path = self.path(
             0,
             &which_run(&record.id),
             &origin(record.seed, &record.inputs),
         );
         let write = || -> io::Result<()> {
-            // Made this way, the file has the user's usual permissions, as a shared folder needs.
-            let mut file = tempfile::Builder::new()
-                .prefix(".unfinished")
-                .make_in(folder, |path| File::create_new(path))?;
+            // The checksum catches what a power cut leaves, so there is no need to wait for the disk.
+            let mut file = OutputFile::create(&path)?.with_sync(false);
             file.write_all(encode(record)?.as_bytes())?;
-            file.persist(&path)?;
-            Ok(())
+            file.commit()
         };
-        write().map_err(Error::io(&path))
+        write().map_err(Error::io(&self.folders[0]))
     }
 
     fn path(&self, folder: usize, which: &str, origin: &str) -> PathBuf {

@@ -40,6 +40,20 @@ pub(crate) fn replacement(character: char) -> Option<&'static str> {
     }
 }
 
+/// `word` as one word of a POSIX shell.
+///
+/// ```
+/// assert_eq!(gridloom_text::quote_for_shell("a.swf"), "a.swf");
+/// assert_eq!(gridloom_text::quote_for_shell("it's"), r"'it'\''s'");
+/// ```
+pub fn quote_for_shell(word: &str) -> Cow<'_, str> {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_./:,+%@".contains(c);
+    match !word.is_empty() && word.chars().all(is_plain) {
+        true => Cow::Borrowed(word),
+        false => Cow::Owned(format!("'{}'", word.replace('\'', r"'\''"))),
+    }
+}
+
 /// The start of `text`, fit for a message: short, and with invisible characters spelt out.
 pub fn excerpt(text: &str) -> String {
     const LONGEST: usize = 80;

@@ -15,5 +15,5 @@ pub mod units;
 pub mod xml;
 
 pub use encoding::{Decoder, decode, read_to_string};
-pub use escape::{escape_markup, excerpt};
+pub use escape::{escape_markup, excerpt, quote_for_shell};
 pub use names::fold_name;

@@ -4,9 +4,16 @@ use gridloom_text::units::format_count;
 
 use super::element;
 use crate::markup::{escaped, put};
+use crate::text;
 
 const MOST_ROWS: usize = 500;
 const MOST_CELL_BYTES: usize = 400;
+/// A table that needs no more pixels than this fits any screen as it is.
+const ALWAYS_FITS: u32 = 200;
+/// A word or a figure of more pixels than this may be broken anywhere.
+const LONGEST_UNBROKEN: f64 = 130.0;
+/// The size of a narrow table's text, with an allowance for bold type and other fonts.
+const NARROW_FONT: f64 = 12.0 * 1.1;
 
 /// Rows of text under a header. Columns of figures align to the right by themselves.
 ///
@@ -103,29 +110,60 @@ impl Table {
             > 0
     }
 
-    pub(super) fn write(&self, html: &mut String) {
-        let columns = self
-            .rows
-            .iter()
-            .map(|(cells, _)| cells.len())
-            .fold(self.header.len(), usize::max);
-        let class = |column| {
-            if column > 0 && self.holds_figures(column) {
-                " class=\"n\""
-            } else {
-                ""
-            }
+    /// Whether each column is aligned as figures.
+    fn columns(&self) -> Vec<bool> {
+        let lengths = self.rows.iter().map(|(cells, _)| cells.len());
+        let count = lengths.fold(self.header.len(), usize::max);
+        (0..count)
+            .map(|column| column > 0 && self.holds_figures(column))
+            .collect()
+    }
+
+    /// The pixels that its columns need side by side, unless any screen has them.
+    pub(super) fn least_width(&self) -> Option<u32> {
+        let width = |(column, figures): (usize, bool)| {
+            let cells = self.rows().filter_map(|cells| cells.get(column));
+            let name = self
+                .header
+                .get(column)
+                .map_or(0.0, |name| unbroken(name, false));
+            let cells = cells.map(|cell| unbroken(cell, figures).min(LONGEST_UNBROKEN));
+            cells.fold(name, f64::max) + 10.0
         };
-        let classes: Vec<&str> = (0..columns).map(class).collect();
+        let total: f64 = self.columns().into_iter().enumerate().map(width).sum();
+        Some((total as u32).next_multiple_of(20)).filter(|&width| width > ALWAYS_FITS)
+    }
+
+    pub(super) fn write(&self, html: &mut String) {
+        let (columns, least_width) = (self.columns(), self.least_width());
         let write_cells = |html: &mut String, tag: &str, cells: &[String]| {
-            for (column, class) in classes.iter().enumerate() {
+            for (column, &figures) in columns.iter().enumerate() {
                 let cell = cells.get(column).map_or("", String::as_str);
-                put!(*html, "<{tag}{class}>{}</{tag}>", escaped(cell));
+                let class = match (
+                    figures,
+                    unbroken(cell, figures) > LONGEST_UNBROKEN && tag == "td",
+                ) {
+                    (true, true) => " class=\"n long\"",
+                    (true, false) => " class=\"n\"",
+                    (false, true) => " class=\"long\"",
+                    (false, false) => "",
+                };
+                put!(*html, "<{tag}{class}");
+                if let Some(name) = self.header.get(column)
+                    && least_width.is_some()
+                    && tag == "td"
+                {
+                    put!(*html, " data-label=\"{}\"", escaped(name));
+                }
+                put!(*html, ">{}</{tag}>", escaped(cell));
             }
         };
         html.push_str("<div class=\"table\">");
         element(html, "h3", "caption", &self.title);
-        html.push_str("<table>\n");
+        match least_width {
+            Some(width) => put!(*html, "<table class=\"fits{width}\">\n"),
+            None => html.push_str("<table>\n"),
+        }
         if self.header.iter().any(|name| !name.is_empty()) {
             html.push_str("<thead><tr>");
             write_cells(html, "th", &self.header);
@@ -155,6 +193,14 @@ impl Table {
         }
         html.push_str("</div>\n");
     }
+}
+
+/// The width of the widest part of `cell` that stays on one line.
+fn unbroken(cell: &str, is_figure: bool) -> f64 {
+    let parts = cell.split(|c| c == ' ' && !is_figure);
+    parts
+        .map(|part| text::width(part, NARROW_FONT))
+        .fold(0.0, f64::max)
 }
 
 fn clipped(mut cell: String) -> String {

@@ -84,7 +84,7 @@ pub(crate) fn run(args: Args, ui: &Ui) -> anyhow::Result<()> {
         output::write(path, write_timeline(&run.timeline, Vec::new())?)?;
     }
     if let (Some(path), Some(schedule)) = (&args.report, &schedule) {
-        output::write(path, page(&run, schedule).render())?;
+        output::write(path, crate::report::render(page(&run, schedule)))?;
     }
     ui.warn(&run.warnings);
     ui.result(&run, || text::describe(&run))

@@ -81,7 +81,7 @@ pub(crate) fn run(args: Args, ui: &Ui) -> anyhow::Result<()> {
     drop(planner);
 
     if let (Some(path), Some(what_ifs)) = (&args.report, &what_ifs) {
-        output::write(path, page(&answer, what_ifs).render())?;
+        output::write(path, crate::report::render(page(&answer, what_ifs)))?;
     }
     ui.warn(&answer.warnings);
     let what_ifs = what_ifs.as_ref().filter(|_| args.what_if);

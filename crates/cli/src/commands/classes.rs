@@ -20,7 +20,7 @@ pub(crate) fn run(args: Args, ui: &Ui) -> anyhow::Result<()> {
         file.commit()?;
     }
     if let Some(path) = &args.report {
-        output::write(path, page(&found).render())?;
+        output::write(path, crate::report::render(page(&found)))?;
     }
     ui.result(&found, || text::describe(&found))
 }

@@ -58,7 +58,7 @@ pub(crate) fn run(args: Args, ui: &Ui) -> anyhow::Result<()> {
         let (title, shown) = (display_name(&args.model), runs.iter().zip(&timelines));
         let page = results_page(&title, &document.model, platform, shown)
             .with_subtitle(text::subtitle(args.trace.as_deref(), &runs[0]));
-        file.write_all(page.render().as_bytes())?;
+        file.write_all(crate::report::render(page).as_bytes())?;
         file.commit()?;
     }
     match &runs[..] {

@@ -8,7 +8,6 @@ use gridloom::report::latency::page;
 
 pub(crate) use args::Args;
 
-use crate::flags::display_name;
 use crate::ui::Ui;
 
 pub(crate) fn run(args: Args, ui: &Ui) -> anyhow::Result<()> {
@@ -16,8 +15,7 @@ pub(crate) fn run(args: Args, ui: &Ui) -> anyhow::Result<()> {
     let findings = args.scenario()?.run(&args.file)?;
     ui.warn(&findings.warnings);
     if let Some(path) = &args.report {
-        let page = page(&findings).with_subtitle(display_name(&args.file));
-        output::write(path, page.render())?;
+        output::write(path, crate::report::render(page(&findings)))?;
     }
     ui.result(&findings, || text::describe(&findings))
 }

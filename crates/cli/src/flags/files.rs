@@ -41,6 +41,7 @@ impl Files {
     /// of them goes to standard output.
     pub(crate) fn check(self, ui: &Ui) -> anyhow::Result<Ui> {
         self.0.check().map_err(usage_error)?;
+        crate::report::note_inputs(self.0.inputs());
         let to_stdout = self.0.uses_standard_output();
         if to_stdout && ui.wants_json() {
             return Err(usage_error(

@@ -196,7 +196,7 @@ impl Answer {
         let pool = format!("A pool of {}", self.size(nodes));
         let load = format_number(self.pool.offered_load_nodes.unwrap_or(0.0), 4);
         let horizon = self.horizon.map_or_else(
-            || "the whole trace".to_owned(),
+            || "the replayed jobs".to_owned(),
             |horizon| horizon.describe(),
         );
         let setting =

@@ -4,7 +4,7 @@ mod measures;
 mod workload;
 pub(super) mod xml;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use gridloom_batch::Rules;
@@ -16,7 +16,9 @@ use gridloom_workload::generate::Lublin;
 
 pub use workload::Workload;
 
-use super::kind::{Kind, Simulate, check_intensities, file_input, sweep_setters, with_intensities};
+use super::kind::{
+    Kind, Simulate, check_intensities, file_input, scaling, sweep_setters, with_intensities,
+};
 use super::settings::Settings;
 use super::{Error, Input, Level, Measures, Run, RunError, Simulation, Sweep};
 use crate::batch::{self, ClassLoad, Factory, Horizon, Scenario, Source, Trace, TraceFile};
@@ -194,6 +196,28 @@ impl Kind for BatchSweep {
 
     fn print(&self, xml: &mut Writer) {
         xml::print(xml, self);
+    }
+
+    fn input_paths(&self, folder: &Path) -> Vec<PathBuf> {
+        let files = self.workloads.iter().filter_map(|workload| match workload {
+            Workload::Trace(trace) => Some(&trace.file),
+            Workload::ClassFile { file, .. } => Some(file),
+            _ => None,
+        });
+        files.map(|file| folder.join(file)).collect()
+    }
+
+    fn filters(&self) -> Vec<String> {
+        let traces = self.workloads.iter().filter_map(|workload| match workload {
+            Workload::Trace(trace) => trace.describe_filters(),
+            _ => None,
+        });
+        let classes = self.class_intensities.iter();
+        let classes = classes.filter_map(|(class, values)| scaling(&class_factor(class), values));
+        traces
+            .chain(scaling("intensity", &self.intensities))
+            .chain(classes)
+            .collect()
     }
 
     fn validate(&self) -> Result<(), String> {

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use gridloom_random::Seed;
 use gridloom_study::xml;
-use gridloom_text::output;
+use gridloom_text::{files, output, read_to_string};
 
 use super::{Error, Outputs, Results, Simulation, file};
-use crate::files::{self, folder_of, way_between};
+use crate::files::{folder_of, way_between};
 
 /// One simulation or a suite, and the outputs wanted.
 #[derive(Debug, Clone, PartialEq)]
@@ -97,7 +97,9 @@ impl Study {
     /// If it cannot be read, or has faults.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let text = files::read_text(path, Self::MAX_BYTES).map_err(Error::io(path))?;
+        let text = files::open(path)
+            .and_then(|file| read_to_string(file, Self::MAX_BYTES))
+            .map_err(Error::io(path))?;
         let study = Self::parse(&text).map_err(|faults| faults.with_path(path))?;
         let folder = folder_of(path).join(&study.folder);
         Ok(study.with_folder(folder))
@@ -129,6 +131,20 @@ impl Study {
     /// If the file cannot be written.
     pub fn save(&self, path: impl AsRef<Path>) -> io::Result<()> {
         output::write(&path, self.as_seen_from(path.as_ref()).print())
+    }
+
+    /// The files that it reads, with those that its models name.
+    pub fn input_paths(&self) -> Vec<PathBuf> {
+        let kinds = self.simulations.iter().map(Simulation::kind);
+        kinds
+            .flat_map(|kind| kind.input_paths(&self.folder))
+            .collect()
+    }
+
+    /// What selects or scales its inputs, in words, such as `jobs.swf: first 500`.
+    pub fn filters(&self) -> Vec<String> {
+        let kinds = self.simulations.iter().map(Simulation::kind);
+        kinds.flat_map(|kind| kind.filters()).collect()
     }
 
     /// Where the command line stores the runs of the study in `file`: `a.xml` has `a.runs`.

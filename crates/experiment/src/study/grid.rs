@@ -15,7 +15,8 @@ use gridloom_text::xml::Writer;
 pub use policy::GridPolicy;
 
 use super::kind::{
-    Kind, Simulate, check_intensities, file_input, path_text, sweep_setters, with_intensities,
+    Kind, Simulate, check_intensities, file_input, model_paths, path_text, scaling, sweep_setters,
+    with_intensities,
 };
 use super::settings::Settings;
 use super::{Error, Level, Measures, Run, RunError, Simulation, Sweep, TraceInput};
@@ -167,6 +168,27 @@ impl Kind for GridSweep {
 
     fn print(&self, xml: &mut Writer) {
         xml::print(xml, self);
+    }
+
+    fn input_paths(&self, folder: &Path) -> Vec<PathBuf> {
+        let rules = self.policies.iter().filter_map(|policy| match policy {
+            GridPolicy::RuleFile(file) => Some(file),
+            GridPolicy::Factory(_) => None,
+        });
+        let traces = self.traces.iter().map(|trace| &trace.file);
+        let files = traces.chain(rules).map(|file| folder.join(file));
+        let models = self
+            .models
+            .iter()
+            .flat_map(|model| model_paths(folder.join(model)));
+        models.chain(files).collect()
+    }
+
+    fn filters(&self) -> Vec<String> {
+        let traces = self.traces.iter().filter_map(TraceInput::describe_filters);
+        traces
+            .chain(scaling("intensity", &self.intensities))
+            .collect()
     }
 
     fn validate(&self) -> Result<(), String> {

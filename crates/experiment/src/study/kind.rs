@@ -1,6 +1,6 @@
 //! What a study needs of each kind of sweep, and what those kinds have in common.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use gridloom_text::xml::Writer;
 
@@ -23,6 +23,12 @@ pub(super) trait Kind {
     /// The metrics that its runs give.
     fn metric_names(&self) -> Vec<&'static str>;
 
+    /// The files that it reads, with those that they name in turn.
+    fn input_paths(&self, folder: &Path) -> Vec<PathBuf>;
+
+    /// What selects or scales its inputs, in words.
+    fn filters(&self) -> Vec<String>;
+
     /// Checks all that can be checked without opening a file.
     fn validate(&self) -> Result<(), String>;
 
@@ -41,6 +47,14 @@ pub(super) fn path_text(path: &Path) -> String {
 
 pub(super) fn file_input(folder: &Path, file: &Path) -> Result<Input, Error> {
     Input::file(path_text(file), folder.join(file))
+}
+
+/// A model, and the files that it names. One that cannot be read is reported when it is prepared.
+#[cfg(feature = "model")]
+pub(super) fn model_paths(model: PathBuf) -> Vec<PathBuf> {
+    let document = model.is_file().then(|| crate::model::open(&model).ok());
+    let named = document.flatten().map(|document| document.named_files());
+    [vec![model], named.unwrap_or_default()].concat()
 }
 
 /// The setters of a sweep's `name` and `intensities`.
@@ -71,6 +85,12 @@ pub(super) fn check_intensities(intensities: &[f64]) -> Result<(), String> {
         Some(factor) => Err(format!("an intensity must be above 0, found {factor}")),
         None => Ok(()),
     }
+}
+
+/// Says how a factor scales the input, unless it is always 1.
+pub(super) fn scaling(factor: &str, values: &[f64]) -> Option<String> {
+    let is_scaled = values.iter().any(|&value| value != 1.0);
+    is_scaled.then(|| format!("{factor} {}", super::values::spaced(values)))
 }
 
 /// The factor is there even if it has one level, so that adding another keeps the stored runs.

@@ -3,10 +3,11 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use gridloom_text::files::{FileSet, is_standard_stream};
 use gridloom_text::output::OutputFile;
 
 use super::outputs::check_metric;
-use super::{Error, OutputKind, Plan, Results, Study};
+use super::{Error, OutputKind, Results, Study};
 use crate::files::folder_of;
 
 impl Study {
@@ -15,7 +16,7 @@ impl Study {
         self.outputs
             .files
             .iter()
-            .map(|(_, file)| match file == Path::new("-") {
+            .map(|(_, file)| match is_standard_stream(file) {
                 true => file.clone(),
                 false => self.folder.join(file),
             })
@@ -67,36 +68,17 @@ impl Study {
         for metric in &self.outputs.metrics {
             check_metric(metric, &self.simulations).map_err(Error::Setting)?;
         }
-        let paths: Vec<_> = self.output_paths().collect();
-        for (index, path) in paths.iter().enumerate() {
-            let shown = path.display();
-            if paths[..index].contains(path) {
-                return Err(Error::Setting(format!("two outputs are both {shown}")));
-            }
-            if !Path::new(".").join(folder_of(path)).is_dir() || path.is_dir() {
-                return Err(Error::Setting(format!(
-                    "cannot write {shown}: it is not a file in an existing folder"
-                )));
-            }
+        let is_writable =
+            |path: &PathBuf| Path::new(".").join(folder_of(path)).is_dir() && !path.is_dir();
+        if let Some(path) = self.output_paths().find(|path| !is_writable(path)) {
+            let path = path.display();
+            return Err(Error::Setting(format!(
+                "cannot write {path}: it is not a file in an existing folder"
+            )));
         }
-        Ok(())
-    }
-
-    pub(super) fn refuse_overwriting_inputs(&self, plan: &Plan) -> Result<(), Error> {
-        let outputs: Vec<_> = self
-            .output_paths()
-            .flat_map(|path| path.canonicalize())
-            .collect();
-        let is_output = |path: &&Path| {
-            path.canonicalize()
-                .is_ok_and(|path| outputs.contains(&path))
-        };
-        match plan.input_files().find(is_output) {
-            Some(input) => Err(Error::Setting(format!(
-                "an output would overwrite the input {}",
-                input.display()
-            ))),
-            None => Ok(()),
-        }
+        let files = FileSet::new()
+            .with_inputs(self.input_paths())
+            .with_outputs(self.output_paths());
+        files.check().map_err(Error::invalid)
     }
 }

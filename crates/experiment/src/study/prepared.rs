@@ -38,7 +38,6 @@ impl Study {
             simulators.insert(name, simulate);
         }
         let plan = Plan::new(&self.name, sweeps)?.with_confidence(self.confidence)?;
-        self.refuse_overwriting_inputs(&plan)?;
         Ok(Prepared {
             plan,
             simulators,

@@ -30,6 +30,12 @@ impl Settings {
         }
     }
 
+    /// Those that have one of these names, such as `since 1h, first 50`.
+    pub(super) fn describe(&self, names: &[&str]) -> String {
+        let wanted = self.0.iter().filter(|(name, _)| names.contains(name));
+        Vec::from_iter(wanted.map(|(name, value)| format!("{name} {value}"))).join(", ")
+    }
+
     /// Makes every run of `sweep` depend on them.
     pub(super) fn bind(&self, sweep: Sweep) -> Sweep {
         self.input("settings")

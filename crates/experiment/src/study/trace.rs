@@ -81,6 +81,19 @@ impl TraceInput {
         settings
     }
 
+    /// What selects its jobs, if anything does.
+    pub(super) fn describe_filters(&self) -> Option<String> {
+        let filters = self.settings().describe(&[
+            "since",
+            "until",
+            "first",
+            "partition",
+            "account",
+            "cluster",
+        ]);
+        (!filters.is_empty()).then(|| format!("{}: {filters}", self.level_name()))
+    }
+
     pub(super) fn options(&self) -> ReadOptions {
         let transform = self
             .since

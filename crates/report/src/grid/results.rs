@@ -4,7 +4,7 @@ use gridloom_experiment::grid::{Results, distinct_notes};
 use gridloom_model::{Model, Platform};
 
 use super::{Run, Timeline, page};
-use crate::Page;
+use crate::{Page, Provenance};
 
 /// The [`page`] of one scenario's runs under one or more policies, with their settings, warnings
 /// and notes. Each run comes with the timeline that watched it.
@@ -40,6 +40,9 @@ pub fn results_page<'a>(
             "The {} network, seed {}",
             first.network, first.seed
         ));
+        let policies = results.iter().map(|run| format!("policy {}", run.policy));
+        let provenance = Provenance::new().with_seed(first.seed);
+        page = page.with_provenance(policies.fold(provenance, Provenance::with_setting));
         page = first.warnings.iter().fold(page, Page::with_warning);
     }
     distinct_notes(results)

@@ -15,11 +15,27 @@ use crate::chart::{Axis, Bars, Plot, Series, Svg};
 const MOST_CHARTS: usize = 6;
 /// More series than this cannot be told apart.
 const MOST_SERIES: usize = 8;
+/// If one chart reaches this many times higher than its neighbour, their scale is logarithmic.
+const LOG_SCALE_RATIO: f64 = 20.0;
 
-/// The means of `metric` over all jobs, with their intervals. At most six charts.
+/// The means of `metric` over all jobs, with their intervals. At most six charts, which share
+/// one scale. Like the other charts, they leave out combinations that rejected most of their jobs.
 pub fn means(results: &Results, sweep: &SweepSummary, metric: Metric<'_>) -> Vec<Svg> {
+    first_means(results, sweep, metric, MOST_CHARTS)
+}
+
+/// The first `most_charts` of [`means`].
+pub(super) fn first_means(
+    results: &Results,
+    sweep: &SweepSummary,
+    metric: Metric<'_>,
+    most_charts: usize,
+) -> Vec<Svg> {
     let points = rows(results, sweep, metric).filter(|row| row.class.is_none());
-    let view = View::new(results, sweep, metric, Kind::Means);
+    let view = View {
+        most_charts,
+        ..View::new(results, sweep, metric, Kind::Means)
+    };
     view.draw(points.map(|row| (row, row.estimate)))
 }
 
@@ -60,7 +76,7 @@ fn rows<'a>(
 ) -> impl Iterator<Item = &'a Row> {
     results
         .rows_of(sweep)
-        .filter(move |row| row.metric == metric.name())
+        .filter(move |row| row.metric == metric.name() && !row.rejected_most())
 }
 
 pub(super) fn capitalised(text: &str) -> String {
@@ -97,6 +113,7 @@ struct View<'a> {
     kind: Kind,
     confidence: f64,
     remark: Option<String>,
+    most_charts: usize,
     x: Option<&'a FactorSummary>,
     series: Option<&'a FactorSummary>,
 }
@@ -128,6 +145,7 @@ impl<'a> View<'a> {
             kind,
             confidence: results.confidence,
             remark: None,
+            most_charts: MOST_CHARTS,
             x,
             series: series.filter(|_| kind != Kind::Classes || x.is_none()),
         }
@@ -160,11 +178,13 @@ impl<'a> View<'a> {
     fn draw(&self, points: impl Iterator<Item = Point<'a>>) -> Vec<Svg> {
         let points = points.filter(|(_, estimate)| estimate.mean.is_some());
         let apart = self.x.is_some() || self.kind == Kind::Classes;
-        let facets = grouped(
+        let mut facets = grouped(
             points,
             |(row, _)| if apart { self.rest(row) } else { String::new() },
         );
         let total = facets.len();
+        facets.truncate(self.most_charts);
+        let axis = self.value_axis(&facets);
         let draw = |(index, (facet, points)): (usize, (String, Vec<Point<'_>>))| {
             let mut notes: Vec<_> = Some(facet)
                 .filter(|facet| !facet.is_empty())
@@ -180,23 +200,21 @@ impl<'a> View<'a> {
                 ));
             }
             notes.extend(self.remark.clone());
-            if total > MOST_CHARTS {
+            if total > self.most_charts {
                 notes.push(format!("setting {} of {total}", index + 1));
             }
             match self.x {
                 Some(x) => self
-                    .plot(x, points)
+                    .plot(x, axis.clone(), points)
                     .with_subtitle(notes.join("; "))
                     .render(),
-                None => self.bars(points).with_subtitle(notes.join("; ")).render(),
+                None => self
+                    .bars(axis.clone(), points)
+                    .with_subtitle(notes.join("; "))
+                    .render(),
             }
         };
-        facets
-            .into_iter()
-            .take(MOST_CHARTS)
-            .enumerate()
-            .map(draw)
-            .collect()
+        facets.into_iter().enumerate().map(draw).collect()
     }
 
     fn title(&self, first: &Row) -> String {
@@ -211,7 +229,8 @@ impl<'a> View<'a> {
         }
     }
 
-    fn value_axis(&self, points: &[Point<'_>]) -> Axis {
+    /// One axis for all the charts, so that they can be compared by eye.
+    fn value_axis(&self, facets: &[(String, Vec<Point<'_>>)]) -> Axis {
         let name = match self.kind {
             Kind::Differences => "Difference".to_owned(),
             _ => capitalised(&self.metric.title()),
@@ -223,29 +242,45 @@ impl<'a> View<'a> {
         } else {
             Axis::new(name)
         };
-        // An interval may reach below 0 where no value can.
-        let dips = points
-            .iter()
-            .any(|(_, estimate)| estimate.low.is_some_and(|low| low < 0.0));
-        if dips
-            && self.kind != Kind::Differences
-            && points
+        let estimates = || {
+            facets
                 .iter()
-                .all(|(_, estimate)| estimate.mean >= Some(0.0))
-        {
-            return axis.with_min(0.0);
-        }
-        axis.with_zero()
+                .flat_map(|(_, points)| points)
+                .map(|point| point.1)
+        };
+        let means = || estimates().filter_map(|estimate| estimate.mean);
+        let highest = |(_, points): &(String, Vec<Point<'_>>)| {
+            points
+                .iter()
+                .filter_map(|point| point.1.mean)
+                .fold(0.0, f64::max)
+        };
+        let tops = || facets.iter().map(highest).filter(|top| *top > 0.0);
+        let spread = tops().fold(0.0, f64::max) / tops().fold(f64::INFINITY, f64::min);
+        let is_signed = self.kind == Kind::Differences || means().any(|mean| mean < 0.0);
+        let axis = if is_signed {
+            axis.with_zero()
+        } else if spread > LOG_SCALE_RATIO && means().all(|mean| mean > 0.0) {
+            axis.with_log_scale()
+        } else {
+            // An interval may reach below 0 where no value can.
+            axis.with_min(0.0)
+        };
+        axis.with_room_for(
+            estimates()
+                .flat_map(|it| [it.low, it.mean, it.high])
+                .flatten(),
+        )
     }
 
-    fn plot(&self, x: &FactorSummary, points: Vec<Point<'_>>) -> Plot {
+    fn plot(&self, x: &FactorSummary, values: Axis, points: Vec<Point<'_>>) -> Plot {
         let whole = x.levels.iter().all(|level| level.parse::<i64>().is_ok());
         let axis = if whole {
             Axis::count(capitalised(&x.name))
         } else {
             Axis::new(capitalised(&x.name))
         };
-        let plot = Plot::new(self.title(points[0].0), axis, self.value_axis(&points));
+        let plot = Plot::new(self.title(points[0].0), axis, values);
         let zero = (self.kind == Kind::Differences).then_some(0.0);
         let plot = zero
             .into_iter()
@@ -280,8 +315,12 @@ impl<'a> View<'a> {
         )
     }
 
-    fn bars(&self, points: Vec<Point<'_>>) -> Bars {
-        let context = |row: &Row| row.class.clone().unwrap_or_else(|| self.rest(row));
+    fn bars(&self, values: Axis, points: Vec<Point<'_>>) -> Bars {
+        let context = |row: &Row| {
+            row.class
+                .as_ref()
+                .map_or_else(|| self.rest(row), |class| legible("class", class))
+        };
         let few = self
             .series
             .is_none_or(|factor| factor.levels.len() <= MOST_SERIES);
@@ -303,11 +342,7 @@ impl<'a> View<'a> {
         };
         let categories = grouped(points.iter(), |(row, _)| category(row));
         let categories: Vec<_> = categories.into_iter().map(|(name, _)| name).collect();
-        let mut bars = Bars::new(
-            self.title(points[0].0),
-            self.value_axis(&points),
-            categories.clone(),
-        );
+        let mut bars = Bars::new(self.title(points[0].0), values, categories.clone());
         let mut series = grouped(points, |(row, _)| {
             if side_by_side {
                 self.series_name(row)

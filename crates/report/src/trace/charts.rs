@@ -8,24 +8,42 @@ use crate::chart::{Axis, Bars, Plot, Series, Svg};
 /// With fewer bins than this the axis is lengthened, so that a lone bar does not fill the chart.
 const FEWEST_BINS: usize = 12;
 
-/// A plot of one value per arrival bin, against the time since the first submission.
-fn over_time(summary: &Summary, title: &str, y: Axis, value: impl Fn(&Bin) -> f64) -> Plot {
-    let (bins, first) = (&summary.arrivals, summary.first_submit_s.unwrap_or(0.0));
+/// A plot of an amount per second of each arrival bin, against the time since the first submission.
+fn over_time(summary: &Summary, title: &str, y: Axis, amount: impl Fn(&Bin) -> f64) -> Plot {
+    let (first, step) = (summary.first_submit_s.unwrap_or(0.0), step(summary));
     let mut x = Axis::duration("Time since the first submission");
-    if let Some(bin) = bins.first().filter(|_| bins.len() < FEWEST_BINS) {
-        x = x.with_range(0.0, (bin.high - bin.low) * FEWEST_BINS as f64);
+    if summary.arrivals.len() < FEWEST_BINS {
+        x = x.with_range(0.0, step * FEWEST_BINS as f64);
     }
-    let bins = (bins.iter()).map(|bin| ((bin.low - first).max(0.0), bin.high - first, value(bin)));
-    Plot::new(title, x, y).with_series(Series::bins("", bins))
+    // The trace covers only a part of its first and last bins. The rate over a small part would be
+    // mostly noise, so such a part joins its neighbour.
+    let span = summary.span_s.filter(|&span| span > 0.0).unwrap_or(step);
+    let mut bars: Vec<(f64, f64, f64)> = Vec::new();
+    for bin in &summary.arrivals {
+        let (from, to) = ((bin.low - first).max(0.0), (bin.high - first).min(span));
+        match bars.last_mut() {
+            Some(last) if (last.1 - last.0).min(to - from) < step / 2.0 => {
+                *last = (last.0, to, last.2 + amount(bin));
+            }
+            _ => bars.push((from, to, amount(bin))),
+        }
+    }
+    let rates = bars
+        .into_iter()
+        .map(|(from, to, amount)| (from, to, amount / (to - from)));
+    Plot::new(title, x, y).with_series(Series::bins("", rates))
+}
+
+/// The seconds in an arrival bin.
+fn step(summary: &Summary) -> f64 {
+    let first = summary.arrivals.first();
+    first.map_or(1.0, |bin| bin.high - bin.low)
 }
 
 /// Jobs submitted over time.
 pub fn arrivals(summary: &Summary) -> Svg {
-    let step = summary
-        .arrivals
-        .first()
-        .map_or(1.0, |bin| bin.high - bin.low);
-    let step = match step.round() as u64 {
+    let step = step(summary);
+    let period = match step.round() as u64 {
         1 => "second".to_owned(),
         60 => "minute".to_owned(),
         3600 => "hour".to_owned(),
@@ -33,8 +51,8 @@ pub fn arrivals(summary: &Summary) -> Svg {
         604_800 => "week".to_owned(),
         _ => format_duration(step),
     };
-    let y = Axis::count(format!("Jobs per {step}")).with_zero();
-    over_time(summary, "Arrivals", y, |bin| bin.jobs as f64)
+    let y = Axis::count(format!("Jobs per {period}")).with_zero();
+    over_time(summary, "Arrivals", y, |bin| bin.jobs as f64 * step)
         .with_empty_message("The trace has no submit times")
         .render()
 }
@@ -44,8 +62,7 @@ pub fn offered_load(summary: &Summary) -> Svg {
     let y = Axis::new("Offered load")
         .with_unit("processors")
         .with_zero();
-    let load = |bin: &Bin| bin.processor_time_s / (bin.high - bin.low);
-    let plot = over_time(summary, "Work submitted", y, load);
+    let plot = over_time(summary, "Work submitted", y, |bin| bin.processor_time_s);
     match summary.processors {
         Some(size) => plot.with_y_reference(size.into(), "machine").render(),
         None => plot.render(),

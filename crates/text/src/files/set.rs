@@ -80,6 +80,11 @@ impl FileSet {
         self
     }
 
+    /// The files that are read.
+    pub fn inputs(&self) -> &[PathBuf] {
+        &self.inputs
+    }
+
     /// Adds files that are written.
     #[must_use]
     pub fn with_outputs(mut self, paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {

@@ -138,19 +138,9 @@ impl Definition {
         self.file().map(Study::store_beside)
     }
 
-    /// The files that the arguments name.
-    pub(super) fn inputs(&self) -> impl Iterator<Item = &Path> {
-        let named = [&self.flags.classes, &self.flags.trace, &self.flags.model];
-        self.file
-            .iter()
-            .chain(named.into_iter().flatten())
-            .map(PathBuf::as_path)
-    }
-
-    pub(super) fn files(&self, study: &Study) -> Files {
-        Files::new()
-            .reads(self.inputs())
-            .writes(study.output_paths())
+    /// The study's file and all that it reads.
+    pub(super) fn inputs(&self, study: &Study) -> Files {
+        Files::new().reads(&self.file).reads(study.input_paths())
     }
 
     /// The flags that override the file, and bear on which runs are made.

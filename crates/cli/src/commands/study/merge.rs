@@ -29,7 +29,11 @@ pub(crate) struct Args {
 
 pub(super) fn run(args: &Args, ui: &Ui) -> anyhow::Result<()> {
     let study = args.outputs.add_to(args.definition.study()?)?;
-    let ui = &args.definition.files(&study).check(ui)?;
+    let ui = &args
+        .definition
+        .inputs(&study)
+        .writes(study.output_paths())
+        .check(ui)?;
     let runner = match args.store.is_empty() {
         true => Runner::new().with_store(args.definition.default_store().ok_or_else(no_store)?),
         false => Runner::new().given(&args.store, Runner::with_store),

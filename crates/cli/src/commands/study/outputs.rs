@@ -3,10 +3,11 @@
 use std::path::{self, PathBuf};
 
 use gridloom::experiment::study::{OutputKind, Results, Study};
+use gridloom::report::Provenance;
 use gridloom::report::study::page;
 
 use super::text;
-use crate::flags::is_standard_stream;
+use crate::flags::{Given, is_standard_stream};
 use crate::ui::Ui;
 
 const RESULTS: &str = "Results";
@@ -60,11 +61,21 @@ impl OutputArgs {
 
 pub(super) fn publish(study: &Study, results: &Results, ui: &Ui) -> anyhow::Result<()> {
     ui.note(text::notes(results));
-    study.write_outputs(results, |results| page(results).render())?;
+    study.write_outputs(results, |results| {
+        crate::report::render(page(results).with_provenance(provenance(study)))
+    })?;
     ui.result(results, || match study.outputs.metrics.len() {
         0 => results.to_string(),
         chosen => results.describe(chosen),
     })
+}
+
+/// The results know the levels of a study, but not its other settings.
+fn provenance(study: &Study) -> Provenance {
+    let mut shown = study.clone().with_folder("");
+    shown.outputs.files.clear();
+    let provenance = Provenance::new().with_listing("Study", shown.print());
+    provenance.given(study.filters(), Provenance::with_filter)
 }
 
 /// Fails if any run is not in the results, and names those runs.

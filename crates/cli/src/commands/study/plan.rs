@@ -49,15 +49,14 @@ impl Args {
 
 pub(super) fn run(args: &Args, ui: &Ui) -> anyhow::Result<()> {
     let (file, script_file) = (args.study_file(), args.script_file(ui));
-    // A study file may be saved in place.
-    let inputs = args.definition.inputs().filter(|&input| {
-        !(Some(input) == args.definition.file() && Some(input) == args.save.as_deref())
-    });
-    let ui = Files::new()
-        .reads(inputs)
-        .writes(&args.save)
-        .writes(script_file)
-        .check(ui)?;
+    let study = args.definition.study()?;
+    let files = match (args.definition.file(), &args.save) {
+        (Some(file), Some(saved)) => Files::new()
+            .reads(study.input_paths())
+            .rewrites(file, saved),
+        _ => args.definition.inputs(&study).writes(&args.save),
+    };
+    let ui = files.writes(script_file).check(ui)?;
     let store = args.store.clone().or(file.map(Study::store_beside));
     let script = match file.zip(store.as_deref()) {
         _ if !args.slurm.slurm => None,
@@ -72,7 +71,6 @@ pub(super) fn run(args: &Args, ui: &Ui) -> anyhow::Result<()> {
         }
     };
 
-    let study = args.definition.study()?;
     let prepared = study.prepare()?;
     let plan = prepared.plan();
     let preview = Runner::new()

@@ -42,7 +42,11 @@ pub(crate) struct Args {
 
 pub(super) fn run(args: &Args, ui: &Ui) -> anyhow::Result<()> {
     let study = args.outputs.add_to(args.definition.study()?)?;
-    let ui = &args.definition.files(&study).check(ui)?;
+    let ui = &args
+        .definition
+        .inputs(&study)
+        .writes(study.output_paths())
+        .check(ui)?;
     let store = args.store.clone().or(args.definition.default_store());
     let store = store.filter(|_| !args.no_store);
     if args.shard.is_some() && store.is_none() {
