@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+use axum::http::StatusCode;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
@@ -56,7 +57,10 @@ impl Folder {
             .zip(absolute.file_name())
             .ok_or(io::ErrorKind::IsADirectory)?;
         let file = self.file(&self.root, parent.canonicalize()?.join(name));
-        Ok(self.relative(&file.map_err(|refusal| io::Error::other(refusal.message()))?))
+        Ok(self.relative(&file.map_err(|refusal| match refusal.status {
+            StatusCode::FORBIDDEN => io::Error::new(io::ErrorKind::InvalidInput, refusal.message()),
+            _ => io::Error::other(refusal.message()),
+        })?))
     }
 
     /// The way from the root to a resolved path, with `/` between its parts.
@@ -76,7 +80,7 @@ impl Folder {
         let path = path.as_ref();
         let outside = || {
             Refusal::forbidden(format!(
-                "`{}` is outside the editor's folder; `gridloom edit --folder` chooses a wider one",
+                "`{}` is outside the editor's folder; start the editor in a folder that holds it",
                 path.display()
             ))
         };

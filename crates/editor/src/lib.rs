@@ -8,4 +8,4 @@ mod http;
 mod refusal;
 mod server;
 
-pub use server::{Editor, Error, Server};
+pub use server::{Editor, Error, Remedy, Server};

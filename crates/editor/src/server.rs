@@ -32,6 +32,29 @@ pub enum Error {
     Serve(io::Error),
 }
 
+/// A setting that would get past an [`Error`]. A program can give its own name for that setting.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Remedy {
+    /// Give [`Editor::new`] a folder that holds the model.
+    Folder,
+    /// Give [`Editor::with_port`] another port.
+    Port,
+}
+
+impl Error {
+    /// The setting that would get past this error, if there is one.
+    pub fn remedy(&self) -> Option<Remedy> {
+        match self {
+            Self::Path { cause, .. } if cause.kind() == io::ErrorKind::InvalidInput => {
+                Some(Remedy::Folder)
+            }
+            Self::Serve(cause) if cause.kind() == io::ErrorKind::AddrInUse => Some(Remedy::Port),
+            _ => None,
+        }
+    }
+}
+
 /// The settings of an editor that is not yet running.
 #[derive(Debug, Clone)]
 pub struct Editor {

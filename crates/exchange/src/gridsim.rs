@@ -17,7 +17,7 @@
 
 use gridloom_core::Diagnostics;
 use gridloom_model::Parsed;
-use gridloom_model::syntax::Draft;
+use gridloom_syntax::Draft;
 
 mod api;
 mod assemble;
@@ -53,7 +53,7 @@ fn read(text: &str, master: Option<&str>) -> Result<Parsed, Diagnostics> {
     let refuse = |error| Diagnostics::new(text, [error]);
     let tokens = lexer::tokens(text).map_err(refuse)?;
     let outline = outline::Outline::new(&tokens);
-    let grid = statement::Walker::run(&tokens, &outline, &mut draft);
+    let grid = statement::Interpreter::run(&tokens, &outline, &mut draft);
     if !draft.has_errors() {
         assemble::assemble(&grid, master, &mut draft);
     }

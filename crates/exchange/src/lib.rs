@@ -2,6 +2,9 @@
 
 pub mod gridsim;
 pub mod imsx;
+mod remedy;
 mod shares;
 pub mod simgrid;
 mod xml;
+
+pub use remedy::Remedy;

@@ -1,8 +1,8 @@
 //! A load for tools whose tasks are all alike.
 
 use gridloom_core::Law;
-use gridloom_model::syntax::lower::Losses;
 use gridloom_model::{Load, Platform, Receivers, Tasks};
+use gridloom_syntax::lower::Losses;
 
 /// The tasks of one master, as their number and their mean sizes.
 #[derive(Debug, Clone, Copy, Default)]

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use gridloom_core::xml::check_limits;
 use gridloom_core::{Diagnostic, Diagnostics, suggest};
-use gridloom_model::syntax::{Draft, Numbers, Spanned};
 use gridloom_model::{Field, Parsed, Subject};
+use gridloom_syntax::{Draft, Numbers, Spanned};
 use roxmltree::{Document, Node};
 
 mod writer;
@@ -227,7 +227,7 @@ impl<'t> Reader<'t> {
         known: &[&'static str],
     ) -> Option<&'static str> {
         let kind = known.iter().copied().find(|name| element.is(name));
-        if kind.is_none() && !self.draft.is_hopeless() {
+        if kind.is_none() && !self.draft.has_too_many_errors() {
             let error = Diagnostic::error(format!(
                 "the element `{}` is not expected here",
                 element.name()

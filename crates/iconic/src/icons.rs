@@ -1,12 +1,13 @@
 //! The statements for hosts, clusters, internet nodes and links.
 
 use gridloom_core::Diagnostic;
-use gridloom_model::syntax::keyword::{Keyword, MASTER, SLAVE};
-use gridloom_model::syntax::value::{
-    bandwidth, cores, count, keyword, latency, mastery, name, policy, power, real, share,
-};
-use gridloom_model::syntax::{Draft, Input, Parse, Spanned};
 use gridloom_model::{Cluster, DEFAULT_OWNER, Duplex, Field, Host, Internet, Link, Point, Subject};
+use gridloom_syntax::keyword::{Keyword, MASTER, SLAVE};
+use gridloom_syntax::value::{
+    background_load, bandwidth, cores, count, keyword, latency, master_clause, name, policy, power,
+    real,
+};
+use gridloom_syntax::{Draft, Input, Parse, Spanned};
 use nom::Parser;
 use nom::combinator::{cond, cut, opt};
 use nom::sequence::preceded;
@@ -89,7 +90,8 @@ impl Options {
 
 pub(crate) fn host<'a>(input: Input<'a>, draft: &mut Draft<'_>) -> Parse<'a, ()> {
     let subject = Subject::Host(draft.model.hosts.len() as u32);
-    let (mut rest, (name, power, load)) = (name("a host's name"), power, share).parse(input)?;
+    let (mut rest, (name, power, load)) =
+        (name("a host's name"), power, background_load).parse(input)?;
     let mut options = Options::new(subject, HOST_OPTIONS);
     // The grammar notes of iSPD's authors put an owner before the role.
     if let [Some(first), Some(second)] = rest.peek()
@@ -100,7 +102,7 @@ pub(crate) fn host<'a>(input: Input<'a>, draft: &mut Draft<'_>) -> Parse<'a, ()>
     }
     let (rest, ()) = options.read(rest, draft)?;
     let (rest, role) = keyword(&[SLAVE, MASTER])(rest)?;
-    let (rest, master) = cond(role.0 == MASTER, mastery).parse(rest)?;
+    let (rest, master) = cond(role.0 == MASTER, master_clause).parse(rest)?;
     let (rest, ()) = options.finish(rest, draft)?;
 
     let mut host = Host::new(
@@ -166,8 +168,13 @@ pub(crate) fn cluster<'a>(input: Input<'a>, draft: &mut Draft<'_>) -> Parse<'a, 
 
 pub(crate) fn internet<'a>(input: Input<'a>, draft: &mut Draft<'_>) -> Parse<'a, ()> {
     let subject = Subject::Internet(draft.model.internets.len() as u32);
-    let (rest, (name, bandwidth, latency, load)) =
-        (name("an internet node's name"), bandwidth, latency, share).parse(input)?;
+    let (rest, (name, bandwidth, latency, load)) = (
+        name("an internet node's name"),
+        bandwidth,
+        latency,
+        background_load,
+    )
+        .parse(input)?;
     let mut options = Options::new(subject, &[AT]);
     let (rest, ()) = options.finish(rest, draft)?;
 
@@ -186,7 +193,7 @@ pub(crate) fn link<'a>(input: Input<'a>, draft: &mut Draft<'_>) -> Parse<'a, ()>
     const OPTIONS: &[Keyword] = &[SPLIT, SHARED, UNCONTENDED];
     let subject = Subject::Link(draft.model.links.len() as u32);
     let (rest, (link_name, bandwidth, latency, load)) =
-        (name("a link's name"), bandwidth, latency, share).parse(input)?;
+        (name("a link's name"), bandwidth, latency, background_load).parse(input)?;
     let mut options = Options::new(subject, OPTIONS);
     let (rest, ()) = options.read(rest, draft)?;
     let ends = (

@@ -3,8 +3,8 @@
 //! Keywords are read in any letter case, yet `cluster` and `master` are natural names. So a
 //! word in a list of names ends the list only if it is in capitals, or a statement follows it.
 
-use gridloom_model::syntax::keyword::{HOST_LIST, Keyword, LOAD_KINDS, MASTER, SLAVE};
-use gridloom_model::syntax::{Input, Token};
+use gridloom_syntax::keyword::{HOST_LIST, Keyword, LOAD_KINDS, MASTER, SLAVE};
+use gridloom_syntax::{Input, Token};
 
 pub(crate) const HOST: Keyword = Keyword("HOST", "MAQ");
 pub(crate) const CLUSTER: Keyword = Keyword::common("CLUSTER");

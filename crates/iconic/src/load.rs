@@ -1,11 +1,11 @@
 //! The load statement, with its extensions.
 
 use gridloom_core::Diagnostic;
-use gridloom_model::syntax::keyword::{LOAD_KINDS, MACHINE, RANDOM};
-use gridloom_model::syntax::load::{self as plain, mark_tasks, task_count};
-use gridloom_model::syntax::value::{keyword, law, name, seconds};
-use gridloom_model::syntax::{Draft, Input, Parse, Spanned};
 use gridloom_model::{Arrivals, Field, Load, MachineLoad, Subject, Tasks, TraceFormat};
+use gridloom_syntax::keyword::{LOAD_KINDS, MACHINE, RANDOM};
+use gridloom_syntax::load::{self as plain, mark_tasks, task_count};
+use gridloom_syntax::value::{keyword, law, name, seconds};
+use gridloom_syntax::{Draft, Input, Parse, Spanned};
 use nom::Parser;
 use nom::sequence::preceded;
 

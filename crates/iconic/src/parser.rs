@@ -1,10 +1,10 @@
 //! Reads a text statement by statement, and goes on after a faulty one.
 
 use gridloom_core::{Diagnostic, Diagnostics};
-use gridloom_model::syntax::keyword::Keyword;
-use gridloom_model::syntax::value::{count, keyword, law, mark_items, name, seconds, until_end};
-use gridloom_model::syntax::{Draft, Input, Parse, Spanned, Text};
 use gridloom_model::{Field, Hop, Outage, Parsed, Receivers, Route, Subject};
+use gridloom_syntax::keyword::Keyword;
+use gridloom_syntax::value::{count, keyword, law, mark_items, name, seconds, until_end};
+use gridloom_syntax::{Draft, Input, Parse, Spanned, Text};
 use nom::Parser;
 use nom::combinator::{cut, opt};
 use nom::sequence::preceded;
@@ -32,7 +32,7 @@ pub fn parse(text: &str) -> Result<Parsed, Diagnostics> {
         }
     }
     let mut seen = Vec::new();
-    while input.token().is_some() && !draft.is_hopeless() {
+    while input.token().is_some() && !draft.has_too_many_errors() {
         input = match statement(input, &mut draft, &mut seen) {
             Ok((rest, ())) => rest,
             Err(error) => {

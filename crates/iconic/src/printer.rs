@@ -1,13 +1,13 @@
 //! Prints a model, in iSPD's plain grammar where that can hold it.
 
 use gridloom_core::Law;
-use gridloom_model::syntax::Printer;
-use gridloom_model::syntax::keyword::{MACHINE, RANDOM};
-use gridloom_model::syntax::load::{self as plain, is_plain_machine, is_plain_random};
 use gridloom_model::{
     Arrivals, DEFAULT_OWNER, Duplex, Language, Link, Load, Model, Outage, Point, Receivers, Route,
     Schedule, Tasks,
 };
+use gridloom_syntax::Printer;
+use gridloom_syntax::keyword::{MACHINE, RANDOM};
+use gridloom_syntax::load::{self as plain, is_plain_machine, is_plain_random};
 
 use crate::keywords::*;
 

@@ -9,9 +9,6 @@ pub mod platform;
 mod problem;
 mod route;
 mod source;
-#[cfg(feature = "syntax")]
-#[doc(hidden)]
-pub mod syntax;
 
 pub use icon::{Cluster, DEFAULT_OWNER, Duplex, Ends, Host, Internet, Link, Master, Point};
 pub use load::{Arrivals, Load, MachineLoad, Receivers, Tasks, TraceFormat, TraceLoad};
@@ -20,4 +17,4 @@ pub use outage::{Outage, Schedule, Window};
 pub use platform::Platform;
 pub use problem::{Error, Field, Problem, Subject};
 pub use route::{Hop, Route};
-pub use source::{Language, Parsed, Printed};
+pub use source::{Language, Parsed, Printed, Spans};

@@ -1,5 +1,6 @@
 //! A checked model, in the form that a simulator runs on.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use gridloom_core::Label;
@@ -13,9 +14,6 @@ mod hierarchy;
 mod paths;
 mod router;
 mod values;
-
-#[cfg(feature = "syntax")]
-pub(crate) use build::check_partial;
 
 pub use router::Router;
 
@@ -44,6 +42,12 @@ impl Platform {
     /// Lists everything that is wrong with it.
     pub fn new(model: &Model) -> Result<Self, Error> {
         build::build(model)
+    }
+
+    /// The errors of a model that a reader could only read in part, where `unread` names the icons
+    /// that it had to skip. Errors that those gaps could cause, such as a missing route, are left out.
+    pub fn check_partial(model: &Model, unread: &HashSet<String>) -> Vec<Problem> {
+        build::check_partial(model, unread)
     }
 
     /// The hosts that compute: machines in the model's order, then each cluster's nodes.

@@ -1,6 +1,7 @@
 //! A model together with its text, so that its problems can point there.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use gridloom_core::{Diagnostic, Diagnostics};
 
@@ -8,11 +9,17 @@ use crate::{Field, Model, Platform, Problem, Subject};
 
 /// Where each value of a model stands in its text.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Spans(pub(crate) Vec<(Subject, Field, u32, u32)>);
+pub struct Spans(Vec<(Subject, Field, u32, u32)>);
 
 impl Spans {
-    /// Each problem at its value, or else at the name of its subject.
-    pub(crate) fn locate(&self, problems: &[Problem]) -> Vec<Diagnostic> {
+    /// Notes the bytes that a value was read from. A later note replaces an earlier one.
+    pub fn mark(&mut self, subject: Subject, field: Field, span: Range<usize>) {
+        self.0
+            .push((subject, field, span.start as u32, span.end as u32));
+    }
+
+    /// Each problem at its value, or else at the name of its subject, in the order of the text.
+    pub fn locate(&self, problems: &[Problem]) -> Vec<Diagnostic> {
         if problems.is_empty() {
             return Vec::new();
         }
@@ -30,17 +37,10 @@ impl Spans {
                 .find_map(|&field| spans.get(&(problem.subject, field)).cloned());
             diagnostic
         };
-        problems.iter().map(locate).collect()
+        let mut located: Vec<_> = problems.iter().map(locate).collect();
+        located.sort_by_key(|item| item.span.as_ref().map_or(usize::MAX, |span| span.start));
+        located
     }
-}
-
-pub(crate) fn in_text_order(diagnostics: &mut [Diagnostic]) {
-    diagnostics.sort_by_key(|diagnostic| {
-        diagnostic
-            .span
-            .as_ref()
-            .map_or(usize::MAX, |span| span.start)
-    });
 }
 
 /// A model whose text was understood. It has not been checked, and may be incomplete.
@@ -51,10 +51,19 @@ pub struct Parsed {
     pub model: Model,
     /// What the parser has to say, with the text.
     pub warnings: Diagnostics,
-    pub(crate) spans: Spans,
+    spans: Spans,
 }
 
 impl Parsed {
+    /// What a reader made of a text: the model, its warnings, and where its values stand.
+    pub fn new(model: Model, warnings: Diagnostics, spans: Spans) -> Self {
+        Self {
+            model,
+            warnings,
+            spans,
+        }
+    }
+
     /// Checks the model. Returns its platform, and every warning about the text or the model.
     ///
     /// # Errors
@@ -72,11 +81,9 @@ impl Parsed {
     /// The parser's warnings and these problems of the model, each at its place in the text.
     pub fn locate(&self, problems: &[Problem]) -> Diagnostics {
         let mut all = self.warnings.clone();
-        let mut located = self.spans.locate(problems);
-        in_text_order(&mut located);
-        located
-            .into_iter()
-            .for_each(|diagnostic| all.push(diagnostic));
+        for diagnostic in self.spans.locate(problems) {
+            all.push(diagnostic);
+        }
         all
     }
 }

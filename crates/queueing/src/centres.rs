@@ -1,12 +1,12 @@
 //! The four kinds of service centre.
 
 use gridloom_core::Diagnostic;
-use gridloom_model::syntax::keyword::{MASTER, SLAVE};
-use gridloom_model::syntax::value::{
-    bandwidth, cores, count, keyword, latency, mastery, name, policy, power, share,
-};
-use gridloom_model::syntax::{Draft, Input, Parse, Spanned};
 use gridloom_model::{Cluster, Field, Host, Internet, Link, Subject};
+use gridloom_syntax::keyword::{MASTER, SLAVE};
+use gridloom_syntax::value::{
+    background_load, bandwidth, cores, count, keyword, latency, master_clause, name, policy, power,
+};
+use gridloom_syntax::{Draft, Input, Parse, Spanned};
 use nom::Parser;
 use nom::combinator::{cond, value};
 use nom::multi::fill;
@@ -83,11 +83,11 @@ fn host<'a>(input: Input<'a>, draft: &mut Draft<'_>, id: Spanned<String>) -> Par
         queues_and_server::<1>,
         processing,
         power,
-        share,
+        background_load,
         keyword(&[SLAVE, MASTER]),
     )
         .parse(input)?;
-    let (rest, master) = cond(role.0 == MASTER, mastery).parse(rest)?;
+    let (rest, master) = cond(role.0 == MASTER, master_clause).parse(rest)?;
 
     let subject = Subject::Host(draft.model.hosts.len() as u32);
     let mut host = Host::new(
@@ -145,7 +145,8 @@ fn network<'a>(
         queues_and_server::<1>,
         kind,
     );
-    let (rest, (_, bandwidth, load, latency)) = (head, bandwidth, share, latency).parse(input)?;
+    let (rest, (_, bandwidth, load, latency)) =
+        (head, bandwidth, background_load, latency).parse(input)?;
 
     let name = id.mark(draft, subject, Field::Name);
     let bandwidth = bandwidth.mark(draft, subject, Field::Bandwidth);

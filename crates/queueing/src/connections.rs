@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use gridloom_core::Diagnostic;
-use gridloom_model::syntax::value::name;
-use gridloom_model::syntax::{Draft, Input, Parse, Spanned, for_each_reference};
 use gridloom_model::{Ends, Field, Subject};
+use gridloom_syntax::value::name;
+use gridloom_syntax::{Draft, Input, Parse, Spanned, for_each_reference};
 use nom::Parser;
 
 use crate::PREFIX;
@@ -82,7 +82,7 @@ pub(crate) fn connect(draft: &mut Draft<'_>, connections: Vec<Connection>) {
         let (index, side, end) = match (link(&from.0), link(&to.0)) {
             (None, Some(index)) => (index, 0, from),
             (Some(index), None) => (index, 1, to),
-            _ if !whole || draft.is_hopeless() => continue,
+            _ if !whole || draft.has_too_many_errors() => continue,
             (both, _) => {
                 let unknown = [&from, &to]
                     .into_iter()

@@ -1,7 +1,7 @@
 //! The keywords, and how they are told from names.
 
-use gridloom_model::syntax::Input;
-use gridloom_model::syntax::keyword::Keyword;
+use gridloom_syntax::Input;
+use gridloom_syntax::keyword::Keyword;
 
 pub(crate) const MODEL: Keyword = Keyword("MODEL", "MODELO");
 pub(crate) const END_MODEL: Keyword = Keyword("END_MODEL", "FIM_MODELO");
@@ -62,11 +62,7 @@ pub(crate) fn ends_list(input: Input<'_>) -> bool {
 /// Whether a policy's name or a path needs quotes. Other names are printed with a prefix.
 pub(crate) fn is_reserved(name: &str) -> bool {
     let exactly = |keyword: &Keyword| keyword.spellings().contains(&name);
-    let lists = [
-        KINDS,
-        SECTIONS,
-        &[gridloom_model::syntax::keyword::HOST_LIST],
-    ];
+    let lists = [KINDS, SECTIONS, &[gridloom_syntax::keyword::HOST_LIST]];
     lists.into_iter().flatten().any(exactly)
         || BRACKETS
             .iter()

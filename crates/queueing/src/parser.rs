@@ -1,10 +1,10 @@
 //! Reads the sections of a text, and goes on after a fault.
 
 use gridloom_core::{Diagnostic, Diagnostics};
-use gridloom_model::syntax::keyword::{Keyword, LOAD_KINDS, MACHINE, RANDOM};
-use gridloom_model::syntax::value::{keyword, name};
-use gridloom_model::syntax::{Draft, Input, Parse, Text, load};
 use gridloom_model::{Field, Load, MachineLoad, Parsed, Subject};
+use gridloom_syntax::keyword::{Keyword, LOAD_KINDS, MACHINE, RANDOM};
+use gridloom_syntax::value::{keyword, name};
+use gridloom_syntax::{Draft, Input, Parse, Text, load};
 
 use crate::centres::centre;
 use crate::connections::{Connection, connect, connection, strip_prefix};
@@ -31,7 +31,7 @@ pub fn parse(text: &str) -> Result<Parsed, Diagnostics> {
         }
         Err(error) => input.recover(error, &mut draft, starts_section),
     };
-    while !draft.is_hopeless() {
+    while !draft.has_too_many_errors() {
         input = match keyword(SECTIONS)(input) {
             Ok((rest, found)) => match found.0 {
                 TASK => {
@@ -86,7 +86,7 @@ fn repeat<'a>(
     resumes: fn(Input<'_>) -> bool,
     mut item: impl FnMut(Input<'a>, &mut Draft<'_>) -> Parse<'a, ()>,
 ) -> Input<'a> {
-    while input.token().is_some() && !is_at_bracket(input) && !draft.is_hopeless() {
+    while input.token().is_some() && !is_at_bracket(input) && !draft.has_too_many_errors() {
         input = match item(input, draft) {
             Ok((rest, ())) => rest,
             Err(error) => input.recover(error, draft, resumes),

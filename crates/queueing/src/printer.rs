@@ -1,8 +1,8 @@
 //! Prints a model as service centres and connections.
 
-use gridloom_model::syntax::lower::{Losses, for_ispd};
-use gridloom_model::syntax::{Printer, load};
 use gridloom_model::{Language, Load, Model, Printed};
+use gridloom_syntax::lower::{Losses, for_ispd};
+use gridloom_syntax::{Printer, load};
 
 use crate::PREFIX;
 use crate::keywords::*;

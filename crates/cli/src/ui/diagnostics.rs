@@ -47,7 +47,12 @@ fn render(diagnostics: &Diagnostics, item: &Diagnostic) -> String {
     } else if let Some(path) = &path {
         group = group.element(Origin::path(path));
     }
-    if let Some(help) = &item.help {
+    for help in item
+        .help
+        .as_deref()
+        .into_iter()
+        .chain(super::hint::for_model(item))
+    {
         group = group.element(Level::HELP.message(printable(help)));
     }
     let coloured = io::stderr().is_terminal()

@@ -1,14 +1,18 @@
 //! The flag that would get past an error. The libraries know only settings.
 
+use gridloom::core::Diagnostic;
 use gridloom::experiment::batch;
 use gridloom::experiment::latency::{self, ErrorKind};
-use gridloom::{latency as probes, trace};
+use gridloom::{exchange, latency as probes, trace};
 
 use super::failure::trace_error;
 
 pub(super) fn hint(error: &anyhow::Error) -> Option<&'static str> {
     if let Some(cause) = trace_error(error) {
         return for_trace(cause.remedy()?);
+    }
+    if let Some(cause) = error.downcast_ref::<gridloom_editor::Error>() {
+        return for_editor(cause.remedy()?);
     }
     match (
         error.downcast_ref(),
@@ -36,6 +40,24 @@ fn for_probes(remedy: probes::Remedy) -> Option<&'static str> {
         probes::Remedy::Statuses => "--completed, --failed and --cancelled take other statuses",
         probes::Remedy::DateOrder => "--date-order takes day-first or month-first",
         probes::Remedy::DecimalMark => "--decimal takes point or comma",
+        _ => return None,
+    })
+}
+
+fn for_editor(remedy: gridloom_editor::Remedy) -> Option<&'static str> {
+    Some(match remedy {
+        gridloom_editor::Remedy::Folder => "--folder names the folder that the editor works in",
+        gridloom_editor::Remedy::Port => "--port 0 takes any free port",
+        _ => return None,
+    })
+}
+
+pub(super) fn for_model(diagnostic: &Diagnostic) -> Option<&'static str> {
+    Some(match exchange::Remedy::of(diagnostic)? {
+        exchange::Remedy::Master => "--master takes its name",
+        exchange::Remedy::MasterOrDeployment => "--master takes a host, and --deployment a file",
+        exchange::Remedy::Deployment => "--deployment takes this file",
+        exchange::Remedy::MegaUnits => "--mega-units reads them so",
         _ => return None,
     })
 }

@@ -25,7 +25,7 @@ const MAX_KEPT: usize = 4;
 const MAX_POLICIES: usize = 32;
 /// A run that nobody has asked about for this long has lost its page. Browsers slow the timers of
 /// a hidden tab to one a minute.
-const PATIENCE: Duration = Duration::from_secs(150);
+const ABANDONED_AFTER: Duration = Duration::from_secs(150);
 
 #[derive(Debug, Clone, Serialize)]
 #[serde(tag = "state", rename_all = "snake_case")]
@@ -201,7 +201,7 @@ impl Runs {
         match self.lock().get_mut(&id) {
             Some(run) if matches!(run.status, Status::Running { .. }) => {
                 (run.status, run.report) = (status, report);
-                if run.asked.elapsed() < PATIENCE {
+                if run.asked.elapsed() < ABANDONED_AFTER {
                     ControlFlow::Continue(())
                 } else {
                     ControlFlow::Break(())

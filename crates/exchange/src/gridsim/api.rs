@@ -5,8 +5,8 @@ use std::ops::Range;
 use gridloom_core::Diagnostic;
 use gridloom_model::limits::MAX_HOSTS;
 
-use super::grid::{Access, Cable, Entity, Grid, Role};
-use super::statement::{Jump, Step, Walker};
+use super::grid::{Access, Entity, Grid, NetworkLink, Role};
+use super::statement::{Interpreter, Jump, Step};
 use super::value::Value;
 
 /// The constructors and methods that make a part of the grid.
@@ -55,7 +55,7 @@ impl Call<'_> {
     }
 }
 
-impl<'t> Walker<'_, 't, '_> {
+impl<'t> Interpreter<'_, 't, '_> {
     fn warn_once(&mut self, call: &Call<'_>, message: &'static str) {
         if !self.grid.warned.contains(&message) {
             self.grid.warned.push(message);
@@ -175,7 +175,7 @@ impl<'t> Walker<'_, 't, '_> {
                 Ok(Value::Unknown)
             }
             "GridResource" | "ARGridResource" => self.resource(call),
-            "SimpleLink" | "FlowLink" => self.cable(call),
+            "SimpleLink" | "FlowLink" => self.link(call),
             "RIPRouter" | "FloodingRouter" | "FlowRouter" | "RateControlledRouter" => {
                 self.entity(call, Role::Router, None)
             }
@@ -303,7 +303,7 @@ impl<'t> Walker<'_, 't, '_> {
         self.entity(call, Role::Resource(machines), Some(access))
     }
 
-    fn cable(&mut self, call: &Call<'_>) -> Step<Value> {
+    fn link(&mut self, call: &Call<'_>) -> Step<Value> {
         let name = self.name(call)?;
         let [bits_per_second, milliseconds] = match call.arguments.len() {
             1 => ["DEFAULT_BAUD_RATE", "DEFAULT_PROP_DELAY"]
@@ -315,13 +315,13 @@ impl<'t> Walker<'_, 't, '_> {
         };
         self.spend(call.at, name.len() / 8)?;
         let span = self.tokens[call.at].span();
-        self.grid.cables.push(Cable {
+        self.grid.links.push(NetworkLink {
             name,
             bits_per_second,
             milliseconds,
             span,
             ends: None,
         });
-        Ok(Value::Link(self.grid.cables.len() - 1))
+        Ok(Value::Link(self.grid.links.len() - 1))
     }
 }

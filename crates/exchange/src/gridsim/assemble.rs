@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use gridloom_core::Diagnostic;
 use gridloom_model::limits::MAX_SLAVES;
-use gridloom_model::syntax::Draft;
-use gridloom_model::syntax::lower::{INSTANT, Names};
 use gridloom_model::{Cluster, Duplex, Field, Host, Internet, Link, Master, Subject};
+use gridloom_syntax::Draft;
+use gridloom_syntax::lower::{INSTANT, Names};
 
 use super::grid::{Access, Entity, Grid, Role};
+use crate::Remedy;
 
 struct Assembly<'a, 'd> {
     draft: &'a mut Draft<'d>,
@@ -46,7 +47,7 @@ pub(super) fn assemble(grid: &Grid, master: Option<&str>, draft: &mut Draft<'_>)
             Some(Access::Direct(bits_per_second)) => {
                 assembly.join_hub(&entity.name, bits_per_second / 1e6, &entity.span)
             }
-            Some(Access::Link(link)) if grid.cables[link].ends.is_none() => {
+            Some(Access::Link(link)) if grid.links[link].ends.is_none() => {
                 let message = format!(
                     "the link of `{}` is never attached to a router",
                     entity.name
@@ -58,17 +59,17 @@ pub(super) fn assemble(grid: &Grid, master: Option<&str>, draft: &mut Draft<'_>)
             _ => {}
         }
     }
-    for cable in &grid.cables {
-        if let Some([from, to]) = cable
+    for link in &grid.links {
+        if let Some([from, to]) = link
             .ends
             .map(|ends| ends.map(|end| grid.entities[end].name.as_str()))
         {
             assembly.link(
-                &cable.name,
-                cable.bits_per_second / 1e6,
-                cable.milliseconds / 1e3,
+                &link.name,
+                link.bits_per_second / 1e6,
+                link.milliseconds / 1e3,
                 [from, to],
-                &cable.span,
+                &link.span,
             );
         }
     }
@@ -92,7 +93,7 @@ pub(super) fn assemble(grid: &Grid, master: Option<&str>, draft: &mut Draft<'_>)
         );
         return assembly
             .draft
-            .report(Diagnostic::error(message).with_help("choose one with --master"));
+            .report(Diagnostic::error(message).with_help(Remedy::Master.help()));
     }
     for host in masters {
         assembly.draft.model.hosts[host].master = Some(Master::new(
@@ -221,8 +222,7 @@ impl Assembly<'_, '_> {
         let warning = Diagnostic::warning(format!(
             "this file makes no user, so a master `{name}` is added at {place}"
         ));
-        self.draft
-            .report(warning.with_help("to make a resource the master, name it with --master"));
+        self.draft.report(warning.with_help(Remedy::Master.help()));
         self.host(Host::new(name, 0.0), span)
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::api::Call;
 use super::lexer::{inside, skip_generics, split};
-use super::statement::{Step, Walker};
+use super::statement::{Interpreter, Step};
 use super::value::Value;
 
 /// Where a value came from, so that it can be assigned to.
@@ -30,7 +30,7 @@ fn precedence(operator: &str) -> Option<u8> {
     })
 }
 
-impl<'t> Walker<'_, 't, '_> {
+impl<'t> Interpreter<'_, 't, '_> {
     pub(super) fn evaluate(&mut self, mut range: Range<usize>) -> Step<Value> {
         range.end = range.end.min(self.tokens.len());
         self.nested(range.start, |this| {

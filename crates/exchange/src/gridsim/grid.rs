@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::value::Value;
 
-pub(super) struct Cable {
+pub(super) struct NetworkLink {
     pub(super) name: String,
     pub(super) bits_per_second: f64,
     pub(super) milliseconds: f64,
@@ -38,7 +38,7 @@ pub(super) struct Entity {
 #[derive(Default)]
 pub(super) struct Grid {
     pub(super) entities: Vec<Entity>,
-    pub(super) cables: Vec<Cable>,
+    pub(super) links: Vec<NetworkLink>,
     /// `None` for a list that code which could not be followed may have changed.
     pub(super) lists: Vec<Option<Vec<Value>>>,
     /// Where the first gridlet is made.

@@ -2,10 +2,10 @@
 
 use super::api::Call;
 use super::grid::Access;
-use super::statement::{Step, Walker};
+use super::statement::{Interpreter, Step};
 use super::value::Value;
 
-impl<'t> Walker<'_, 't, '_> {
+impl<'t> Interpreter<'_, 't, '_> {
     /// Calls a method of `receiver`, which the source names `holder`.
     pub(super) fn invoke(
         &mut self,
@@ -100,12 +100,12 @@ impl<'t> Walker<'_, 't, '_> {
     }
 
     fn attach(&mut self, call: &Call<'_>, link: usize, ends: [usize; 2]) -> Step<()> {
-        match self.grid.cables[link].ends.replace(ends) {
+        match self.grid.links[link].ends.replace(ends) {
             Some(earlier) if earlier != ends && earlier != [ends[1], ends[0]] => self.abort(
                 call.at,
                 format!(
                     "the link `{}` already joins two other entities",
-                    self.grid.cables[link].name
+                    self.grid.links[link].name
                 ),
             ),
             _ => Ok(()),

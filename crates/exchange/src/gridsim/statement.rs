@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use gridloom_core::Diagnostic;
-use gridloom_model::syntax::Draft;
+use gridloom_syntax::Draft;
 
 use super::grid::Grid;
 use super::lexer::{Token, inside, skip_generics, split};
@@ -35,7 +35,7 @@ pub(super) type Step<T> = Result<T, Jump>;
 /// Each variable's type and value.
 type Scope<'t> = HashMap<&'t str, (&'t str, Value)>;
 
-pub(super) struct Walker<'a, 't, 'd> {
+pub(super) struct Interpreter<'a, 't, 'd> {
     pub(super) tokens: &'a [Token<'t>],
     pub(super) outline: &'a Outline<'t>,
     pub(super) draft: &'a mut Draft<'d>,
@@ -49,13 +49,13 @@ pub(super) struct Walker<'a, 't, 'd> {
     depth: usize,
 }
 
-impl<'a, 't, 'd> Walker<'a, 't, 'd> {
+impl<'a, 't, 'd> Interpreter<'a, 't, 'd> {
     pub(super) fn run(
         tokens: &'a [Token<'t>],
         outline: &'a Outline<'t>,
         draft: &'a mut Draft<'d>,
     ) -> Grid {
-        let mut walker = Self {
+        let mut interpreter = Self {
             tokens,
             outline,
             draft,
@@ -69,14 +69,15 @@ impl<'a, 't, 'd> Walker<'a, 't, 'd> {
         let initialised = outline
             .initialisers
             .iter()
-            .try_for_each(|range| walker.block(range.clone()));
-        if initialised.is_ok() && matches!(walker.call("main", vec![Value::Unknown]), Ok(None)) {
-            walker.draft.report(
+            .try_for_each(|range| interpreter.block(range.clone()));
+        if initialised.is_ok() && matches!(interpreter.call("main", vec![Value::Unknown]), Ok(None))
+        {
+            interpreter.draft.report(
                 Diagnostic::error("expected Java source with a `main` method")
                     .with_span(tokens[0].span()),
             );
         }
-        walker.grid
+        interpreter.grid
     }
 
     pub(super) fn text(&self, at: usize) -> &'t str {
@@ -107,7 +108,7 @@ impl<'a, 't, 'd> Walker<'a, 't, 'd> {
                 "following the program takes more than the limit of 20 million steps",
             );
         }
-        if self.draft.is_hopeless() {
+        if self.draft.has_too_many_errors() {
             Err(Jump::Abort)
         } else {
             Ok(())

@@ -6,9 +6,9 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use gridloom_model::platform::Node;
-use gridloom_model::syntax::lower::{INSTANT, Losses, Names, one_way_links};
-use gridloom_model::syntax::shifted;
 use gridloom_model::{Duplex, Error, Model, Platform, Printed};
+use gridloom_syntax::lower::{INSTANT, Losses, Names, one_way_links};
+use gridloom_syntax::shifted;
 
 use crate::shares::{Share, shares};
 

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 
 use gridloom_core::{Diagnostic, Diagnostics};
-use gridloom_model::syntax::Spanned;
-use gridloom_model::syntax::keyword::NO_POLICY;
 use gridloom_model::{
     Cluster, DEFAULT_OWNER, Field, Host, Internet, Link, Master, Model, Parsed, Point, Subject,
 };
+use gridloom_syntax::Spanned;
+use gridloom_syntax::keyword::NO_POLICY;
 
 use super::load::read_load;
 use crate::xml::{Element, Reader, Xml};

@@ -5,9 +5,9 @@ use std::fmt::{self, Display};
 
 use gridloom_core::Law;
 use gridloom_core::text::fold_name;
-use gridloom_model::syntax::keyword::NO_POLICY;
-use gridloom_model::syntax::lower::{Losses, for_ispd};
 use gridloom_model::{Load, Model, Point, Printed, Tasks};
+use gridloom_syntax::keyword::NO_POLICY;
+use gridloom_syntax::lower::{Losses, for_ispd};
 
 use super::default_application;
 use crate::xml::Writer;

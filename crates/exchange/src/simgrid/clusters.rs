@@ -150,7 +150,7 @@ impl PlatformReader<'_> {
         let marked_master = property(element, "role") == Some("master");
         let (host_span, link_span) = (element.span(), element.span_of("bw"));
         for number in ranges.into_iter().flatten() {
-            if self.reader.draft.is_hopeless() {
+            if self.reader.draft.has_too_many_errors() {
                 return;
             }
             let (mut host, mut own) = (machine.clone(), link.clone());

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use gridloom_core::{Diagnostic, Diagnostics};
-use gridloom_model::syntax::Spanned;
+use gridloom_syntax::Spanned;
 
 use super::reader::{property, version};
 use crate::xml::{Element, Reader, Xml};

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use gridloom_core::Diagnostic;
-use gridloom_model::syntax::Spanned;
 use gridloom_model::{Duplex, Field, Link, Subject};
+use gridloom_syntax::Spanned;
 
 use super::reader::PlatformReader;
 use super::units::Quantity;
@@ -97,7 +97,7 @@ impl PlatformReader<'_> {
         let found = find(Some(name))
             .or_else(|| find(name.strip_suffix("_UP")))
             .or_else(|| find(name.strip_suffix("_DOWN")).map(|step| self.opposite(step)));
-        if found.is_none() && !self.reader.draft.is_hopeless() {
+        if found.is_none() && !self.reader.draft.has_too_many_errors() {
             let known = self
                 .reader
                 .draft

@@ -5,12 +5,13 @@ use std::collections::{HashMap, hash_map::Entry};
 use std::ops::Range;
 
 use gridloom_core::Diagnostic;
-use gridloom_model::syntax::Spanned;
-use gridloom_model::syntax::lower::Names;
 use gridloom_model::{Field, Host, Subject};
+use gridloom_syntax::Spanned;
+use gridloom_syntax::lower::Names;
 
 use super::units::{Bare, Quantity, power_states};
 use super::zones::{Kind, ROOT, Routing, Zones};
+use crate::Remedy;
 use crate::xml::{Element, Reader};
 
 #[rustfmt::skip]
@@ -149,13 +150,12 @@ impl<'t> PlatformReader<'t> {
             .map(|host| host.power)
             .reduce(f64::max);
         let (found, help) = match (fastest, self.bare) {
-            (Some(power), Bare::Base) if power < 1.0 && self.version < 2.0 => (
-                power,
-                "if the file is in MFlop/s and Mbit/s, as iSPD writes it, read it with --mega-units",
-            ),
+            (Some(power), Bare::Base) if power < 1.0 && self.version < 2.0 => {
+                (power, Remedy::MegaUnits.help())
+            }
             (Some(power), Bare::Mega | Bare::Unversioned) if power > 1e7 && self.version < 2.0 => (
                 power,
-                "if the file is in flop/s and B/s, it needs `version=\"1\"`, and no --mega-units",
+                "if the file is in flop/s and B/s, it needs `version=\"1\"`, and must not be read in mega-units",
             ),
             _ => return,
         };
@@ -188,7 +188,7 @@ impl<'t> PlatformReader<'t> {
                 );
             }
             match self.reader.kind(element, ELEMENTS) {
-                _ if self.reader.draft.is_hopeless() => return,
+                _ if self.reader.draft.has_too_many_errors() => return,
                 Some("zone" | "AS") => self.zone(element, zone),
                 Some("host" | "cpu") => self.host(element, zone),
                 Some("router") => {
@@ -228,7 +228,7 @@ impl<'t> PlatformReader<'t> {
         }
         for (kind, element) in later {
             match kind {
-                _ if self.reader.draft.is_hopeless() => return,
+                _ if self.reader.draft.has_too_many_errors() => return,
                 "host_link" => drop(self.host_link(element, zone)),
                 _ => drop(self.route(element, zone, kind.starts_with("bypass"))),
             }
@@ -400,7 +400,7 @@ impl<'t> PlatformReader<'t> {
     pub(super) fn point_named(&mut self, element: Element<'_>, attribute: &str) -> Option<usize> {
         let Spanned(name, span) = self.reader.required(element, attribute)?;
         let found = self.points.get(name).copied();
-        if found.is_none() && !self.reader.draft.is_hopeless() {
+        if found.is_none() && !self.reader.draft.has_too_many_errors() {
             let mut known: Vec<_> = self
                 .points
                 .keys()

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use gridloom_core::units::format_count;
 use gridloom_core::{Diagnostic, Diagnostics, Law};
 use gridloom_model::limits::MAX_PROBLEMS;
-use gridloom_model::syntax::{Numbers, Spanned};
 use gridloom_model::{Load, MachineLoad, Master, Tasks};
+use gridloom_syntax::{Numbers, Spanned};
 
 use super::ReadOptions;
 use super::deployment::{Actor, read_actors};
@@ -15,6 +15,7 @@ use super::reader::PlatformReader;
 use super::routing::{MAX_STEPS, Router};
 use super::units::Quantity;
 use super::zones::Kind;
+use crate::Remedy;
 use crate::xml::Element;
 
 const POLICY: &str = "RoundRobin";
@@ -39,10 +40,7 @@ pub(super) fn assign(
     let embedded = read_actors(&mut platform.reader, root);
     if platform.zones.hosts.is_empty() {
         let mut error = Diagnostic::error("the platform has no hosts").with_span(root.span());
-        error.help = (!embedded.is_empty()).then(|| {
-            "this is a deployment: open the platform, and give this file with --deployment"
-                .to_owned()
-        });
+        error.help = (!embedded.is_empty()).then(|| Remedy::Deployment.help().to_owned());
         platform.reader.draft.report(error);
         return Ok(());
     }
@@ -173,7 +171,7 @@ impl<'p> Roles<'p, '_> {
                     "the platform names no master, so its first host, `{}`, is one",
                     self.name(0)
                 ));
-                self.say(warning.with_help("choose with --master, or give a --deployment"));
+                self.say(warning.with_help(Remedy::MasterOrDeployment.help()));
                 0
             }),
         };

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use gridloom_model::syntax::Numbers;
+use gridloom_syntax::Numbers;
 
 /// A unit as a power of ten and a further factor. The power is applied to the digits, so that
 /// `98.095Mf` is exactly 98.095 MFlop/s.

@@ -5,9 +5,9 @@ use std::fmt::Display;
 
 use gridloom_core::Label;
 use gridloom_model::platform::Node;
-use gridloom_model::syntax::lower::Losses;
-use gridloom_model::syntax::shifted;
 use gridloom_model::{Duplex, Error, Model, Platform};
+use gridloom_syntax::lower::Losses;
+use gridloom_syntax::shifted;
 
 use crate::shares::shares;
 use crate::xml::Writer;
@@ -162,7 +162,7 @@ fn write_platform(model: &Model, platform: &Platform, losses: &mut Losses) -> St
 
 /// SimGrid's zones and hosts share one set of names.
 fn zone_name(model: &Model) -> String {
-    gridloom_model::syntax::lower::Names::new(model.icons().map(|(_, name)| name)).fresh("grid")
+    gridloom_syntax::lower::Names::new(model.icons().map(|(_, name)| name)).fresh("grid")
 }
 
 fn write_hosts(out: &mut Writer, platform: &Platform) {

@@ -219,9 +219,7 @@ pub(crate) fn any_model() -> impl Strategy<Value = Model> {
                 (owners, routes, outages, load);
             // A reader respells a dangling reference that differs from an icon's name only in case.
             let mut names = Vec::new();
-            gridloom_model::syntax::for_each_reference(&mut model, |_, _, name| {
-                names.push(name.clone())
-            });
+            gridloom_syntax::for_each_reference(&mut model, |_, _, name| names.push(name.clone()));
             model
                 .internets
                 .extend(names.into_iter().map(|name| Internet::new(name, 1.0, 0.0)));

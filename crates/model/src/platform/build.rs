@@ -16,10 +16,7 @@ use crate::{Error, Field, Model, Subject};
 
 const DEFAULT_POLICY: &str = "round-robin";
 
-/// The errors of a model from which statements about `unread` names are missing. Those that the
-/// gaps could cause, such as a missing route, are left out.
-#[cfg(feature = "syntax")]
-pub(crate) fn check_partial(model: &Model, unread: &HashSet<String>) -> Vec<crate::Problem> {
+pub(super) fn check_partial(model: &Model, unread: &HashSet<String>) -> Vec<crate::Problem> {
     let mut checker = Checker::new(model, unread);
     checker.check_values();
     Network::new(&mut checker);

@@ -9,8 +9,8 @@ use nom::combinator::recognize;
 use nom::multi::many0_count;
 use nom::{IResult, Parser};
 
-use super::keyword::Keyword;
-use super::number::parse_shifted;
+use crate::keyword::Keyword;
+use crate::number::parse_shifted;
 
 /// A word, or a name in double quotes.
 #[derive(Debug, Clone, Copy)]
@@ -24,7 +24,7 @@ pub struct Token<'a> {
 }
 
 /// Pasted text brings byte-order marks along, and old DOS files end in Ctrl-Z.
-pub(super) fn is_space(c: char) -> bool {
+pub(crate) fn is_space(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\u{feff}' | '\x1a')
 }
 
@@ -51,7 +51,7 @@ fn word(text: &str) -> IResult<&str, &str> {
 
 impl<'a> Token<'a> {
     /// The first token of `source` from offset `at`.
-    pub(super) fn read(source: &'a str, at: usize) -> Option<Self> {
+    pub(crate) fn read(source: &'a str, at: usize) -> Option<Self> {
         let (rest, skipped) = blank(&source[at..]).ok()?;
         let (_, text) = alt((quoted, word)).parse(rest).ok()?;
         Some(Self {

@@ -3,10 +3,12 @@
 use gridloom_core::{Diagnostic, Law};
 use nom::Parser;
 
-use super::keyword::{MACHINE, RANDOM, TRACE};
-use super::value::{count, name, real, seconds};
-use super::{Draft, Input, Parse, Printer, Spanned};
-use crate::{Arrivals, DEFAULT_OWNER, Field, Load, MachineLoad, Subject, Tasks, TraceLoad};
+use crate::keyword::{MACHINE, RANDOM, TRACE};
+use crate::value::{count, name, real, seconds};
+use crate::{Draft, Input, Parse, Printer, Spanned};
+use gridloom_model::{
+    Arrivals, DEFAULT_OWNER, Field, Load, MachineLoad, Subject, Tasks, TraceLoad,
+};
 
 const FIRST: Subject = Subject::Load(0);
 
@@ -141,9 +143,8 @@ pub fn print(printer: &mut Printer, load: &Load, prefix: &str) {
                 print_machine_tasks(printer, &load.tasks);
             }
         }
-        Load::Trace(trace) => {
-            printer.keyword(TRACE).path(&trace.path);
-        }
+        Load::Trace(trace) => _ = printer.keyword(TRACE).path(&trace.path),
+        _ => {}
     }
 }
 

@@ -1,7 +1,7 @@
 //! Keywords, and those that both languages use.
 #![allow(missing_docs)]
 
-use crate::Language;
+use gridloom_model::Language;
 
 /// A keyword's English and Portuguese spellings.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -30,8 +30,8 @@ impl Keyword {
 
     pub fn spelt_in(self, language: Language) -> &'static str {
         match language {
-            Language::English => self.0,
             Language::Portuguese => self.1,
+            _ => self.0,
         }
     }
 
@@ -41,7 +41,7 @@ impl Keyword {
     }
 
     /// The language that this spelling of it shows a text to be in.
-    pub(super) fn language_of(self, word: &str) -> Option<Language> {
+    pub(crate) fn language_of(self, word: &str) -> Option<Language> {
         match [self.0, self.1].map(|spelling| word.eq_ignore_ascii_case(spelling)) {
             [true, false] => Some(Language::English),
             // The paper's English figures use `LMAQ` too.

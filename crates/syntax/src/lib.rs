@@ -1,6 +1,4 @@
-//! What the format crates share: tokens, numbers, iSPD's loads, and a model under construction.
-//!
-//! This is not a stable API. The crates that use it are released together with this one.
+#![doc = include_str!("../README.md")]
 
 mod draft;
 mod input;

@@ -6,10 +6,10 @@ use std::ops::Range;
 use gridloom_core::{Diagnostic, Diagnostics};
 use nom::error::{ErrorKind, ParseError};
 
-use super::keyword::Keyword;
-use super::value::Share;
-use super::{Draft, Numbers, Token};
-use crate::{Field, Language, Model, Parsed, Subject};
+use crate::keyword::Keyword;
+use crate::value::BackgroundLoad;
+use crate::{Draft, Numbers, Token};
+use gridloom_model::{Field, Language, Model, Parsed, Subject};
 
 /// The result of a parser.
 pub type Parse<'a, T> = nom::IResult<Input<'a>, T, Fault>;
@@ -31,11 +31,11 @@ impl<T> Spanned<T> {
 pub struct Text<'t> {
     source: &'t str,
     ends_statement: fn(Input<'_>) -> bool,
-    pub(super) numbers: RefCell<Numbers>,
+    pub(crate) numbers: RefCell<Numbers>,
     /// The first keyword that is only English, and the first that is only Portuguese.
     first_keywords: RefCell<[Option<Range<usize>>; 2]>,
     /// Loads without `%`, which must wait until the language is known.
-    bare_loads: RefCell<Vec<(Subject, Spanned<Share>)>>,
+    bare_loads: RefCell<Vec<(Subject, Spanned<BackgroundLoad>)>>,
     /// Whether a version statement has turned the extensions on.
     pub extended: Cell<bool>,
 }
@@ -58,7 +58,7 @@ impl<'t> Text<'t> {
         Input { text: self, at: 0 }
     }
 
-    pub(super) fn note_keyword(&self, keyword: Keyword, token: Token<'_>) {
+    pub(crate) fn note_keyword(&self, keyword: Keyword, token: Token<'_>) {
         if let Some(language) = keyword.language_of(token.text) {
             let slot = usize::from(language == Language::Portuguese);
             self.first_keywords.borrow_mut()[slot].get_or_insert(token.span());
@@ -66,7 +66,12 @@ impl<'t> Text<'t> {
     }
 
     /// The background load of `subject`. It is corrected at the end if the text is Portuguese.
-    pub fn load(&self, draft: &mut Draft<'_>, subject: Subject, load: Spanned<Share>) -> f64 {
+    pub fn load(
+        &self,
+        draft: &mut Draft<'_>,
+        subject: Subject,
+        load: Spanned<BackgroundLoad>,
+    ) -> f64 {
         if load.0.bare.is_some_and(|bare| bare != 0.0) {
             self.bare_loads.borrow_mut().push((subject, load.clone()));
         }
@@ -101,7 +106,7 @@ impl<'t> Text<'t> {
                     .all(|(_, load)| (0.0..0.01).contains(&load.0.as_percentage));
                 if let Some((_, Spanned(load, span))) = loads.first().filter(|_| all_small) {
                     let found = &self.source[span.clone()];
-                    let meant = super::shifted(load.as_percentage, 4);
+                    let meant = crate::shifted(load.as_percentage, 4);
                     let message = format!(
                         "the loads look like fractions, but with English keywords `{found}` is {found}%"
                     );
@@ -161,11 +166,11 @@ impl<'a> Input<'a> {
         self.token().is_none() || (self.text.ends_statement)(self)
     }
 
-    pub(super) fn moved_to(self, at: usize) -> Self {
+    pub(crate) fn moved_to(self, at: usize) -> Self {
         Self { at, ..self }
     }
 
-    pub(super) fn rest_from(self, at: usize) -> &'a str {
+    pub(crate) fn rest_from(self, at: usize) -> &'a str {
         &self.text.source[at..]
     }
 

@@ -8,8 +8,8 @@ use nom::character::complete::{digit0, digit1, one_of};
 use nom::combinator::{all_consuming, opt, recognize};
 use nom::{IResult, Parser, branch::alt};
 
-use super::Draft;
-use crate::limits::MAX_PROBLEMS;
+use crate::Draft;
+use gridloom_model::limits::MAX_PROBLEMS;
 
 fn decimal(text: &str) -> IResult<&str, &str> {
     let separator = || one_of(".,");
@@ -31,7 +31,7 @@ fn could_be_grouped(text: &str) -> bool {
 }
 
 /// `text` times ten to the `power`, rounded once, so that 30% is exactly what 0.3 is.
-pub(super) fn parse_shifted(text: &str, power: i32) -> Option<f64> {
+pub(crate) fn parse_shifted(text: &str, power: i32) -> Option<f64> {
     decimal(text).ok()?;
     let text = if text.contains(',') {
         Cow::Owned(text.replace(',', "."))

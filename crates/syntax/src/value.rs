@@ -8,10 +8,10 @@ use nom::combinator::consumed;
 use nom::sequence::delimited;
 use nom::{IResult, Parser};
 
-use super::keyword::{HOST_LIST, Keyword, NO_POLICY};
-use super::number::parse_shifted;
-use super::{Draft, Input, Numbers, Parse, Spanned, Token};
-use crate::{Field, Master, Subject};
+use crate::keyword::{HOST_LIST, Keyword, NO_POLICY};
+use crate::number::parse_shifted;
+use crate::{Draft, Input, Numbers, Parse, Spanned, Token};
+use gridloom_model::{Field, Master, Subject};
 
 /// The next token, as `read` understands it.
 fn value<'a, T>(
@@ -139,16 +139,16 @@ pub fn latency(input: Input<'_>) -> Parse<'_, Spanned<f64>> {
 
 /// A background load, before the text's language is known.
 #[derive(Debug, Clone, Copy)]
-pub struct Share {
+pub struct BackgroundLoad {
     /// The fraction that it is if it is a percentage.
-    pub(super) as_percentage: f64,
+    pub(crate) as_percentage: f64,
     /// The number itself, unless `%` follows it.
-    pub(super) bare: Option<f64>,
+    pub(crate) bare: Option<f64>,
 }
 
 /// A background load, with or without `%`.
-pub fn share(input: Input<'_>) -> Parse<'_, Spanned<Share>> {
-    let (rest, Spanned(mut share, span)) = value(input, "a load, such as `0` or `30%`", |token| {
+pub fn background_load(input: Input<'_>) -> Parse<'_, Spanned<BackgroundLoad>> {
+    let (rest, Spanned(mut load, span)) = value(input, "a load, such as `0` or `30%`", |token| {
         let digits = token.text.strip_suffix('%').unwrap_or(token.text);
         // A load has no thousands, so only one that starts with 0 is noted, as evidence.
         let as_percentage = parse_shifted(digits, -2)?;
@@ -156,16 +156,16 @@ pub fn share(input: Input<'_>) -> Parse<'_, Spanned<Share>> {
         if as_percentage < 0.01 {
             input.text.numbers.borrow_mut().real(digits, &token.span());
         }
-        Some(Share {
+        Some(BackgroundLoad {
             as_percentage,
             bare,
         })
     })?;
     let sign = rest
         .token()
-        .filter(|(_, token)| token.text == "%" && share.bare.is_some());
-    share.bare = share.bare.filter(|_| sign.is_none());
-    Ok((sign.map_or(rest, |(after, _)| after), Spanned(share, span)))
+        .filter(|(_, token)| token.text == "%" && load.bare.is_some());
+    load.bare = load.bare.filter(|_| sign.is_none());
+    Ok((sign.map_or(rest, |(after, _)| after), Spanned(load, span)))
 }
 
 /// A policy's name, or `---` for none.
@@ -182,20 +182,20 @@ pub fn policy(input: Input<'_>) -> Parse<'_, Spanned<Option<String>>> {
 
 /// A master's policy and slaves, as they were read.
 #[derive(Debug)]
-pub struct Mastery(Spanned<Option<String>>, Vec<Spanned<String>>);
+pub struct MasterClause(Spanned<Option<String>>, Vec<Spanned<String>>);
 
 /// What follows `MASTER`.
-pub fn mastery(input: Input<'_>) -> Parse<'_, Mastery> {
+pub fn master_clause(input: Input<'_>) -> Parse<'_, MasterClause> {
     (
         policy,
         keyword(&[HOST_LIST]),
         until_end(name("a slave's name")),
     )
-        .map(|(policy, _, slaves)| Mastery(policy, slaves))
+        .map(|(policy, _, slaves)| MasterClause(policy, slaves))
         .parse(input)
 }
 
-impl Mastery {
+impl MasterClause {
     /// The master, after noting where its values stand.
     pub fn mark(self, draft: &mut Draft<'_>, subject: Subject) -> Master {
         Master::new(

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use gridloom_core::Law;
 
-use crate::{Arrivals, DEFAULT_OWNER, Load, Model, Receivers, Tasks};
+use gridloom_model::{Arrivals, DEFAULT_OWNER, Load, Model, Receivers, Tasks};
 
 mod network;
 

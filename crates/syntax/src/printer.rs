@@ -2,10 +2,10 @@
 
 use std::fmt::{Display, Write};
 
-use super::keyword::{HOST_LIST, Keyword, MASTER, NO_POLICY, SLAVE};
-use super::shifted;
-use super::token::is_space;
-use crate::{Language, Master};
+use crate::keyword::{HOST_LIST, Keyword, MASTER, NO_POLICY, SLAVE};
+use crate::shifted;
+use crate::token::is_space;
+use gridloom_model::{Language, Master};
 
 /// Lists of names are wrapped after this column.
 const WIDTH: usize = 88;

@@ -5,11 +5,9 @@ use std::ops::Range;
 
 use gridloom_core::{Diagnostic, Diagnostics, Severity};
 
-use super::references::match_case;
-use crate::limits::{MAX_PROBLEMS, MAX_TEXT_BYTES};
-use crate::platform::check_partial;
-use crate::source::{Spans, in_text_order};
-use crate::{Field, Model, Parsed, Subject};
+use crate::references::match_case;
+use gridloom_model::limits::{MAX_PROBLEMS, MAX_TEXT_BYTES};
+use gridloom_model::{Field, Model, Parsed, Platform, Problem, Spans, Subject};
 
 /// A model that a parser is putting together.
 #[derive(Debug)]
@@ -47,9 +45,7 @@ impl<'t> Draft<'t> {
 
     /// Notes the bytes that a value was read from. A later note replaces an earlier one.
     pub fn mark(&mut self, subject: Subject, field: Field, span: Range<usize>) {
-        self.spans
-            .0
-            .push((subject, field, span.start as u32, span.end as u32));
+        self.spans.mark(subject, field, span);
     }
 
     /// Adds an error or a warning about the text. Past [`MAX_PROBLEMS`], they are only counted.
@@ -76,7 +72,7 @@ impl<'t> Draft<'t> {
     }
 
     /// Whether there are so many errors that reading on is pointless.
-    pub fn is_hopeless(&self) -> bool {
+    pub fn has_too_many_errors(&self) -> bool {
         self.errors > MAX_PROBLEMS
     }
 
@@ -86,22 +82,22 @@ impl<'t> Draft<'t> {
     /// The reported errors, and those of the part of the model that could be read.
     pub fn finish(mut self) -> Result<Parsed, Diagnostics> {
         if let Some((subject, field, found, meant)) = match_case(&mut self.model) {
-            let span = self
-                .spans
-                .0
-                .iter()
-                .rfind(|mark| (mark.0, mark.1) == (subject, field));
-            let mut warning = Diagnostic::warning(format!(
+            let message = format!(
                 "`{found}` is taken to mean `{meant}`, and so on for other names that differ only in case"
-            ));
-            warning.span = span.map(|mark| mark.2 as usize..mark.3 as usize);
-            self.report(warning);
+            );
+            let mut problem = Problem::error(&self.model, subject, field, message);
+            problem.severity = Severity::Warning;
+            self.spans
+                .locate(&[problem])
+                .into_iter()
+                .for_each(|warning| self.report(warning));
         }
-        if self.has_errors() && !self.is_hopeless() {
-            let problems = check_partial(&self.model, &self.unread);
+        if self.has_errors() && !self.has_too_many_errors() {
+            let problems = Platform::check_partial(&self.model, &self.unread);
             self.diagnostics.extend(self.spans.locate(&problems));
         }
-        in_text_order(&mut self.diagnostics);
+        self.diagnostics
+            .sort_by_key(|item| item.span.as_ref().map_or(usize::MAX, |span| span.start));
         for (count, severity, noun) in [
             (self.errors, Severity::Error, "errors"),
             (self.warnings, Severity::Warning, "warnings"),
@@ -117,10 +113,6 @@ impl<'t> Draft<'t> {
         if self.errors > 0 {
             return Err(diagnostics);
         }
-        Ok(Parsed {
-            model: self.model,
-            warnings: diagnostics,
-            spans: self.spans,
-        })
+        Ok(Parsed::new(self.model, diagnostics, self.spans))
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::{Losses, Names};
-use crate::platform::{Element, Slave};
-use crate::{Duplex, Ends, Internet, Link, Model, Platform};
+use gridloom_model::platform::{Element, Slave};
+use gridloom_model::{Duplex, Ends, Internet, Link, Model, Platform};
 
 /// The bandwidth, in Mbit/s, of a link or a junction that only joins others.
 pub const INSTANT: f64 = 1e15;
@@ -75,16 +75,18 @@ fn listed_routes<'m>(model: &'m Model, platform: &Platform) -> Vec<(&'m str, Vec
         .hosts
         .iter()
         .filter_map(|host| Some((&host.name, host.master.as_ref()?)));
-    let list =
-        |((name, listed), master): ((&'m String, &'m crate::Master), &crate::platform::Master)| {
-            let mut next = 0;
-            let slaves = listed.slaves.iter().map(|name| {
-                let slave = master.slaves[next];
-                next += nodes.get(name).unwrap_or(&1);
-                (name.as_str(), slave, nodes.contains_key(name))
-            });
-            (name.as_str(), slaves.collect())
-        };
+    let list = |((name, listed), master): (
+        (&'m String, &'m gridloom_model::Master),
+        &gridloom_model::platform::Master,
+    )| {
+        let mut next = 0;
+        let slaves = listed.slaves.iter().map(|name| {
+            let slave = master.slaves[next];
+            next += nodes.get(name).unwrap_or(&1);
+            (name.as_str(), slave, nodes.contains_key(name))
+        });
+        (name.as_str(), slaves.collect())
+    };
     masters.zip(platform.masters()).map(list).collect()
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::{Field, Load, Model, Receivers, Subject};
+use gridloom_model::{Field, Load, Model, Receivers, Subject};
 
 /// Calls `visit` with every reference to an icon.
 pub fn for_each_reference(model: &mut Model, mut visit: impl FnMut(Subject, Field, &mut String)) {
@@ -42,7 +42,7 @@ pub fn for_each_reference(model: &mut Model, mut visit: impl FnMut(Subject, Fiel
 
 /// Respells each reference that matches no icon exactly and one icon in another letter case.
 /// Returns the first such change: its place, the old spelling and the new.
-pub(super) fn match_case(model: &mut Model) -> Option<(Subject, Field, String, String)> {
+pub(crate) fn match_case(model: &mut Model) -> Option<(Subject, Field, String, String)> {
     let names: HashSet<String> = model.icons().map(|(_, name)| name.to_owned()).collect();
     let mut folded: Option<HashMap<String, Option<&String>>> = None;
     let mut first = None;
