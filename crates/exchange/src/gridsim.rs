@@ -2,7 +2,8 @@
 //!
 //! The reader follows `main` through constants, counted loops and the file's own methods, and
 //! notes the resources, users, routers and links that they make. A part of the grid that depends
-//! on anything else is refused, with its line. One MIPS is one MFlop/s.
+//! on anything else is refused, with its line. Classes from other files are taken for resources or
+//! users by how they are made, with a warning. One MIPS is one MFlop/s.
 //!
 //! ```
 //! use gridloom_exchange::gridsim;
@@ -22,6 +23,7 @@ use gridloom_syntax::Draft;
 mod api;
 mod assemble;
 mod expression;
+mod foreign;
 mod grid;
 mod lexer;
 mod methods;
@@ -57,6 +59,7 @@ fn read(text: &str, master: Option<&str>) -> Result<Parsed, Diagnostics> {
     if !draft.has_errors() {
         assemble::assemble(&grid, master, &mut draft);
     }
+    draft.lose("the program's own code is dropped: only the grid that it builds is kept");
     if draft.has_errors() {
         // What was assembled is partial, and its own faults would only mislead.
         draft.model = gridloom_model::Model::new();

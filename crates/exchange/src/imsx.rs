@@ -1,5 +1,6 @@
 //! `.imsx`, the XML that iSPD saves its models in.
 
+mod fit;
 mod load;
 mod reader;
 mod writer;

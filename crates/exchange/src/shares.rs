@@ -40,6 +40,9 @@ pub(crate) fn shares(platform: &Platform, losses: &mut Losses) -> Vec<Share> {
     let mut merged = false;
     match platform.load() {
         None => {}
+        Some(_) if shares.is_empty() => {
+            losses.note_if(true, "the load is dropped: no master receives it")
+        }
         Some(Load::Random(tasks)) => {
             let receiving = platform.receiving_masters();
             let (each, rest) = (

@@ -26,7 +26,9 @@ use crate::xml::{Reader, Xml};
 mod clusters;
 mod deployment;
 mod kept;
+mod limits;
 mod links;
+mod losses;
 mod reader;
 mod roles;
 mod routes;
@@ -49,7 +51,8 @@ pub fn parse(text: &str) -> Result<Parsed, Diagnostics> {
 /// What a platform file leaves open.
 ///
 /// Without a deployment or a master, the master is the host whose `role` property is `master`,
-/// or else the first host, with a warning.
+/// or else the one named `master_host`, or else the first host, with a warning. If that host has
+/// no route to any other, the model has no master, and cannot run until it is given one.
 #[derive(Debug, Clone, Default)]
 pub struct ReadOptions {
     master: Option<String>,
@@ -99,6 +102,7 @@ impl ReadOptions {
         platform.read(xml.root());
         if !platform.reader.draft.has_errors() {
             roles::assign(&mut platform, xml.root(), self)?;
+            losses::note(&mut platform, xml.root());
         }
         platform.reader.finish()
     }

@@ -155,9 +155,10 @@ impl<'t> Reader<'t> {
             .report(Diagnostic::error(message).with_span(span));
     }
 
+    /// Warns of something that is left out of the model.
     pub(crate) fn warn(&mut self, span: Range<usize>, message: impl Into<String>) {
         self.draft
-            .report(Diagnostic::warning(message).with_span(span));
+            .leave_out(Diagnostic::warning(message).with_span(span));
     }
 
     /// Warns of a feature that is ignored, at its first use only.
@@ -265,7 +266,7 @@ impl<'t> Reader<'t> {
                 None => Diagnostic::warning(format!("{message}, so it is ignored")),
             };
             self.draft
-                .report(diagnostic.with_span(element.span_of(name)));
+                .leave_out(diagnostic.with_span(element.span_of(name)));
         }
     }
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use gridloom_core::Label;
+use gridloom_core::{Label, Severity};
 
 use crate::{Error, Load, Model, Problem, Receivers, Schedule};
 
@@ -41,7 +41,17 @@ impl Platform {
     /// # Errors
     /// Lists everything that is wrong with it.
     pub fn new(model: &Model) -> Result<Self, Error> {
-        build::build(model)
+        build::build(model, Severity::Error)
+    }
+
+    /// As [`new`](Self::new), but a model without a master only gets a warning. Such a platform has
+    /// hosts and links to describe or to convert, and nothing to simulate: its lists of masters are
+    /// empty.
+    ///
+    /// # Errors
+    /// Lists everything else that is wrong with the model.
+    pub fn allowing_no_master(model: &Model) -> Result<Self, Error> {
+        build::build(model, Severity::Warning)
     }
 
     /// The errors of a model that a reader could only read in part, where `unread` names the icons

@@ -171,6 +171,14 @@ pub struct Error {
     pub problems: Vec<Problem>,
 }
 
+impl From<Problem> for Error {
+    fn from(problem: Problem) -> Self {
+        Self {
+            problems: vec![problem],
+        }
+    }
+}
+
 impl Error {
     fn lines(&self) -> String {
         let errors = self.problems.iter().filter(|problem| problem.is_error());

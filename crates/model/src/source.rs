@@ -51,6 +51,9 @@ pub struct Parsed {
     pub model: Model,
     /// What the parser has to say, with the text.
     pub warnings: Diagnostics,
+    /// One sentence for each kind of thing that the text says and the model does not hold. Writing
+    /// the model over its file would lose these.
+    pub losses: Vec<String>,
     spans: Spans,
 }
 
@@ -60,6 +63,7 @@ impl Parsed {
         Self {
             model,
             warnings,
+            losses: Vec::new(),
             spans,
         }
     }
@@ -95,7 +99,8 @@ impl Parsed {
 pub struct Printed {
     /// The text.
     pub text: String,
-    /// One sentence for each kind of thing that was dropped or changed.
+    /// One sentence for each kind of thing that was dropped or changed, or that the format's own
+    /// program lacks.
     pub losses: Vec<String>,
 }
 

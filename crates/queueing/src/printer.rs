@@ -42,6 +42,10 @@ pub fn print_in(model: &Model, language: Language) -> Printed {
         out.end_line().keyword(END_CONNECTIONS);
     }
     out.end_line().keyword(END_MODEL);
+    losses.note_if(
+        out.used_extension && language == Language::Portuguese,
+        "iSPD cannot read this text: its grammar has no quoted names, and no fractions in a RANDOM load",
+    );
     Printed::new(out.finish(), losses.0)
 }
 

@@ -20,6 +20,7 @@ pub struct Draft<'t> {
     errors: usize,
     warnings: usize,
     unread: HashSet<String>,
+    losses: Vec<String>,
 }
 
 impl<'t> Draft<'t> {
@@ -40,6 +41,7 @@ impl<'t> Draft<'t> {
             errors: 0,
             warnings: 0,
             unread: HashSet::new(),
+            losses: Vec::new(),
         })
     }
 
@@ -59,6 +61,19 @@ impl<'t> Draft<'t> {
         if *count <= MAX_PROBLEMS {
             self.diagnostics.push(diagnostic);
         }
+    }
+
+    /// Notes something that the text says and the model cannot hold, for [`Parsed::losses`].
+    pub fn lose(&mut self, loss: &str) {
+        if self.losses.len() < MAX_PROBLEMS && !self.losses.iter().any(|known| known == loss) {
+            self.losses.push(loss.to_owned());
+        }
+    }
+
+    /// Warns of something that is left out of the model, and notes it as lost.
+    pub fn leave_out(&mut self, warning: Diagnostic) {
+        self.lose(&warning.message);
+        self.report(warning);
     }
 
     /// Notes that the icon `name` could not be read, so that references to it go unreported.
@@ -113,6 +128,8 @@ impl<'t> Draft<'t> {
         if self.errors > 0 {
             return Err(diagnostics);
         }
-        Ok(Parsed::new(self.model, diagnostics, self.spans))
+        let mut parsed = Parsed::new(self.model, diagnostics, self.spans);
+        parsed.losses = self.losses;
+        Ok(parsed)
     }
 }

@@ -10,7 +10,7 @@ mod network;
 
 pub use network::{INSTANT, one_way_links};
 
-/// What a conversion dropped or changed.
+/// What a conversion dropped or changed, and what the other program will lack or do differently.
 #[derive(Debug, Default)]
 pub struct Losses(pub Vec<String>);
 

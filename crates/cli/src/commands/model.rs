@@ -76,7 +76,7 @@ pub(crate) fn run(command: Command, ui: &Ui) -> anyhow::Result<()> {
 
 fn check(args: &CheckArgs, ui: &Ui) -> anyhow::Result<()> {
     let document = args.import.options().open(&args.model)?;
-    let (platform, warnings) = document.check()?;
+    let (platform, warnings) = document.check_allowing_no_master()?;
     ui.diagnostics(&warnings);
     let mut faults = grid::check(&document, &platform);
     let last_error = faults.iter().rposition(Diagnostics::has_errors);
@@ -103,7 +103,7 @@ fn convert(args: &ConvertArgs, ui: &Ui) -> anyhow::Result<()> {
     files.clone().check(ui)?;
     let document = args.import.options().open(&args.input)?;
     let ui = files.reads(document.named_files()).check(ui)?;
-    ui.diagnostics(&document.check()?.1);
+    ui.diagnostics(&document.check_allowing_no_master()?.1);
     let options = options.with_replace_deployment(args.replace_deployment || pair.is_some());
     let saved = options
         .convert(&document, &args.output)

@@ -108,3 +108,29 @@ fn a_simgrid_platform_takes_a_master_or_a_deployment() {
         4
     );
 }
+
+#[test]
+fn a_platform_of_one_host_is_checked_and_converted_but_not_run() {
+    let (scratch, model) = (Scratch::new(), "fixtures/models/exchange/one-host.xml");
+    assert_eq!(scratch.json(&["model", "check", model])["hosts"], 1);
+    for file in ["a.iconic", "a.queueing", "a.imsx", "a.xml", "a.java"] {
+        scratch.json(&["model", "convert", model, file]);
+        assert_eq!(scratch.json(&["model", "check", file])["workers"], 1);
+    }
+    assert!(
+        scratch
+            .run(&["grid", model])
+            .failure(1)
+            .contains("has no master")
+    );
+}
+
+#[test]
+fn a_readers_remedy_is_given_as_a_flag() {
+    let run = Scratch::new().run(&[
+        "model",
+        "check",
+        "fixtures/models/exchange/simgrid-zeta.xml",
+    ]);
+    assert!(run.stderr.contains("--master"), "{}", run.stderr);
+}

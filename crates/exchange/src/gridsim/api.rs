@@ -15,12 +15,15 @@ pub(super) const BUILDERS: &[&str] = &[
     "Machine",
     "GridResource",
     "ARGridResource",
+    "ParallelResource",
+    "ResourceCharacteristics",
     "SimpleLink",
     "FlowLink",
     "RIPRouter",
     "FloodingRouter",
     "FlowRouter",
     "RateControlledRouter",
+    "FnbRIPRouter",
     "GridSim",
     "GridUser",
     "attachHost",
@@ -56,9 +59,8 @@ impl Call<'_> {
 }
 
 impl<'t> Interpreter<'_, 't, '_> {
-    fn warn_once(&mut self, call: &Call<'_>, message: &'static str) {
-        if !self.grid.warned.contains(&message) {
-            self.grid.warned.push(message);
+    pub(super) fn warn_once(&mut self, call: &Call<'_>, message: &str) {
+        if self.grid.warned.insert(message.to_owned()) {
             self.draft
                 .report(Diagnostic::warning(message).with_span(self.tokens[call.at].span()));
         }
@@ -124,6 +126,7 @@ impl<'t> Interpreter<'_, 't, '_> {
             name,
             role,
             access,
+            class: None,
             span,
         });
         Ok(Value::Entity(self.grid.entities.len() - 1))
@@ -174,11 +177,17 @@ impl<'t> Interpreter<'_, 't, '_> {
                 self.warn_of_local_load(call, 1);
                 Ok(Value::Unknown)
             }
-            "GridResource" | "ARGridResource" => self.resource(call),
-            "SimpleLink" | "FlowLink" => self.link(call),
-            "RIPRouter" | "FloodingRouter" | "FlowRouter" | "RateControlledRouter" => {
-                self.entity(call, Role::Router, None)
+            "GridResource" | "ARGridResource" => {
+                let access = self.access(call)?;
+                // The long form has a seed before the characteristics.
+                self.resource(call, 2 + usize::from(call.arguments.len() >= 9), access)
             }
+            "SimpleLink" | "FlowLink" => self.link(call),
+            "RIPRouter"
+            | "FloodingRouter"
+            | "FlowRouter"
+            | "RateControlledRouter"
+            | "FnbRIPRouter" => self.entity(call, Role::Router, None),
             "GridSim" | "GridUser" => {
                 // Without a link or a baud rate, an entity has no ports to send through.
                 let access = (call.arguments.len() > 1)
@@ -194,18 +203,7 @@ impl<'t> Interpreter<'_, 't, '_> {
                     .get_or_insert(self.tokens[call.at].span());
                 Ok(Value::Unknown)
             }
-            other
-                if call
-                    .arguments
-                    .iter()
-                    .any(|(value, _)| matches!(value, Value::Characteristics { .. })) =>
-            {
-                self.abort(
-                    call.at,
-                    format!("`{other}` is not a kind of resource that can be imported"),
-                )
-            }
-            _ => Ok(Value::Unknown),
+            _ => self.foreign_object(call),
         }
     }
 
@@ -254,15 +252,15 @@ impl<'t> Interpreter<'_, 't, '_> {
         }
     }
 
-    fn resource(&mut self, call: &Call<'_>) -> Step<Value> {
-        let access = self.access(call)?;
-        // The long form has a seed before the characteristics, and the local loads after them.
-        let long = call.arguments.len() >= 9;
-        let (machines, time_shared) = self.argument(
-            call,
-            2 + usize::from(long),
-            "a list of machines",
-            |grid, value| {
+    /// A resource whose characteristics are the argument `index`.
+    pub(super) fn resource(
+        &mut self,
+        call: &Call<'_>,
+        index: usize,
+        access: Access,
+    ) -> Step<Value> {
+        let (machines, time_shared) =
+            self.argument(call, index, "a list of machines", |grid, value| {
                 let Value::Characteristics {
                     machines,
                     time_shared,
@@ -282,9 +280,8 @@ impl<'t> Interpreter<'_, 't, '_> {
                         .collect::<Option<Vec<_>>>()?,
                     time_shared,
                 ))
-            },
-        )?;
-        if long {
+            })?;
+        if index == 3 && call.arguments.len() >= 9 {
             self.warn_of_local_load(call, 4);
         }
         if time_shared {

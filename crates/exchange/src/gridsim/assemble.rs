@@ -21,7 +21,12 @@ struct Assembly<'a, 'd> {
 }
 
 pub(super) fn assemble(grid: &Grid, master: Option<&str>, draft: &mut Draft<'_>) {
-    let taken = grid.entities.iter().map(|entity| entity.name.as_str());
+    let entities = || {
+        grid.entities
+            .iter()
+            .filter(|entity| !matches!(entity.role, Role::Unknown))
+    };
+    let taken = entities().map(|entity| entity.name.as_str());
     let mut assembly = Assembly {
         draft,
         names: Names::new(taken),
@@ -38,7 +43,7 @@ pub(super) fn assemble(grid: &Grid, master: Option<&str>, draft: &mut Draft<'_>)
             .report(Diagnostic::error("`main` makes no `GridResource`").with_span(0..0));
     };
     let mut masters = Vec::new();
-    for entity in &grid.entities {
+    for entity in entities() {
         let is_master = master.map_or(matches!(entity.role, Role::User), |name| {
             name == entity.name
         });
@@ -55,6 +60,16 @@ pub(super) fn assemble(grid: &Grid, master: Option<&str>, draft: &mut Draft<'_>)
                 assembly
                     .draft
                     .report(Diagnostic::error(message).with_span(entity.span.clone()));
+            }
+            Some(Access::Elsewhere {
+                bits_per_second, ..
+            }) => {
+                assembly.join_unattached(
+                    grid,
+                    &entity.name,
+                    bits_per_second.map_or(INSTANT, |rate| rate / 1e6),
+                    &entity.span,
+                );
             }
             _ => {}
         }
@@ -77,9 +92,7 @@ pub(super) fn assemble(grid: &Grid, master: Option<&str>, draft: &mut Draft<'_>)
         let error = Diagnostic::error(format!(
             "the master `{name}` is neither a user nor a resource of one machine"
         ));
-        let others = grid
-            .entities
-            .iter()
+        let others = entities()
             .map(|entity| entity.name.as_str())
             .filter(|other| *other != name);
         return assembly.draft.report(error.with_suggestion(name, others));
@@ -114,7 +127,8 @@ impl Assembly<'_, '_> {
     fn entity(&mut self, entity: &Entity, is_master: bool) -> Option<usize> {
         let Entity { name, span, .. } = entity;
         match &entity.role {
-            Role::Router => self.junction(name, span),
+            Role::Unknown => {}
+            Role::Router | Role::Service => self.junction(name, span),
             Role::User if is_master => return Some(self.host(Host::new(name, 0.0), span)),
             // A user that is not a master is only the end of its link.
             Role::User => self.junction(name, span),
@@ -208,17 +222,40 @@ impl Assembly<'_, '_> {
         self.hub = Some(hub);
     }
 
-    fn invent_master(&mut self, grid: &Grid, span: &Range<usize>) -> usize {
-        let name = self.names.fresh("user");
-        let router = grid
+    /// Joins an entity to the first router, or to the hub if the resources have no network.
+    /// Returns what to call that place.
+    fn join_unattached<'g>(
+        &mut self,
+        grid: &'g Grid,
+        name: &str,
+        bandwidth: f64,
+        span: &Range<usize>,
+    ) -> &'g str {
+        match grid
             .entities
             .iter()
-            .find(|entity| matches!(entity.role, Role::Router));
-        match router {
-            Some(router) => self.link("user_link", INSTANT, 0.0, [&name, &router.name], span),
-            None => self.join_hub(&name, INSTANT, span),
+            .find(|entity| matches!(entity.role, Role::Router))
+        {
+            Some(router) => {
+                self.link(
+                    &format!("{name}_link"),
+                    bandwidth,
+                    0.0,
+                    [name, &router.name],
+                    span,
+                );
+                &router.name
+            }
+            None => {
+                self.join_hub(name, bandwidth, span);
+                "the network"
+            }
         }
-        let place = router.map_or("the network", |router| &router.name);
+    }
+
+    fn invent_master(&mut self, grid: &Grid, span: &Range<usize>) -> usize {
+        let name = self.names.fresh("user");
+        let place = self.join_unattached(grid, &name, INSTANT, span);
         let warning = Diagnostic::warning(format!(
             "this file makes no user, so a master `{name}` is added at {place}"
         ));

@@ -1,5 +1,6 @@
 //! What a program has made so far.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::value::Value;
@@ -18,6 +19,10 @@ pub(super) enum Role {
     Resource(Vec<(u32, f64)>),
     User,
     Router,
+    /// An object of a class from another file. It is part of the grid only if it is attached.
+    Unknown,
+    /// An attached object that neither computes nor submits, such as an information service.
+    Service,
 }
 
 /// How a resource or a user reaches the others.
@@ -26,12 +31,19 @@ pub(super) enum Access {
     Link(usize),
     /// Without a network, at this many bits a second.
     Direct(f64),
+    /// By a link that is made in another file, so that its figures are at best a guess.
+    Elsewhere {
+        bits_per_second: Option<f64>,
+        milliseconds: Option<f64>,
+    },
 }
 
 pub(super) struct Entity {
     pub(super) name: String,
     pub(super) role: Role,
     pub(super) access: Option<Access>,
+    /// Its class, if that is in another file.
+    pub(super) class: Option<String>,
     pub(super) span: Range<usize>,
 }
 
@@ -44,7 +56,7 @@ pub(super) struct Grid {
     /// Where the first gridlet is made.
     pub(super) gridlets: Option<Range<usize>>,
     pub(super) machines: u64,
-    pub(super) warned: Vec<&'static str>,
+    pub(super) warned: HashSet<String>,
 }
 
 impl Grid {

@@ -2,7 +2,7 @@
 
 use super::api::Call;
 use super::grid::Access;
-use super::statement::{Interpreter, Step};
+use super::statement::{Interpreter, Jump, Step};
 use super::value::Value;
 
 impl<'t> Interpreter<'_, 't, '_> {
@@ -25,7 +25,8 @@ impl<'t> Interpreter<'_, 't, '_> {
             }
             (&Value::Entity(router), "attachHost") => {
                 let host = self.entity_argument(call, 0)?;
-                let Some(Access::Link(link)) = self.grid.entities[host].access else {
+                self.admit(call, host);
+                let Some(link) = self.link_of(host) else {
                     return self.abort(
                         call.at,
                         "this attaches an entity that was made without a link",
@@ -46,6 +47,13 @@ impl<'t> Interpreter<'_, 't, '_> {
                     self.entity_argument(call, 0)?,
                     self.entity_argument(call, 1)?,
                 ];
+                for end in ends {
+                    self.admit(call, end);
+                    self.grid.entities[end]
+                        .access
+                        .iter_mut()
+                        .for_each(|access| *access = Access::Link(link));
+                }
                 self.attach(call, link, ends)?;
             }
             (_, "attachHost" | "attachRouter") => {
@@ -54,6 +62,8 @@ impl<'t> Interpreter<'_, 't, '_> {
                     "this router is not given by literals or constants, in this file",
                 );
             }
+            // The grid is complete, and what follows only prints results.
+            (_, "startGridSimulation") => return Err(Jump::Abort),
             (_, "super" | "this") => return self.chain_constructor(call).map(|()| Value::Unknown),
             (_, "asList" | "of") if matches!(holder, "Arrays" | "List") => {
                 return Ok(match &call.values()[..] {

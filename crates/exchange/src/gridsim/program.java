@@ -11,6 +11,7 @@ class GridModel {
 
     public static void main(String[] args) throws Exception {
         GridSim.init(@USERS@, Calendar.getInstance(), false);
+        Router.MAX_HOP_COUNT = @HOPS@;
 @CALLS@
         GridSim.startGridSimulation();
     }

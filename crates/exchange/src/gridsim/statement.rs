@@ -27,7 +27,7 @@ pub(super) enum Jump {
     Break,
     Continue,
     Return(Value),
-    /// An error has been reported, after which nothing is reliable.
+    /// The simulation starts, or an error has been reported, after which nothing is reliable.
     Abort,
 }
 
@@ -353,6 +353,7 @@ impl<'a, 't, 'd> Interpreter<'a, 't, 'd> {
         let calls_own = called
             .iter()
             .any(|name| self.outline.methods.contains_key(name));
+        let constructs = range.clone().any(|at| self.text(at) == "new");
         for at in range {
             let (previous, next) = (self.text(at.wrapping_sub(1)), self.text(at + 1));
             let assigned = matches!(next, "=" | "+=" | "-=" | "*=" | "/=" | "%=" | "++" | "--")
@@ -363,6 +364,11 @@ impl<'a, 't, 'd> Interpreter<'a, 't, 'd> {
                 _ => calls_own,
             };
             match self.variable(self.text(at), false) {
+                Some((_, Value::Characteristics { .. }))
+                    if constructs && matches!(next, "," | ")") =>
+                {
+                    return self.abort(at, "this code may make a resource, but what it does is not decided by constants");
+                }
                 Some((_, value)) if assigned => *value = Value::Unknown,
                 Some(&mut (_, Value::List(list))) if edited => self.grid.lists[list] = None,
                 _ => {}

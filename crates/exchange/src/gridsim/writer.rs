@@ -3,8 +3,9 @@
 //! A GridSim entity has one link, to a router. So each icon gets a router of its own, and the
 //! model's links join those.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 
+use gridloom_core::units::format_number;
 use gridloom_model::platform::Node;
 use gridloom_model::{Duplex, Error, Model, Platform, Printed};
 use gridloom_syntax::lower::{INSTANT, Losses, Names, one_way_links};
@@ -20,13 +21,23 @@ const MOST_STATEMENTS: usize = 10_000;
 /// GridSim refuses a link without a delay.
 const LEAST_LATENCY: f64 = 1e-12;
 
+/// The value of `Router.MAX_HOP_COUNT` that GridSim starts with.
+const USUAL_HOP_COUNT: usize = 15;
+/// A task that GridSim stretches by more than this factor is worth a warning.
+const NOTICEABLE: f64 = 1.05;
+
+/// How long GridSim takes over a task of this many seconds.
+fn as_gridsim_times(seconds: f64) -> f64 {
+    seconds.ceil().max(2.0)
+}
+
 /// `model` as Java source for GridSim 5, and what that cannot hold. The class with `main` is
 /// `GridModel`, and the file may have any name.
 ///
 /// # Errors
 /// If the model has errors.
 pub fn print(model: &Model) -> Result<Printed, Error> {
-    let platform = Platform::new(model)?;
+    let platform = Platform::allowing_no_master(model)?;
     let mut losses = Losses::default();
     let mut network = model.clone();
     if !model.routes.is_empty() {
@@ -38,6 +49,16 @@ pub fn print(model: &Model) -> Result<Printed, Error> {
     let users = program.users(model, &platform, &routers, &mut losses);
     program.links(&network, &routers, &mut losses);
 
+    let hop_count = program.hop_count(
+        platform
+            .top_masters()
+            .map(|top| routers[platform.masters()[top as usize].name.to_string().as_str()]),
+    );
+    let links = program.neighbours.iter().map(Vec::len).sum::<usize>() / 2;
+    losses.note_if(
+        links > routers.len(),
+        "GridSim's routers pass their announcements round every loop, so this network may take very long to start",
+    );
     losses.note_if(true, "GridSim routes by the fewest hops, through any router, and sends packets, so times will differ");
     losses.note_if(
         program.statements.len() > MOST_STATEMENTS,
@@ -47,7 +68,7 @@ pub fn print(model: &Model) -> Result<Printed, Error> {
     losses.owners(model);
     losses.positions(model);
     losses.outages(model);
-    Ok(Printed::new(program.finish(users), losses.0))
+    Ok(Printed::new(program.finish(users, hop_count), losses.0))
 }
 
 /// Mbit/s and seconds as the literals of a baud rate and a delay.
@@ -71,6 +92,10 @@ struct Program {
     statements: Vec<String>,
     names: Names,
     renamed: Vec<String>,
+    /// The MIPS of each resource.
+    speeds: Vec<i32>,
+    /// The routers that each router is linked to.
+    neighbours: Vec<Vec<usize>>,
 }
 
 impl Program {
@@ -103,6 +128,7 @@ impl Program {
         let add = |(index, (_, name)): (usize, (_, &'m str))| {
             let literal = self.name(&format!("{name}_router"), &[]);
             self.statements.push(format!("router({literal});"));
+            self.neighbours.push(Vec::new());
             (name, index)
         };
         vertices.enumerate().map(add).collect()
@@ -128,6 +154,7 @@ impl Program {
         let mut rounded = Vec::new();
         for (name, machines, cores, speed, bandwidth, latency) in workers.chain(clusters) {
             let mips = (speed.round() as i32).max(1);
+            self.speeds.push(mips);
             rounded.extend((f64::from(mips) != speed).then_some(name));
             let (literal, link) = (
                 self.name(name, &["_link", "_queue"]),
@@ -171,6 +198,7 @@ impl Program {
             .flat_map(|(resource, &size)| std::iter::repeat_n(resource, size))
             .collect();
         let mut shares = shares(platform, losses);
+        let mut stretched = f64::INFINITY;
         for top in platform.top_masters() {
             let (mut share, mut resources) = (Share::default(), BTreeMap::new());
             let (mut pending, mut seen) = (vec![top], HashSet::from([top]));
@@ -186,6 +214,14 @@ impl Program {
                     }
                 }
             }
+            let seconds = resources
+                .keys()
+                .map(|&resource| share.work.max(1.0) / f64::from(self.speeds[resource]));
+            stretched = seconds
+                .filter(|&seconds| {
+                    share.count > 0 && as_gridsim_times(seconds) > NOTICEABLE * seconds
+                })
+                .fold(stretched, f64::min);
             let mut turns: Vec<[usize; 3]> = Vec::new();
             for (resource, size) in resources {
                 match turns.last_mut() {
@@ -213,6 +249,14 @@ impl Program {
                 "user({literal}, {router}, {count}L, {length:?}, {bytes}L, new int[] {{{turns}}});"
             ));
         }
+        losses.note_if(
+            stretched.is_finite(),
+            format!(
+                "GridSim rounds each task up to whole seconds, and to at least 2: a task of {} s will take {} s there",
+                format_number(stretched, 3),
+                as_gridsim_times(stretched)
+            ),
+        );
         losses.note_if(true, "policies are dropped: each top master is a user that deals its tasks, and those of the masters below it, in turn");
         platform.top_masters().count()
     }
@@ -254,6 +298,8 @@ impl Program {
                 self.statements
                     .push(format!("link({literal}, {from}, {to}, {numbers});"));
                 written.insert(pair, numbers);
+                self.neighbours[from].push(to);
+                self.neighbours[to].push(from);
             }
         }
         losses.note(
@@ -268,7 +314,34 @@ impl Program {
         losses.note("internet nodes become routers, and their bandwidth and latency go to the links beside them", slow.map(|node| &node.name));
     }
 
-    fn finish(self, users: usize) -> String {
+    /// The `Router.MAX_HOP_COUNT` that lets the routers of `users` learn the way to every other,
+    /// and back. Without a way, the program never ends.
+    ///
+    /// A router hands one announcement to all its neighbours, and each of them adds a hop to it, so
+    /// crossing a router may count for as many hops as it has links.
+    fn hop_count(&self, users: impl Iterator<Item = usize>) -> usize {
+        if self.statements.len() > MOST_STATEMENTS {
+            return self.neighbours.iter().map(Vec::len).sum();
+        }
+        let farthest = |user: usize| {
+            let mut seen = HashSet::from([user]);
+            let mut reached = VecDeque::from([(user, 0)]);
+            let mut most = 0;
+            while let Some((router, hops)) = reached.pop_front() {
+                let next = &self.neighbours[router];
+                most = most.max(hops + 1);
+                reached.extend(
+                    next.iter()
+                        .filter(|&&other| seen.insert(other))
+                        .map(|&other| (other, hops + next.len())),
+                );
+            }
+            most
+        };
+        users.map(farthest).fold(USUAL_HOP_COUNT, usize::max)
+    }
+
+    fn finish(self, users: usize, hop_count: usize) -> String {
         let (mut calls, mut parts) = (Vec::new(), String::new());
         for (number, statements) in (1..).zip(self.statements.chunks(STATEMENTS_PER_METHOD)) {
             calls.push(format!("        build{number}();"));
@@ -279,6 +352,7 @@ impl Program {
         }
         PROGRAM
             .replace("@USERS@", &users.to_string())
+            .replace("@HOPS@", &hop_count.to_string())
             .replace("@INSTANT@", &link_literals(INSTANT, 0.0))
             .replace("@CALLS@", &calls.join("\n"))
             .replace("@PARTS@", &parts)

@@ -78,6 +78,7 @@ pub fn parse(text: &str) -> Result<Parsed, Diagnostics> {
                 .skip(element.get("id").unwrap_or_default()),
         }
     }
+    note_unread(&mut icons.reader, root);
     drop_implied_owners(&mut icons.reader.draft.model);
     icons.reader.finish()
 }
@@ -104,6 +105,48 @@ fn check_root(root: Element<'_>) -> Result<(), Diagnostic> {
     let message =
         format!("the file is of version `{version}`, but this release reads versions 1 to 2.3");
     Err(Diagnostic::error(message).with_span(root.span_of("version")))
+}
+
+/// Notes what later versions of iSPD save, and what has no effect on a grid run.
+fn note_unread(reader: &mut Reader<'_>, root: Element<'_>) {
+    if let Some(version) = root
+        .get("version")
+        .filter(|version| !matches!(*version, "1" | "1.0"))
+    {
+        reader.draft.lose(&format!(
+            "the file is of version {version}, and only version 1 is written"
+        ));
+    }
+    let mut pending = vec![root];
+    while let Some(element) = pending.pop() {
+        pending.extend(element.children());
+        let differs = |name, default| element.get(name).is_some_and(|value| value != default);
+        for (applies, loss) in [
+            (element.is("memory"), "the sizes of memory are dropped"),
+            (element.is("hard_disk"), "the sizes of disks are dropped"),
+            (element.is("cost"), "costs are dropped"),
+            (
+                element.is("process") && differs("model", "x86"),
+                "the models of processors are dropped",
+            ),
+            (
+                differs("powerlimit", "100.0"),
+                "the owners' power limits are dropped",
+            ),
+            (
+                differs("vm_alloc", NO_POLICY),
+                "the policies that place virtual machines are dropped",
+            ),
+            (
+                element.is("random") && differs("owner", DEFAULT_OWNER),
+                "the owner of the random load is dropped",
+            ),
+        ] {
+            if applies {
+                reader.draft.lose(loss);
+            }
+        }
+    }
 }
 
 /// The file lists every owner. The model needs only those whose place in that list does not
@@ -314,7 +357,9 @@ impl<'x> Icons<'_, 'x> {
                     "the slave {number} and {more} more are skipped: no machine or cluster has their numbers"
                 ),
             };
-            self.reader.warn(first.span_of("id"), message);
+            self.reader
+                .draft
+                .report(Diagnostic::warning(message).with_span(first.span_of("id")));
         }
         Master::new(policy(element), slaves)
     }

@@ -7,9 +7,10 @@ use gridloom_core::Law;
 use gridloom_core::text::fold_name;
 use gridloom_model::{Load, Model, Point, Printed, Tasks};
 use gridloom_syntax::keyword::NO_POLICY;
-use gridloom_syntax::lower::{Losses, for_ispd};
+use gridloom_syntax::lower::Losses;
 
 use super::default_application;
+use super::fit::fit;
 use crate::xml::Writer;
 
 const PROLOG: &str = "<?xml version=\"1.0\" encoding=\"ISO-8859-1\" standalone=\"no\"?>\n<!DOCTYPE system SYSTEM \"iSPD.dtd\">\n";
@@ -19,14 +20,14 @@ const PROLOG: &str = "<?xml version=\"1.0\" encoding=\"ISO-8859-1\" standalone=\
 /// Icons without a position are laid out in rows, and policies get iSPD's spelling.
 pub fn print(model: &Model) -> Printed {
     let mut losses = Losses::default();
-    losses.cores(model);
-    let model = for_ispd(model, &mut losses);
+    let model = fit(model, &mut losses);
     let mut file = File {
         out: Writer::new(PROLOG),
         icons: place_icons(&model),
         written: 0,
         unknown: Vec::new(),
         foreign_policies: Vec::new(),
+        uses_hosep: false,
     };
     file.out.start("system", &[("version", &1)]);
     for owner in model.all_owners() {
@@ -34,7 +35,12 @@ pub fn print(model: &Model) -> Printed {
     }
     file.vertices(&model);
     file.links(&model);
-    if let Some(load) = &model.load {
+    // The DTD forbids an empty `load`.
+    if let Some(load) = model
+        .load
+        .as_ref()
+        .filter(|load| **load != Load::Machine(Vec::new()))
+    {
         write_load(&mut file.out, load, &mut losses);
     }
     losses.note(
@@ -44,6 +50,10 @@ pub fn print(model: &Model) -> Printed {
     losses.note(
         "policies that iSPD lacks keep their names, so only Gridloom can run the file",
         file.foreign_policies,
+    );
+    losses.note_if(
+        file.uses_hosep,
+        "iSPD 1.3 has no HOSEP policy, so the file needs a later iSPD",
     );
     Printed::new(file.out.finish(), losses.0)
 }
@@ -97,13 +107,15 @@ struct File<'m> {
     written: usize,
     unknown: Vec<&'m String>,
     foreign_policies: Vec<&'m String>,
+    uses_hosep: bool,
 }
 
 impl<'m> File<'m> {
     /// The name of the Java class that iSPD loads for a policy.
     fn scheduler(&mut self, policy: Option<&'m String>) -> &'m str {
+        // iSPD cannot run a master without a policy, and Gridloom runs it as round-robin.
         let Some(policy) = policy else {
-            return NO_POLICY;
+            return "RoundRobin";
         };
         match fold_name(policy).as_str() {
             "roundrobin" | "rr" => "RoundRobin",
@@ -112,7 +124,10 @@ impl<'m> File<'m> {
             "wqr" => "WQR",
             "osep" => "OSEP",
             "mosep" => "M_OSEP",
-            "hosep" => "HOSEP",
+            "hosep" => {
+                self.uses_hosep = true;
+                "HOSEP"
+            }
             _ => {
                 self.foreign_policies.push(policy);
                 policy
@@ -162,7 +177,10 @@ impl<'m> File<'m> {
             self.end_icon(&[&host.name], self.written);
         }
         for cluster in &model.clusters {
-            let scheduler = self.scheduler(cluster.policy.as_ref());
+            let scheduler = match &cluster.policy {
+                None if !cluster.head => NO_POLICY,
+                policy => self.scheduler(policy.as_ref()),
+            };
             self.out.start(
                 "cluster",
                 &[
@@ -223,11 +241,7 @@ fn write_load(out: &mut Writer, load: &Load, losses: &mut Losses) {
     out.start("load", &[]);
     match load {
         Load::Random(tasks) => {
-            let mean = tasks.arrivals.mean();
-            losses.note_if(
-                mean.fract() != 0.0,
-                "the mean arrival time is not a whole number, which iSPD may refuse",
-            );
+            let mean = tasks.arrivals.mean().round();
             out.start(
                 "random",
                 &[("tasks", &tasks.count), ("time_arrival", &mean)],
@@ -273,9 +287,9 @@ fn end_with_sizes(out: &mut Writer, tasks: &Tasks) {
             Law::TwoStageUniform { min, mid, max, p } => out.empty(
                 "size",
                 &[
-                    ("average", &Real(mid)),
-                    ("maximum", &Real(max)),
-                    ("minimum", &Real(min)),
+                    ("average", &mid),
+                    ("maximum", &max),
+                    ("minimum", &min),
                     ("probability", &Real(p)),
                     ("type", &kind),
                 ],

@@ -3,16 +3,13 @@
 use std::ops::RangeInclusive;
 
 use gridloom_core::units::format_count;
-use gridloom_model::limits::MAX_HOSTS;
 use gridloom_model::{Duplex, Link};
 
-use super::reader::{PlatformReader, property};
+use super::limits::{MAX_AFFIX_BYTES, MAX_HOSTS};
+use super::reader::{PlatformReader, Role};
 use super::units::Quantity::{Bandwidth, Time};
 use super::zones::{Kind, Routing};
 use crate::xml::Element;
-
-/// With this bound on the affixes, the limit on hosts bounds the memory that their names take.
-const MAX_AFFIX_BYTES: usize = 200;
 
 /// Numbers such as `0-7,10,12-15`.
 fn ranges(text: &str) -> Option<Vec<RangeInclusive<u64>>> {
@@ -140,14 +137,14 @@ impl PlatformReader<'_> {
             .iter()
             .map(|range| (range.end() - range.start()).saturating_add(1))
             .fold(0, u64::saturating_add);
-        if count.saturating_add(self.zones.hosts.len() as u64) > MAX_HOSTS {
+        if count.saturating_add(self.host_count) > MAX_HOSTS {
             let (count, limit) = (format_count(count), format_count(MAX_HOSTS));
             return self.reader.error(
                 radical.1,
-                format!("these {count} nodes take the model past the limit of {limit} hosts"),
+                format!("these {count} nodes take the model past the limit of {limit} hosts in a SimGrid platform"),
             );
         }
-        let marked_master = property(element, "role") == Some("master");
+        let role = Role::of(element);
         let (host_span, link_span) = (element.span(), element.span_of("bw"));
         for number in ranges.into_iter().flatten() {
             if self.reader.draft.has_too_many_errors() {
@@ -166,7 +163,7 @@ impl PlatformReader<'_> {
                 limiter.into_iter().chain([own]).collect(),
                 [self.opposite(own)].into_iter().chain(limiter).collect(),
             ];
-            let point = self.add_host(host, zone, host_span.clone(), marked_master);
+            let point = self.add_host(host, zone, host_span.clone(), role);
             self.zones.zones[zone].spokes.insert(point, spokes);
         }
     }

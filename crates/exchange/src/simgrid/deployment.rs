@@ -29,18 +29,29 @@ pub(super) struct Actor {
     pub(super) timed: bool,
 }
 
+impl Actor {
+    /// Whether it is of the kind that [`print`](super::print) writes.
+    pub(super) fn is_as_written(&self) -> bool {
+        !self.timed
+            && (self.function.0 == "master"
+                || (self.function.0 == "worker" && self.arguments.is_empty()))
+    }
+}
+
 impl Deployment {
     /// Reads a deployment file of any version.
     ///
     /// # Errors
-    /// If it is not well-formed XML, or has no actor.
+    /// If it is not well-formed XML, or has other elements and no actor.
     pub fn parse(text: &str) -> Result<Self, Diagnostics> {
         let mut reader = Reader::new(text)?;
         let refuse = |error| Diagnostics::new(text, [error]);
         let xml = Xml::parse(text).map_err(refuse)?;
         version(xml.root()).map_err(refuse)?;
         let actors = read_actors(&mut reader, xml.root());
-        if actors.is_empty() && !reader.draft.has_errors() {
+        // A model without a master is written with an empty deployment.
+        if actors.is_empty() && xml.root().children().next().is_some() && !reader.draft.has_errors()
+        {
             return Err(refuse(
                 Diagnostic::error("expected a deployment, found no `actor` or `process`")
                     .with_span(xml.root().span()),

@@ -5,10 +5,12 @@ use std::collections::{HashMap, hash_map::Entry};
 use std::ops::Range;
 
 use gridloom_core::Diagnostic;
+use gridloom_core::units::format_count;
 use gridloom_model::{Field, Host, Subject};
 use gridloom_syntax::Spanned;
 use gridloom_syntax::lower::Names;
 
+use super::limits::MAX_HOSTS;
 use super::units::{Bare, Quantity, power_states};
 use super::zones::{Kind, ROOT, Routing, Zones};
 use crate::Remedy;
@@ -89,6 +91,49 @@ pub(super) fn property<'x>(element: Element<'x>, id: &str) -> Option<&'x str> {
         .get("value")
 }
 
+/// What Batsim's `role` property makes of a host.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Compute,
+    Master,
+    Storage,
+}
+
+impl Role {
+    pub(super) fn of(element: Element<'_>) -> Self {
+        let roles = property(element, "role").unwrap_or_default();
+        let has = |wanted: &str| {
+            roles
+                .split(',')
+                .any(|role| role.trim().eq_ignore_ascii_case(wanted))
+        };
+        if has("master") {
+            Self::Master
+        } else if has("storage") && !has("compute_node") {
+            Self::Storage
+        } else {
+            Self::Compute
+        }
+    }
+}
+
+/// Whether a bandwidth or a latency has a comma, which can only be a decimal one.
+fn has_decimal_commas(element: Element<'_>) -> bool {
+    let has_comma = |name| element.get(name).is_some_and(|text| text.contains(','));
+    [
+        "version",
+        "bandwidth",
+        "latency",
+        "bw",
+        "lat",
+        "bb_bw",
+        "bb_lat",
+    ]
+    .into_iter()
+    .any(has_comma)
+        || element.children().any(has_decimal_commas)
+}
+
 pub(super) struct PlatformReader<'t> {
     pub(super) reader: Reader<'t>,
     pub(super) zones: Zones,
@@ -98,6 +143,10 @@ pub(super) struct PlatformReader<'t> {
     pub(super) links: HashMap<String, u32>,
     /// The first host whose `role` property is `master`.
     pub(super) marked_master: Option<usize>,
+    /// With those that only store data, and are left out of the model.
+    pub(super) host_count: u64,
+    /// Whether `98,5Mf` is one speed. To SimGrid it is two power states, since version 3.
+    decimal_commas: bool,
 }
 
 impl<'t> PlatformReader<'t> {
@@ -120,6 +169,8 @@ impl<'t> PlatformReader<'t> {
             points: HashMap::new(),
             links: HashMap::new(),
             marked_master: None,
+            host_count: 0,
+            decimal_commas: version < 3.0 || has_decimal_commas(root),
         })
     }
 
@@ -261,7 +312,7 @@ impl<'t> PlatformReader<'t> {
         quantity: Quantity,
     ) -> Option<f64> {
         element.get(name).filter(|text| !text.is_empty())?;
-        let bare = self.bare;
+        let (bare, commas) = (self.bare, self.decimal_commas);
         let state = element
             .get("pstate")
             .and_then(|state| state.replace(',', ".").parse::<f64>().ok());
@@ -269,7 +320,9 @@ impl<'t> PlatformReader<'t> {
             .reader
             .value(element, name, quantity.expected(), |numbers, text, span| {
                 let chosen = match quantity {
-                    Quantity::Speed => *power_states(text).get(state.unwrap_or(0.0) as usize)?,
+                    Quantity::Speed => {
+                        *power_states(text, commas).get(state.unwrap_or(0.0) as usize)?
+                    }
                     _ => text,
                 };
                 quantity.read(numbers, chosen, span, bare)
@@ -318,11 +371,11 @@ impl<'t> PlatformReader<'t> {
         let speed = spelling(element, "speed", "power");
         if element
             .get(speed)
-            .is_some_and(|text| power_states(text).len() > 1)
+            .is_some_and(|text| power_states(text, self.decimal_commas).len() > 1)
         {
             self.reader.warn_once(
                 element.span_of(speed),
-                "hosts stay in their initial power state",
+                "commas separate the speeds of power states, and hosts stay in their initial power state",
             );
         }
         for disk in element
@@ -352,11 +405,24 @@ impl<'t> PlatformReader<'t> {
         host: Host,
         zone: usize,
         span: Range<usize>,
-        marked_master: bool,
+        role: Role,
     ) -> usize {
+        self.host_count += 1;
+        if role == Role::Storage {
+            self.reader.warn_once(
+                span.clone(),
+                "hosts whose role is `storage` compute nothing, and are left out",
+            );
+            // Routes may still end there, or cross it.
+            let point = self.zones.add_point(zone, Kind::Router);
+            self.name_point(host.name, point, span);
+            return point;
+        }
         let index = self.reader.draft.model.hosts.len();
         let point = self.zones.add_point(zone, Kind::Host(index));
-        self.marked_master = self.marked_master.or(marked_master.then_some(index));
+        self.marked_master = self
+            .marked_master
+            .or((role == Role::Master).then_some(index));
         let taken = self.points.contains_key(&host.name);
         self.name_point(host.name.clone(), point, span.clone());
         if !taken {
@@ -379,6 +445,13 @@ impl<'t> PlatformReader<'t> {
             return;
         };
         let subject = Subject::Host(self.reader.draft.model.hosts.len() as u32);
+        if self.host_count >= MAX_HOSTS {
+            let limit = format_count(MAX_HOSTS);
+            return self.reader.error(
+                span,
+                format!("this host is past the limit of {limit} hosts in a SimGrid platform"),
+            );
+        }
         self.reader.mark(
             element,
             subject,
@@ -389,12 +462,7 @@ impl<'t> PlatformReader<'t> {
         );
         let mut host = self.machine(element);
         host.name = name.to_owned();
-        self.add_host(
-            host,
-            zone,
-            span,
-            property(element, "role") == Some("master"),
-        );
+        self.add_host(host, zone, span, Role::of(element));
     }
 
     pub(super) fn point_named(&mut self, element: Element<'_>, attribute: &str) -> Option<usize> {

@@ -11,20 +11,25 @@ use gridloom_syntax::{Numbers, Spanned};
 use super::ReadOptions;
 use super::deployment::{Actor, read_actors};
 use super::kept::Routes;
+use super::limits::{MAX_HOPS, MAX_STEPS, weight_of};
 use super::reader::PlatformReader;
-use super::routing::{MAX_STEPS, Router};
+use super::routing::Router;
 use super::units::Quantity;
 use super::zones::Kind;
 use crate::Remedy;
 use crate::xml::Element;
 
 const POLICY: &str = "RoundRobin";
+/// The host that Batsim takes for the master, unless another has that role.
+const BATSIM_MASTER: &str = "master_host";
 
 /// Works out the masters while the platform is only borrowed.
 struct Roles<'p, 't> {
     platform: &'p PlatformReader<'t>,
     router: Router<'p>,
     routes: Routes,
+    /// On all the routes so far.
+    hops: usize,
     masters: Vec<(usize, Master)>,
     loads: Vec<MachineLoad>,
     /// About the deployment if there is one, and otherwise about the platform.
@@ -47,12 +52,13 @@ pub(super) fn assign(
     let deployment = import
         .deployment
         .as_ref()
-        .filter(|_| import.master.is_none());
+        .filter(|deployment| import.master.is_none() && !deployment.actors.is_empty());
     let actors = deployment.map_or(&embedded, |deployment| &deployment.actors);
     let mut roles = Roles {
         platform,
         router: Router::new(&platform.zones),
         routes: Routes::default(),
+        hops: 0,
         masters: Vec::new(),
         loads: Vec::new(),
         messages: Vec::new(),
@@ -66,6 +72,12 @@ pub(super) fn assign(
         roles.messages = vec![Diagnostic::error(format!(
             "working out the routes takes more than the limit of {} steps",
             format_count(MAX_STEPS as u64)
+        ))];
+    }
+    if roles.hops > MAX_HOPS {
+        roles.messages = vec![Diagnostic::error(format!(
+            "the routes between masters and slaves are longer in all than the limit of {} links",
+            format_count(MAX_HOPS as u64)
         ))];
     }
     roles.routes.add_declared(platform);
@@ -83,6 +95,9 @@ pub(super) fn assign(
     for (host, master) in masters {
         draft.model.hosts[host].master = Some(master);
     }
+    if import.master.is_none() && !actors.iter().all(Actor::is_as_written) {
+        draft.lose("the actors' own functions, arguments and times are dropped: only masters, their slaves and their tasks are kept");
+    }
     let Some(deployment) = deployment else {
         messages
             .into_iter()
@@ -98,7 +113,7 @@ pub(super) fn assign(
     }
     for warning in &source {
         let line = source.position(warning).map_or(1, |position| position.line);
-        draft.report(Diagnostic::warning(format!(
+        draft.leave_out(Diagnostic::warning(format!(
             "in the deployment, line {line}: {warning}"
         )));
     }
@@ -141,14 +156,15 @@ impl<'p> Roles<'p, '_> {
 
     /// Adds the routes between a master and a slave. Returns whether there are any.
     fn join(&mut self, master: usize, slave: usize) -> bool {
+        if self.hops > MAX_HOPS {
+            return false;
+        }
         let routes = self.router.both_ways(master, slave);
-        // Each hop holds a copy of its link's name.
         let links = &self.platform.reader.draft.model.links;
         let hops = routes.iter().flatten().flatten();
-        self.router.spend(
-            hops.map(|&(link, _)| links[link as usize].name.len() / 32)
-                .sum(),
-        );
+        self.hops += hops
+            .map(|&(link, _)| weight_of(&links[link as usize].name))
+            .sum::<usize>();
         routes
             .map(|[down, up]| {
                 self.routes
@@ -158,25 +174,32 @@ impl<'p> Roles<'p, '_> {
     }
 
     fn one_master(&mut self, chosen: Option<&str>) {
-        let master = match chosen.map(|name| (name, self.find(name))) {
-            Some((_, Some(host))) => host,
+        let named = match chosen.map(|name| (name, self.find(name))) {
+            Some((_, Some(host))) => Some(host),
             Some((name, None)) => {
                 return self.say(self.unknown_host(
                     Diagnostic::error(format!("the master `{name}` is not a host of the platform")),
                     name,
                 ));
             }
-            None => self.platform.marked_master.unwrap_or_else(|| {
-                let warning = Diagnostic::warning(format!(
-                    "the platform names no master, so its first host, `{}`, is one",
-                    self.name(0)
-                ));
-                self.say(warning.with_help(Remedy::MasterOrDeployment.help()));
-                0
-            }),
+            None => self.platform.marked_master.or(self.find(BATSIM_MASTER)),
         };
+        let master = named.unwrap_or(0);
         let others = (0..self.platform.zones.hosts.len()).filter(|&host| host != master);
         let (slaves, cut_off): (Vec<_>, Vec<_>) = others.partition(|&host| self.join(master, host));
+        let name = self.name(master);
+        if slaves.is_empty() {
+            let warning = Diagnostic::warning(format!(
+                "`{name}` has no route to another host and back, so it is not made a master"
+            ));
+            return self.say(warning);
+        }
+        if named.is_none() {
+            let warning = Diagnostic::warning(format!(
+                "the platform names no master, so its first host, `{name}`, is one"
+            ));
+            self.say(warning.with_help(Remedy::MasterOrDeployment.help()));
+        }
         if let Some(&first) = cut_off.first() {
             let (count, master, first) = (cut_off.len(), self.name(master), self.name(first));
             self.say(Diagnostic::warning(format!("hosts without a route from `{master}` and back are left out: {count}, such as `{first}`")));
@@ -231,7 +254,7 @@ impl<'p> Roles<'p, '_> {
             let Spanned(name, span) = &actor.host;
             let error = |message: String| Diagnostic::error(message).with_span(span.clone());
             match self.find(name) {
-                _ if self.router.is_exhausted() => return,
+                _ if self.router.is_exhausted() || self.hops > MAX_HOPS => return,
                 Some(host) if seen.insert(host) => self.master(host, actor, &workers),
                 Some(_) => self.say(error(format!("`{name}` already runs a master"))),
                 None => self.say(self.unknown_host(

@@ -3,10 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 
+use super::limits::MAX_STEPS;
 use super::zones::{Leg, Routing, Step, Zone, Zones};
 
-/// Each step may leave a hop in the model, so this bounds the memory as well as the time.
-pub(super) const MAX_STEPS: usize = 30_000_000;
 /// Gateways lie deeper in the tree at each step, so only faulty ones nest further than zones do.
 const MAX_DEPTH: usize = 128;
 

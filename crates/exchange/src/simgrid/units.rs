@@ -41,6 +41,8 @@ pub(super) enum Quantity {
 
 /// How many thousands a prefix stands for. Since no unit here is "milli", case does not matter.
 fn thousands(prefix: &str) -> Option<i32> {
+    // SimGrid spells it with one `t`.
+    let prefix = if prefix == "zeta" { "zetta" } else { prefix };
     let found = PREFIXES.iter().position(|(short, long)| {
         prefix.eq_ignore_ascii_case(short) || prefix.eq_ignore_ascii_case(long)
     });
@@ -106,11 +108,11 @@ impl Quantity {
     }
 }
 
-/// The speeds of a host's power states. In `98,5Mf` the comma is a decimal one.
-pub(super) fn power_states(text: &str) -> Vec<&str> {
+/// The speeds of a host's power states. With `decimal_commas`, `98,5Mf` is one speed.
+pub(super) fn power_states(text: &str, decimal_commas: bool) -> Vec<&str> {
     let pieces: Vec<_> = text.split(',').map(str::trim).collect();
     let whole_number = pieces[0].bytes().all(|byte| byte.is_ascii_digit());
-    if pieces.len() == 2 && whole_number && !text.contains(['.', ' ']) {
+    if decimal_commas && pieces.len() == 2 && whole_number && !text.contains(['.', ' ']) {
         vec![text]
     } else {
         pieces

@@ -4,14 +4,17 @@ use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 
 use gridloom_core::Label;
+use gridloom_core::units::format_count;
 use gridloom_model::platform::Node;
-use gridloom_model::{Duplex, Error, Model, Platform};
+use gridloom_model::{Duplex, Error, Field, Model, Platform, Problem, Subject};
 use gridloom_syntax::lower::Losses;
 use gridloom_syntax::shifted;
 
+use super::limits::{MAX_HOPS, MAX_HOSTS, weight_of};
 use crate::shares::shares;
 use crate::xml::Writer;
 
+pub(super) const ZONE: &str = "grid";
 const PROLOG: &str =
     "<?xml version='1.0'?>\n<!DOCTYPE platform SYSTEM \"https://simgrid.org/simgrid.dtd\">\n";
 /// SimGrid's Full routing keeps a table of all pairs, which takes 200 MB at this many hosts.
@@ -32,9 +35,11 @@ pub struct Files {
 /// `model` as a platform and a deployment of version 4.1.
 ///
 /// # Errors
-/// If the model has errors, since its routes are needed.
+/// If the model has errors, since its routes are needed, or has more than 250,000 hosts or
+/// 4,000,000 links on its routes.
 pub fn print(model: &Model) -> Result<Files, Error> {
-    let platform = Platform::new(model)?;
+    let platform = Platform::allowing_no_master(model)?;
+    check_size(model, &platform)?;
     let mut losses = Losses::default();
     let loaded = (model.hosts.iter().map(|host| (&host.name, host.load)))
         .chain(model.internets.iter().map(|node| (&node.name, node.load)))
@@ -48,6 +53,10 @@ pub fn print(model: &Model) -> Result<Files, Error> {
         model.clusters.iter().map(|cluster| &cluster.name),
     );
     losses.note_if(platform.masters().iter().any(|master| !master.top), "masters of masters are deployed as plain masters: passing tasks on is left to your program");
+    losses.note_if(
+        model.links.iter().any(|link| link.ends.is_some()),
+        "links lose their ends, and internet nodes become links: only the routes over them are kept",
+    );
     losses.owners(model);
     losses.positions(model);
     losses.outages(model);
@@ -56,6 +65,32 @@ pub fn print(model: &Model) -> Result<Files, Error> {
         deployment: write_deployment(&platform, &mut losses),
         losses: losses.0,
     })
+}
+
+fn check_size(model: &Model, platform: &Platform) -> Result<(), Problem> {
+    let weights: Vec<_> = platform
+        .elements()
+        .iter()
+        .map(|element| weight_of(&element.name.to_string()))
+        .collect();
+    let slaves = platform.masters().iter().flat_map(|master| &master.slaves);
+    let hops = slaves
+        .flat_map(|slave| [slave.down, slave.up])
+        .flat_map(|route| platform.route(route));
+    let limit = if platform.host_count() as u64 > MAX_HOSTS {
+        format!("{} hosts", format_count(MAX_HOSTS))
+    } else if hops
+        .take(MAX_HOPS + 1)
+        .map(|&hop| weights[hop as usize])
+        .sum::<usize>()
+        > MAX_HOPS
+    {
+        format!("{} links on its routes", format_count(MAX_HOPS as u64))
+    } else {
+        return Ok(());
+    };
+    let message = format!("the model is past the limit of {limit} for a SimGrid platform");
+    Err(Problem::error(model, Subject::Model, Field::Count, message))
 }
 
 fn start_file() -> Writer {
@@ -85,7 +120,7 @@ fn write_platform(model: &Model, platform: &Platform, losses: &mut Losses) -> St
             ("routing", if full { &"Full" } else { &"DijkstraCache" }),
         ],
     );
-    write_hosts(&mut out, platform);
+    write_hosts(&mut out, model, platform);
     let crossings = write_links(&mut out, model, platform);
 
     let mut route = |from: &dyn Display,
@@ -162,15 +197,24 @@ fn write_platform(model: &Model, platform: &Platform, losses: &mut Losses) -> St
 
 /// SimGrid's zones and hosts share one set of names.
 fn zone_name(model: &Model) -> String {
-    gridloom_syntax::lower::Names::new(model.icons().map(|(_, name)| name)).fresh("grid")
+    gridloom_syntax::lower::Names::new(model.icons().map(|(_, name)| name)).fresh(ZONE)
 }
 
-fn write_hosts(out: &mut Writer, platform: &Platform) {
+fn write_hosts(out: &mut Writer, model: &Model, platform: &Platform) {
     let first = platform.top_masters().next();
+    // Machines come first among the masters. A cluster's head has one core.
+    let mut cores = model
+        .hosts
+        .iter()
+        .filter(|host| host.master.is_some())
+        .map(|host| host.cores);
     for (index, master) in (0..).zip(platform.masters()) {
         // SimGrid wants a speed above 0, even for a host that computes nothing.
         let speed = format!("{}Mf", (master.power * (1.0 - master.load)).max(1e-6));
-        out.start("host", &[("id", &master.name), ("speed", &speed)]);
+        let cores = cores.next().unwrap_or(1);
+        let attributes: [(_, &dyn Display); 3] =
+            [("id", &master.name), ("speed", &speed), ("core", &cores)];
+        out.start("host", &attributes[..2 + usize::from(cores > 1)]);
         if Some(index) == first {
             out.empty("prop", &[("id", &"role"), ("value", &"master")]);
         }

@@ -104,8 +104,8 @@ fn what_constants_do_not_decide_is_refused_with_its_line() {
         ("machines.add(", "if (Math.random() > 0.5) continue; machines.add(", "line 24, column 13: this decides how a loop goes on"),
         ("MachineList machines =", "if (Math.random() > 0.5) size++; MachineList machines =", "line 23, column 9: this code builds"),
         ("ResourceCharacteristics kind", "machines.remove(0); ResourceCharacteristics kind", "expected a list of machines"),
-        (r#"new Student("ana")"#, r#"new Elsewhere("ana")"#, "line 14, column 25: expected a resource, a user or a router"),
-        ("return new GridResource", "return new Cloud", "`Cloud` is not a kind of resource"),
+        (r#"new Student("ana")"#, "Elsewhere.student()", "line 14, column 25: expected a resource, a user or a router"),
+        ("return new GridResource", "if (Math.random() > 0.5) new Cloud(name, 1e6, kind); return new GridResource", "this code may make a resource"),
         ("core.attachHost(", "keep(", "line 35, column 9: the link of `ana` is never attached"),
         ("MachineList machines =", "lab(name, size); MachineList machines =", "nested deeper than the limit"),
         ("1800", &deep, "nested deeper than the limit"),
@@ -170,7 +170,7 @@ const API: &[(&str, &str, &str)] = &[
     ("gridsim.net", "SimpleLink", "extends Link { public SimpleLink(String name, double baud, double delay, int mtu) throws Exception {
         if (baud <= 0 || delay <= 0) throw new Exception(name); } }"),
     ("gridsim.net", "FIFOScheduler", "{ public FIFOScheduler(String name) throws Exception {} }"),
-    ("gridsim.net", "Router", "{ public void attachHost(GridSimCore entity, FIFOScheduler scheduler) {}
+    ("gridsim.net", "Router", "{ public static int MAX_HOP_COUNT = 15; public void attachHost(GridSimCore entity, FIFOScheduler scheduler) {}
         public void attachRouter(Router other, Link link, FIFOScheduler here, FIFOScheduler there) {} }"),
     ("gridsim.net", "RIPRouter", "extends Router { public RIPRouter(String name, boolean trace) {} }"),
 ];

@@ -154,7 +154,8 @@ fn given_routes_keep_their_latency_and_bandwidth_as_plain_links() {
             ways(&model),
             ways(&parse(&print(&model).text).unwrap().model),
         );
-        assert!(before.keys().eq(after.keys()));
+        let as_ids = |(from, to): &(String, String)| (from.replace(' ', "_"), to.replace(' ', "_"));
+        assert!(before.keys().map(as_ids).eq(after.keys().cloned()));
         for (before, after) in before.values().zip(after.values()) {
             assert_close(after.1, before.1);
             assert_close(after.2, before.2);

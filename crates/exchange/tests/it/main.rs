@@ -3,6 +3,7 @@
 
 mod gridsim;
 mod imsx;
+mod other_programs;
 mod shared;
 mod simgrid;
 mod simgrid_oracle;

@@ -195,7 +195,23 @@ impl Document {
     /// # Errors
     /// Everything that is wrong with the model, each at its place in the text.
     pub fn check(&self) -> Result<(Platform, Diagnostics), Diagnostics> {
-        let platform = Platform::new(&self.model).map_err(|error| self.locate(&error.problems))?;
+        self.locate_all(Platform::new(&self.model))
+    }
+
+    /// As [`check`](Self::check), for a model that is to be described or converted and not run. It
+    /// needs no master, so a SimGrid platform of one host, or one without routes, passes.
+    ///
+    /// # Errors
+    /// Everything else that is wrong with the model, each at its place in the text.
+    pub fn check_allowing_no_master(&self) -> Result<(Platform, Diagnostics), Diagnostics> {
+        self.locate_all(Platform::allowing_no_master(&self.model))
+    }
+
+    fn locate_all(
+        &self,
+        checked: Result<Platform, gridloom_model::Error>,
+    ) -> Result<(Platform, Diagnostics), Diagnostics> {
+        let platform = checked.map_err(|error| self.locate(&error.problems))?;
         let warnings = self.locate(platform.warnings());
         Ok((platform, warnings))
     }
@@ -203,6 +219,11 @@ impl Document {
     /// The reader's warnings and these problems of the model, each at its place in the text.
     pub fn locate(&self, problems: &[Problem]) -> Diagnostics {
         self.source.locate(problems)
+    }
+
+    /// One sentence for each kind of thing that the text says and the model does not hold.
+    pub fn losses(&self) -> &[String] {
+        &self.source.losses
     }
 
     /// The file that it came from.

@@ -16,6 +16,8 @@ use crate::files::{folder_of, way_between};
 
 const NO_DEPLOYMENT: &str = "the slaves, the policies and the load are in the deployment, which is only written beside a file";
 
+const NOT_FOR_ISPD: &str = "iSPD cannot read this text: the model needs the extensions of `VERSION 1`; convert it to `.imsx` for iSPD";
+
 /// `model` as text, with what `format` cannot hold.
 ///
 /// # Errors
@@ -174,7 +176,13 @@ impl WriteOptions {
     fn texts(&self, model: &Model) -> Result<(Printed, Option<String>), Error> {
         let printed = match self.format {
             Format::Iconic => {
-                Printed::new(gridloom_iconic::print_in(model, self.language), Vec::new())
+                let text = gridloom_iconic::print_in(model, self.language);
+                // Portuguese keywords are only ever asked for on iSPD's behalf.
+                let unreadable = self.language == Language::Portuguese && text.starts_with("VERS");
+                Printed::new(
+                    text,
+                    Vec::from_iter(unreadable.then(|| NOT_FOR_ISPD.to_owned())),
+                )
             }
             Format::Queueing => {
                 let mut printed = gridloom_queueing::print_in(model, self.language);

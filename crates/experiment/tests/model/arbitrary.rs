@@ -289,7 +289,7 @@ pub(crate) fn ispd_model() -> impl Strategy<Value = Model> {
                 }
             }
             model.with_load(if random {
-                let [work, data] = [work, data].map(|min| Law::TwoStageUniform {
+                let [work, data] = [work, data].map(f64::ceil).map(|min| Law::TwoStageUniform {
                     min,
                     mid: min * 2.0,
                     max: min * 9.0,

@@ -1,6 +1,6 @@
 use std::fs;
 
-use gridloom_experiment::model::{self, Error, Format, ReadOptions, WriteOptions};
+use gridloom_experiment::model::{self, Error, Format, Language, ReadOptions, WriteOptions};
 use gridloom_model::Load;
 
 use crate::{fixture, simulate};
@@ -86,4 +86,31 @@ fn other_files_are_named_for_what_they_are() {
     assert!(
         message(model::open("absent.iconic").unwrap_err()).starts_with("cannot read absent.iconic")
     );
+}
+
+#[test]
+fn text_for_ispd_says_when_ispd_cannot_read_it() {
+    let losses = |name: &str, format, language| {
+        let model = model::open(fixture(name)).unwrap().model;
+        WriteOptions::new(format)
+            .with_language(language)
+            .print(&model)
+            .unwrap()
+            .losses
+            .concat()
+    };
+    for format in [Format::Iconic, Format::Queueing] {
+        assert!(
+            losses("models/everything.iconic", format, Language::Portuguese)
+                .contains("iSPD cannot read")
+        );
+        assert!(
+            !losses("models/everything.iconic", format, Language::English)
+                .contains("iSPD cannot read")
+        );
+        assert_eq!(
+            losses("models/lab.iconic", format, Language::Portuguese),
+            ""
+        );
+    }
 }

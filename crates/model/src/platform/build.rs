@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use gridloom_core::Label;
 use gridloom_core::units::format_count;
+use gridloom_core::{Label, Severity};
 
 use super::checker::Checker;
 use super::given::{Network, vertex};
@@ -26,13 +26,13 @@ pub(super) fn check_partial(model: &Model, unread: &HashSet<String>) -> Vec<crat
     problems
 }
 
-pub(super) fn build(model: &Model) -> Result<Platform, Error> {
+pub(super) fn build(model: &Model, no_master: Severity) -> Result<Platform, Error> {
     let unread = HashSet::new();
     let mut checker = Checker::new(model, &unread);
     checker.check_values();
     let network = Network::new(&mut checker);
     let hierarchy = Hierarchy::new(&mut checker);
-    hierarchy.check_whole(&mut checker);
+    hierarchy.check_whole(&mut checker, no_master);
     let mut hops = Vec::new();
     let routes = if network.complete {
         find_routes(&mut checker, &network, &hierarchy, &mut hops)

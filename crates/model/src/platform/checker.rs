@@ -139,7 +139,7 @@ impl<'m> Checker<'m> {
         self.report(Severity::Warning, place, predicate.as_ref(), None);
     }
 
-    fn report(
+    pub(super) fn report(
         &mut self,
         severity: Severity,
         (subject, field): Place,

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
+use gridloom_core::Severity;
 use gridloom_core::units::format_count;
 
 use super::checker::{Checker, is_host_or_cluster, is_master};
@@ -253,16 +254,17 @@ impl Hierarchy {
     }
 
     /// The checks that make sense only when no statement is missing.
-    pub(super) fn check_whole(&self, checker: &mut Checker<'_>) {
+    pub(super) fn check_whole(&self, checker: &mut Checker<'_>, no_master: Severity) {
         let model = checker.model;
         if !hosts_and_clusters(model).any(|icon| is_master(model, icon)) {
             let first = hosts_and_clusters(model).next();
             let help = "make one host a master and list its slaves, or give a cluster a head";
             match first {
-                Some(icon) => checker.error_with_help(
+                Some(icon) => checker.report(
+                    no_master,
                     (icon, Field::Name),
                     "gets no tasks: the model has no master",
-                    help,
+                    Some(help.to_owned()),
                 ),
                 None => checker.error((Subject::Model, Field::Name), "has no hosts"),
             }

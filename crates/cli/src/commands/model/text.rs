@@ -41,6 +41,10 @@ pub(super) fn describe(summary: &Summary) -> String {
             .clone()
             .unwrap_or_else(|| "none; run it with --trace".to_owned()),
     ));
+    if summary.masters.is_empty() {
+        rows.push(("Masters", "none, so the model cannot be run".to_owned()));
+        return facts(rows).to_string();
+    }
     let mut masters = Table::new(["Master", "Policy", "Slaves"]);
     for master in summary.masters.iter().take(MOST_LISTED) {
         masters.row([&master.name, &master.policy, &count(master.slaves)]);
