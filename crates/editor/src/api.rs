@@ -3,10 +3,13 @@
 
 mod check;
 mod files;
+mod inputs;
 mod layout;
 mod outcome;
 mod rules;
 mod runs;
+mod save;
+mod work;
 
 use axum::http::StatusCode;
 use gridloom::experiment::model::Format;
@@ -39,8 +42,9 @@ impl Api {
         match name {
             "session" => Ok(self.session().to_string()),
             "list" => with(body, |request| files::list(folder, request)),
+            "choices" => with(body, |request| files::choices(folder, request)),
             "open" => with(body, |request| files::open(folder, request)),
-            "save" => with(body, |request| files::save(folder, request)),
+            "save" => with(body, |request| save::save(folder, request)),
             "parse" => with(body, files::parse),
             "print" => with(body, files::print),
             "layout" => with(body, layout::arrange),
@@ -51,6 +55,7 @@ impl Api {
             "rules/save" => with(body, |request| rules::save(folder, request)),
             "runs/start" => with(body, |request| runs.start(folder, request)),
             "runs/status" => with(body, |request| runs.status(request)),
+            "runs/changed" => with(body, |request| runs.changed(folder, request)),
             "runs/cancel" => with(body, |request| runs.cancel(request)),
             _ => Err(Refusal::new(StatusCode::NOT_FOUND, "there is no such call")),
         }

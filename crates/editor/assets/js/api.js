@@ -20,7 +20,7 @@ export class Refusal extends Error {
 export async function call(name, body = {}) {
   const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
   const response = await fetch(`api/${name}`, request).catch(() => {
-    throw new Refusal("The editor's server has stopped. Run `gridloom edit` again; unsaved work stays in this browser.");
+    throw new Refusal("The editor's server has stopped. Start it again; unsaved work stays in this browser.");
   });
   const answer = await response.json().catch(() => ({ message: response.statusText }));
   if (!response.ok) throw new Refusal(answer.message, answer);

@@ -1,15 +1,20 @@
 // What the buttons and the keys do.
 
 import { call } from "./api.js";
-import { fit, reveal, step, zoomBy } from "./canvas/view.js";
-import { ask, attempt, toast } from "./dialogs.js";
+import { fitAll, isGrouped, setAllOpen } from "./canvas/frames.js";
+import { find, linkSelection, placeInView, revealSelection, selectNext, selectedIcons } from "./canvas/keyboard.js";
+import { isClear, panBy, placeOf, step, zoom, zoomBy } from "./canvas/view.js";
+import { ask, attempt, oneAtATime, toast } from "./dialogs.js";
 import { byId, counted, facts, paragraph } from "./dom.js";
-import { paste, remove } from "./edits.js";
+import { remove } from "./edits.js";
 import { exampleModel } from "./example.js";
-import { editText, open, save, saveAs, startNew } from "./files.js";
+import { editText, open, restoreAnother, save, saveAs, startNew } from "./files.js";
+import { arrangeGroups } from "./groups.js";
 import { emptyModel, iconsOf, itemsOf } from "./model.js";
+import { submitFocused } from "./panels/fields.js";
 import { simulate } from "./panels/results.js";
-import { canRedo, canUndo, commit, emit, on, redo, select, selected, set, state, undo } from "./store.js";
+import { paste } from "./paste.js";
+import { canRedo, canUndo, commit, emit, on, redo, select, set, state, undo } from "./store.js";
 import { showTab } from "./tabs.js";
 
 /** @import { Model, Point } from "./types.js" */
@@ -19,34 +24,48 @@ import { showTab } from "./tabs.js";
  * @property {string[]} [keys]
  * @property {string} [help] What the list of keys calls it.
  * @property {() => boolean} [enabled]
- * @property {boolean} [inFields] Whether its keys also work while a field has the focus.
+ * @property {"panels" | "fields"} [alsoIn] Its keys work on the canvas and in the toolbars. This
+ *   adds the panels, or the panels with their text fields.
  */
 
-/** @type {{source: Model, ids: Set<number>, pastes: number} | null} */
+/** @type {{source: Model, ids: Set<number>, wasCut?: boolean} | null} */
 let clipboard = null;
 
 const hasSelection = () => state.selection.size > 0;
-const hasIcons = () => selected().some((item) => "position" in item);
-const copied = () => ({ source: structuredClone(state.model), ids: new Set(state.selection), pastes: 0 });
+const hasIcons = () => selectedIcons().length > 0;
+const copied = () => ({ source: structuredClone(state.model), ids: new Set(state.selection) });
+const fileAction = oneAtATime();
 
 /**
+ * What was cut comes back in its place. Copies go to the first free place on its right.
  * @param {typeof clipboard} copy
  * @returns {void}
  */
 function pasteCopy(copy) {
   if (!copy) return;
-  const xs = iconsOf(copy.source).filter((icon) => copy.ids.has(icon.id)).map((icon) => icon.position.x);
-  const x = ++copy.pastes * (Math.max(...xs) - Math.min(...xs) + 10 * step());
+  const icons = iconsOf(copy.source).filter((icon) => copy.ids.has(icon.id));
+  const others = iconsOf(state.model).map(placeOf);
+  const fits = (/** @type {number} */ shift) =>
+    icons.every((icon) => isClear(placeOf({ ...icon, position: { ...icon.position, x: icon.position.x + shift } }), others));
+  const comesBack = copy.wasCut && !itemsOf(state.model).some(({ id }) => copy.ids.has(id));
+  const xs = icons.map(({ position }) => position.x);
+  let x = 0;
+  while (!comesBack && !fits(x)) x += Math.max(...xs) - Math.min(...xs) + 12 * step();
   const ids = paste(state.model, copy.source, copy.ids, { x, y: 0 });
   commit();
   select(ids);
-  reveal(selected());
+  revealSelection();
 }
 
-/** @returns {void} */
-function deleteSelection() {
-  remove(state.model, state.selection);
+/**
+ * @param {string} verb
+ * @param {string} remedy
+ * @returns {void}
+ */
+function removeSelection(verb, remedy) {
+  const others = remove(state.model, state.selection).filter(([count]) => count > 0).map(([count, noun]) => counted(count, noun));
   commit();
+  if (others.length > 0) toast(`This also ${verb} ${new Intl.ListFormat("en-GB").format(others)}. ${remedy}`);
 }
 
 /**
@@ -55,44 +74,48 @@ function deleteSelection() {
  * @returns {void}
  */
 function nudge(x, y) {
-  for (const item of selected()) {
-    if ("position" in item) item.position = { x: item.position.x + x * step(), y: item.position.y + y * step() };
-  }
+  if (!hasIcons()) return panBy(-60 * x, -60 * y);
+  const distance = step() * Math.max(1, Math.round(1 / zoom()));
+  for (const icon of selectedIcons()) icon.position = { x: icon.position.x + x * distance, y: icon.position.y + y * distance };
   commit(nudge);
 }
 
 /** @returns {Promise<void>} */
 async function arrange() {
-  const icons = iconsOf(state.model);
-  /** @type {Point[]} */
-  const positions = await call("layout", { model: { ...state.model, load: null } });
-  icons.forEach((icon, index) => (icon.position = positions[index]));
+  if (!arrangeGroups(state.model)) {
+    const icons = iconsOf(state.model);
+    /** @type {Point[]} */
+    const positions = await call("layout", { model: { ...state.model, load: null } });
+    icons.forEach((icon, index) => (icon.position = positions[index]));
+  }
   commit();
   emit("document");
 }
 
-/**
- * Selects the next icon or link, for those who use no pointer.
- * @param {number} by
- * @returns {void}
- */
-function selectNext(by) {
-  const items = itemsOf(state.model);
-  const next = items.at((items.findIndex((item) => state.selection.has(item.id)) + by) % items.length);
-  select(next ? [next.id] : []);
-  reveal(selected());
+/** @returns {void} */
+function focusSettings() {
+  showTab("settings");
+  byId("settings").querySelector("input")?.select();
+}
+
+/** Does on the canvas what a click would do with the present tool. @returns {unknown} */
+function useTool() {
+  const { tool } = state;
+  if (tool === "move" || tool === "select") return focusSettings();
+  set("tool", "move");
+  return tool === "link" ? linkSelection() : placeInView(tool);
 }
 
 /** @returns {Promise<string>} */
 function help() {
   /** @type {[string, string][]} */
   const rows = [
-    ["Place an icon", "Drag it from the palette"],
+    ["Place an icon", "Drag it from the palette; or M, H, C or I, then Enter"],
     ["Link two icons", "Drag an icon's arrow to the other"],
     ["Select several", "Shift+click, or Shift+drag a box"],
-    ["Pan and zoom", "Drag the background; scroll"],
+    ["Pan and zoom", "Drag the background, or the arrow keys; scroll, or + and -"],
     ["Move the selection", "Drag, or the arrow keys"],
-    ["Tools", "V, B, L; icons H, M, C, I"],
+    ["Tools to move, link and select", "V, L, B"],
   ];
   for (const command of Object.values(commands)) if (command.help) rows.push([command.help, command.keys?.[0] ?? ""]);
   return ask("Pointer and keys", [facts(rows), paragraph("On a Mac, use ⌘ for Ctrl.")], ["Close"]);
@@ -100,19 +123,20 @@ function help() {
 
 /** @type {Record<string, Command>} */
 const commands = {
-  new: { run: () => startNew(emptyModel()) },
-  example: { run: () => startNew(exampleModel()) },
-  open: { run: open, keys: ["Ctrl+O"], help: "Open", inFields: true },
-  save: { run: save, keys: ["Ctrl+S"], help: "Save", inFields: true },
-  saveAs: { run: saveAs, keys: ["Ctrl+Shift+S"], help: "Save as", inFields: true },
-  simulate: { run: simulate, keys: ["Ctrl+Enter"], help: "Simulate", inFields: true },
-  undo: { run: undo, keys: ["Ctrl+Z"], help: "Undo", enabled: canUndo },
-  redo: { run: redo, keys: ["Ctrl+Shift+Z", "Ctrl+Y"], help: "Redo", enabled: canRedo },
-  duplicate: { run: () => pasteCopy(copied()), keys: ["Ctrl+D"], help: "Duplicate, with links", enabled: hasIcons, inFields: true },
+  new: { run: () => fileAction(() => startNew(emptyModel())) },
+  example: { run: () => fileAction(() => startNew(exampleModel())) },
+  drafts: { run: () => fileAction(restoreAnother) },
+  open: { run: () => fileAction(open), keys: ["Ctrl+O"], help: "Open", alsoIn: "fields" },
+  save: { run: () => fileAction(save), keys: ["Ctrl+S"], help: "Save", alsoIn: "fields" },
+  saveAs: { run: () => fileAction(saveAs), keys: ["Ctrl+Shift+S"], help: "Save as", alsoIn: "fields" },
+  simulate: { run: simulate, keys: ["Ctrl+Enter"], help: "Simulate", alsoIn: "fields" },
+  undo: { run: undo, keys: ["Ctrl+Z"], help: "Undo", enabled: canUndo, alsoIn: "panels" },
+  redo: { run: redo, keys: ["Ctrl+Shift+Z", "Ctrl+Y"], help: "Redo", enabled: canRedo, alsoIn: "panels" },
+  duplicate: { run: () => pasteCopy(copied()), keys: ["Ctrl+D"], help: "Duplicate, with links", enabled: hasIcons, alsoIn: "fields" },
   copy: {
     run: () => {
       clipboard = copied();
-      toast(`Copied ${counted(selected().filter((item) => "position" in item).length, "icon")}.`);
+      toast(`Copied ${counted(selectedIcons().length, "icon")}.`);
     },
     keys: ["Ctrl+C"],
     help: "Copy",
@@ -120,38 +144,37 @@ const commands = {
   },
   cut: {
     run: () => {
-      clipboard = { ...copied(), pastes: -1 };
-      deleteSelection();
+      clipboard = { ...copied(), wasCut: true };
+      removeSelection("cut", "Pasting brings everything back.");
     },
     keys: ["Ctrl+X"],
     help: "Cut",
-    enabled: hasIcons,
-  },
-  paste: { run: () => pasteCopy(clipboard), keys: ["Ctrl+V"], help: "Paste" },
-  delete: { run: deleteSelection, keys: ["Delete", "Backspace"], help: "Delete", enabled: hasSelection },
-  selectAll: { run: () => select(itemsOf(state.model).map((item) => item.id)), keys: ["Ctrl+A"], help: "Select all" },
-  next: { run: () => selectNext(1), keys: ["]"], help: "Select the next" },
-  previous: { run: () => selectNext(-1), keys: ["["] },
-  rename: {
-    run: () => {
-      showTab("settings");
-      byId("settings").querySelector("input")?.select();
-    },
-    keys: ["F2"],
-    help: "Rename",
     enabled: hasSelection,
   },
+  paste: { run: () => pasteCopy(clipboard), keys: ["Ctrl+V"], help: "Paste" },
+  delete: { run: () => removeSelection("deleted", "Undo brings everything back."), keys: ["Delete", "Backspace"], help: "Delete", enabled: hasSelection },
+  selectAll: { run: () => select(itemsOf(state.model).map((item) => item.id)), keys: ["Ctrl+A"], help: "Select all" },
+  next: { run: () => selectNext(1, false), keys: ["]"], help: "Select the next" },
+  previous: { run: () => selectNext(-1, false), keys: ["["] },
+  addNext: { run: () => selectNext(1, true), keys: ["}"], help: "Select the next too" },
+  addPrevious: { run: () => selectNext(-1, true), keys: ["{"] },
+  find: { run: find, keys: ["Ctrl+F", "/"], help: "Find by name", alsoIn: "panels" },
+  link: { run: linkSelection, keys: ["K"], help: "Link the selected icon" },
+  useTool: { run: useTool, keys: ["Enter"], enabled: () => document.activeElement === byId("canvas") },
+  rename: { run: focusSettings, keys: ["F2"], help: "Rename; Escape leads back", enabled: hasSelection },
   escape: { run: () => (state.tool === "move" ? select([]) : set("tool", "move")), keys: ["Escape"] },
-  left: { run: () => nudge(-1, 0), keys: ["ArrowLeft"], enabled: hasIcons },
-  right: { run: () => nudge(1, 0), keys: ["ArrowRight"], enabled: hasIcons },
-  up: { run: () => nudge(0, -1), keys: ["ArrowUp"], enabled: hasIcons },
-  down: { run: () => nudge(0, 1), keys: ["ArrowDown"], enabled: hasIcons },
+  left: { run: () => nudge(-1, 0), keys: ["ArrowLeft"] },
+  right: { run: () => nudge(1, 0), keys: ["ArrowRight"] },
+  up: { run: () => nudge(0, -1), keys: ["ArrowUp"] },
+  down: { run: () => nudge(0, 1), keys: ["ArrowDown"] },
   zoomIn: { run: () => zoomBy(1.25), keys: ["+", "="] },
   zoomOut: { run: () => zoomBy(0.8), keys: ["-"] },
-  fit: { run: fit, keys: ["F"], help: "Fit the model in view" },
+  fit: { run: fitAll, keys: ["F"], help: "Fit the model in view" },
   arrange: { run: arrange },
+  expand: { run: () => setAllOpen(true), enabled: isGrouped },
+  collapse: { run: () => setAllOpen(false), enabled: isGrouped },
   editText: { run: editText },
-  help: { run: help, keys: ["?"] },
+  help: { run: help, keys: ["?"], alsoIn: "panels" },
 };
 
 /**
@@ -159,33 +182,42 @@ const commands = {
  * @returns {string} Such as "Ctrl+Shift+Z", or "" while a dialog is open.
  */
 export function chordOf(event) {
+  // On many keyboards, brackets are typed with AltGr, which some systems report as Ctrl and Alt.
+  if (event.getModifierState("AltGraph") && !document.querySelector("dialog")) return event.key;
   if (event.altKey || document.querySelector("dialog")) return "";
   const key = event.key.length === 1 ? event.key.toUpperCase() : event.key;
   return event.ctrlKey || event.metaKey ? `Ctrl+${event.shiftKey ? "Shift+" : ""}${key}` : key;
 }
 
 /**
+ * Whether a key was pressed where a command may take it.
  * @param {KeyboardEvent} event
+ * @param {Command["alsoIn"]} [alsoIn]
  * @returns {boolean}
  */
-export const isInField = ({ target }) => target instanceof Element && target.matches("input:not([type]), textarea, select");
+export function isMeant({ target }, alsoIn) {
+  if (alsoIn === "fields" || !(target instanceof Element)) return true;
+  return !target.closest(alsoIn === "panels" ? "input:not([type]), textarea" : "#side, #bottom");
+}
 
 /** @returns {void} */
 export function startCommands() {
   for (const control of document.querySelectorAll("button")) {
     const command = commands[control.dataset.command ?? ""];
     if (!command) continue;
-    control.onclick = () => attempt(command.run);
-    control.title = command.keys?.[0] ?? "";
-    const { enabled } = command;
-    if (enabled) on(["model", "typing", "selection"], () => (control.disabled = !enabled()));
+    const { run, keys, enabled } = command;
+    control.onclick = () => enabled?.() === false || attempt(run);
+    control.title = keys?.[0] ?? "";
+    // A button with the `disabled` attribute would drop the focus.
+    if (enabled) on(["model", "value", "selection", "document"], () => (control.ariaDisabled = String(!enabled())));
   }
   addEventListener("keydown", (event) => {
     const chord = chordOf(event);
     const command = Object.values(commands).find(({ keys }) => keys?.includes(chord));
-    if (chord === "Escape" && isInField(event)) return byId("canvas").focus();
-    if (!command || (isInField(event) && !command.inFields) || command.enabled?.() === false) return;
+    if (chord === "Escape" && !isMeant(event)) return byId("canvas").focus();
+    if (!command || !isMeant(event, command.alsoIn) || command.enabled?.() === false) return;
     event.preventDefault();
+    submitFocused();
     void attempt(command.run);
   });
 }

@@ -74,21 +74,33 @@ export const facts = (rows) =>
   html("dl", { className: "facts" }, ...rows.flatMap(([name, value]) => [html("dt", {}, name), html("dd", {}, value)]));
 
 /**
+ * A container's controls, each by its label and by how many before it have the same.
+ * @param {HTMLElement} container
+ * @returns {Map<string, HTMLElement>}
+ */
+export function controlsOf(container) {
+  /** @type {Map<string, number>} */
+  const seen = new Map();
+  return new Map([.../** @type {NodeListOf<HTMLElement>} */ (container.querySelectorAll("input, select, button"))].map((control) => {
+    const label = `${control.closest("[role=group]")?.ariaLabel}/${control.ariaLabel ?? (control.closest("label") ?? control).textContent}`;
+    seen.set(label, (seen.get(label) ?? 0) + 1);
+    return [`${label}/${seen.get(label)}`, control];
+  }));
+}
+
+/**
  * Replaces a container's content, and keeps the focus and the scrolling where they were.
  * @param {HTMLElement} container
  * @param {...Child} children
  * @returns {void}
  */
 export function fill(container, ...children) {
-  const controls = () => [...container.querySelectorAll("input, select, button")];
   const scrollers = () => [container, ...container.querySelectorAll(".list")];
-  const focused = controls().findIndex((control) => control === document.activeElement);
   const offsets = scrollers().map((scroller) => scroller.scrollTop);
-  const wasButton = document.activeElement instanceof HTMLButtonElement;
+  const [focused] = [...controlsOf(container)].find(([, control]) => control === document.activeElement) ?? [];
   container.replaceChildren(...present(children));
   scrollers().forEach((scroller, index) => (scroller.scrollTop = offsets[index] ?? 0));
-  const successor = controls()[focused];
-  if (successor instanceof HTMLElement && !wasButton) successor.focus({ preventScroll: true });
+  if (focused) controlsOf(container).get(focused)?.focus({ preventScroll: true });
 }
 
 /**

@@ -1,6 +1,6 @@
 // Changes to a model that keep its references by name in step.
 
-import { freshId, itemsOf, joinedTo, namer, newIcon, newLink } from "./model.js";
+import { itemsOf, joinedTo, namer, newIcon, newLink } from "./model.js";
 
 /** @import { Host, Icon, Item, Kind, Link, Model, Point } from "./types.js" */
 
@@ -68,7 +68,7 @@ export function addLink(model, from, to) {
  * @param {string} target
  * @returns {[string, string]}
  */
-function targetParts(model, target) {
+export function targetParts(model, target) {
   const node = /^(.*)(#\d+)$/s.exec(target);
   return node && model.clusters.some((cluster) => cluster.name === node[1]) ? [node[1], node[2]] : [target, ""];
 }
@@ -102,9 +102,17 @@ export function rename(model, item, name) {
  * Removes items, with the links, routes, outages and loads that cannot exist without them.
  * @param {Model} model
  * @param {Set<number>} ids
- * @returns {void}
+ * @returns {[number, string][]} How many of each of those went too.
  */
 export function remove(model, ids) {
+  /** @type {() => [number, string][]} */
+  const dependants = () => [
+    [model.links.filter(({ id }) => !ids.has(id)).length, "link"],
+    [model.routes.length, "given route"],
+    [model.outages.length, "outage"],
+    [model.load?.machine?.length ?? 0, "task set"],
+  ];
+  const before = dependants();
   const stays = (/** @type {Item} */ item) => !ids.has(item.id);
   const gone = new Set(itemsOf(model).map((item) => item.name));
   for (const item of itemsOf(model).filter(stays)) gone.delete(item.name);
@@ -120,42 +128,5 @@ export function remove(model, ids) {
   for (const { master } of model.hosts) if (master) master.slaves = master.slaves.filter(kept);
   if (model.load?.machine) model.load.machine = model.load.machine.filter((load) => kept(load.master));
   if (typeof model.receivers === "object") model.receivers.named = model.receivers.named.filter(kept);
-}
-
-/**
- * Adds copies of icons from `source`. Each keeps its links and its master, so that copying a
- * worker gives another worker in the same place in the grid.
- * @param {Model} model
- * @param {Model} source The model as it was when the icons were copied.
- * @param {Set<number>} ids
- * @param {Point} offset
- * @returns {number[]} The ids of the new icons.
- */
-export function paste(model, source, ids, offset) {
-  const present = new Set(itemsOf(model).map((item) => item.name));
-  const fresh = namer(model);
-  const nameAfter = (/** @type {Item} */ item) => fresh(item.name.replace(/\d+$/, ""));
-  const originals = itemsOf(source).flatMap((item) => (ids.has(item.id) && "position" in item ? [item] : []));
-  const names = new Map(originals.map((icon) => [icon.name, nameAfter(icon)]));
-  const copiesOf = (/** @type {string[]} */ slaves) => slaves.flatMap((slave) => names.get(slave) ?? []);
-
-  for (const { name, master } of source.hosts) {
-    if (master && !names.has(name)) {
-      model.hosts.find((host) => host.name === name)?.master?.slaves.push(...copiesOf(master.slaves));
-    }
-  }
-  for (const link of source.links) {
-    if (!link.ends || !(names.has(link.ends.from) || names.has(link.ends.to))) continue;
-    const ends = [link.ends.from, link.ends.to];
-    if (!ends.every((end) => names.has(end) || present.has(end))) continue;
-    const [from, to] = ends.map((end) => names.get(end) ?? end);
-    insert(model, { ...link, id: freshId(), name: nameAfter(link), ends: { from, to } });
-  }
-  return originals.map((icon) => {
-    const position = { x: icon.position.x + offset.x, y: icon.position.y + offset.y };
-    const copy = { ...structuredClone(icon), id: freshId(), name: names.get(icon.name) ?? "", position };
-    if ("master" in copy && copy.master) copy.master.slaves = copiesOf(copy.master.slaves);
-    insert(model, copy);
-    return copy.id;
-  });
+  return dependants().map(([count, noun], index) => [before[index][0] - count, noun]);
 }

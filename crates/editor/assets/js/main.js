@@ -1,16 +1,20 @@
 // Starts the editor.
 
 import { call } from "./api.js";
+import { startFrames } from "./canvas/frames.js";
 import { startGestures } from "./canvas/gestures.js";
 import { startPalette } from "./canvas/palette.js";
 import { startScene } from "./canvas/scene.js";
 import { startView } from "./canvas/view.js";
 import { startCommands } from "./commands.js";
-import { attempt, toast } from "./dialogs.js";
+import { attempt } from "./dialogs.js";
 import { byId } from "./dom.js";
-import { keepDrafts, storedDraft } from "./draft.js";
-import { openPath } from "./files.js";
+import { chooseDraft, keepDrafts, ownDraft } from "./draft.js";
+import { restore } from "./files.js";
+import { keepFocus } from "./focus.js";
 import { emptyModel } from "./model.js";
+import { load, openPath } from "./opening.js";
+import { submitFocused } from "./panels/fields.js";
 import { startLoad } from "./panels/load.js";
 import { startPolicies } from "./panels/policies.js";
 import { startProblems } from "./panels/problems.js";
@@ -31,23 +35,22 @@ function showFile() {
 await attempt(async () => {
   startTabs();
   state.session = await call("session");
-  const draft = storedDraft();
+  const own = ownDraft();
   for (const start of [
-    startView, startScene, startGestures, startPalette, startCommands, startPolicies,
+    startView, startFrames, startScene, startGestures, startPalette, startCommands, startPolicies,
     startSettings, startLoad, startScheduler, startResults, startProblems, startText,
   ]) start();
-  on(["model", "typing", "file"], showFile);
+  on(["model", "value", "file"], showFile);
   begin(emptyModel(), null);
+  addEventListener("beforeunload", submitFocused);
   keepDrafts();
+  keepFocus();
 
   const { file, new_file } = state.session;
-  const path = draft?.file ? draft.file.path : file;
-  if (draft?.model) {
-    begin(draft.model, draft.file, true);
-    toast("Your unsaved work is back.");
-  } else if (new_file && path === new_file.path) {
-    begin(emptyModel(), new_file);
-  } else if (path) {
-    await openPath(path);
-  }
+  const path = own?.file ? own.file.path : file;
+  const draft = own?.model ? own : await chooseDraft();
+  if (draft) restore(draft);
+  else if (new_file && path === new_file.path) begin(emptyModel(), new_file);
+  else if (own?.file) await load(own.file.path, own.file.reading);
+  else if (path) await openPath(path);
 });

@@ -44,13 +44,33 @@ export const iconsOf = (model) => [...model.hosts, ...model.clusters, ...model.i
 export const itemsOf = (model) => [...iconsOf(model), ...model.links];
 
 /**
+ * @param {Model} model
+ * @returns {boolean} Whether a file or the user has placed any of its icons.
+ */
+export const hasPositions = (model) => iconsOf(model).some(({ position }) => !position.automatic);
+
+/**
  * Gives every item an id, which outlasts a change of name.
  * @param {Model} model
+ * @param {Item[]} [earlier] An item that has the name of one of these keeps its id.
  * @returns {Model}
  */
-export function identified(model) {
-  for (const item of itemsOf(model)) item.id = freshId();
+export function identified(model, earlier = []) {
+  const ids = new Map(earlier.map(({ name, id }) => [name, id]));
+  for (const item of itemsOf(model)) {
+    item.id = ids.get(item.name) ?? freshId();
+    ids.delete(item.name);
+  }
   return model;
+}
+
+/**
+ * @param {string} name Such as `node-07.lyon.fr`.
+ * @returns {{stem: string, number: string, domain: string}} Such as `node-`, `07` and `.lyon.fr`.
+ */
+export function splitName(name) {
+  const [, stem, number, domain = ""] = /^([^.]*?)(\d*)(\..*)?$/s.exec(name) ?? [];
+  return { stem, number, domain };
 }
 
 /**

@@ -2,11 +2,12 @@
 
 import { emptyModel, identified, itemsOf } from "./model.js";
 
-/** @import { Item, Kind, Model, ModelFile, Policy, Problem, Session } from "./types.js" */
+/** @import { Item, Kind, Model, ModelFile, Policy, Problem, Refused, Session } from "./types.js" */
 
 /**
- * "typing" and "model" both say that the model changed. After "typing", forms stay as they are.
- * @typedef {"model" | "typing" | "document" | "file" | "selection" | "problems" | "policies" | "use" | "tool" | "tab"} Topic
+ * "value" and "model" both say that the model changed. After "value", forms stay as they are.
+ * @typedef {"model" | "value" | "document" | "file" | "text" | "selection" | "problems" | "refused" | "policies"
+ *   | "use" | "tool" | "tab" | "view" | "groups"} Topic
  * @typedef {"move" | "select" | "link" | Kind} Tool
  */
 
@@ -22,6 +23,10 @@ export const state = {
   selection: new Set(),
   /** @type {Problem[]} */
   problems: [],
+  /** @type {Map<string, Refused>} By the key of the field. */
+  refused: new Map(),
+  /** @type {string | null} What is typed in "Edit as text", and not yet applied. */
+  text: null,
   /** @type {Policy[]} */
   policies: [],
   /** @type {{policy: string, busy: Map<string, number>} | null} How busy each item was, in percent. */
@@ -61,7 +66,7 @@ export function emit(name) {
 }
 
 /**
- * @template {"problems" | "policies" | "use" | "tool" | "file"} Key
+ * @template {"problems" | "policies" | "use" | "tool" | "file" | "text"} Key
  * @param {Key} key
  * @param {typeof state[Key]} value
  * @returns {void}
@@ -86,7 +91,7 @@ export const selected = () => itemsOf(state.model).filter((item) => state.select
 
 /**
  * Records whatever has changed in `state.model` as one step to undo.
- * @param {unknown} [source] The field or key at work. Its successive changes make one step.
+ * @param {unknown} [source] The field or key at work. Successive changes from one source make one step.
  * @returns {void}
  */
 export function commit(source = null) {
@@ -94,7 +99,7 @@ export function commit(source = null) {
   if (now === history.present) return;
   if (source === null || source !== history.lastSource) history.past = [...history.past.slice(1 - MOST_STEPS), history.present];
   Object.assign(history, { present: now, future: [], lastSource: source });
-  announce(source === null ? "model" : "typing");
+  announce(source === null ? "model" : "value");
 }
 
 /**
@@ -102,8 +107,11 @@ export function commit(source = null) {
  * @returns {void}
  */
 function announce(topic) {
-  state.selection = new Set(selected().map((item) => item.id));
+  const ids = new Set(itemsOf(state.model).map((item) => item.id));
+  state.selection = new Set([...state.selection].filter((id) => ids.has(id)));
+  for (const [key, { selection }] of state.refused) if (!selection.every((id) => ids.has(id))) state.refused.delete(key);
   emit(topic);
+  emit("refused");
 }
 
 /**
@@ -139,7 +147,7 @@ export const isUnsaved = () => history.present !== history.saved;
  * @returns {void}
  */
 export function begin(model, file, unsaved = false) {
-  Object.assign(state, { model: identified(model), file, problems: [], use: null });
+  Object.assign(state, { model: identified(model), file, problems: [], refused: new Map(), text: null, use: null });
   const present = JSON.stringify(state.model);
   Object.assign(history, { past: [], future: [], present, saved: unsaved ? "" : present, lastSource: null });
   emit("document");

@@ -1,7 +1,8 @@
 // The shapes that the server sends and takes. Only the type checker reads this file.
 
 /**
- * @typedef {{x: number, y: number}} Point
+ * @typedef {{x: number, y: number, automatic?: boolean}} Point `automatic` marks a place that the editor chose.
+ * @typedef {{x: number, y: number, width: number, height: number}} Box
  * @typedef {{policy: string | null, slaves: string[]}} Master
  * @typedef {{id: number, name: string, position: Point}} Placed `id` exists only in the page.
  * @typedef {Placed & {power: number, load: number, cores: number, owner: string, master: Master | null}} Host
@@ -31,9 +32,13 @@
  * @property {Load | null} load
  * @property {"all" | "top" | {named: string[]}} receivers
  *
- * @typedef {{path: string, format: string, stamp: string | null}} ModelFile
+ * @typedef {{master: string | null, deployment: string | null, mega_units: boolean}} Reading
+ *   What a SimGrid or GridSim file leaves open.
+ * @typedef {{path: string, format: string, stamp: string | null, reading?: Reading}} ModelFile
  *   `stamp` identifies the content that was last read or written.
- * @typedef {{model: Model, file: ModelFile, notes: string[]}} Opened
+ * @typedef {{model: Model, has_positions: boolean, file: ModelFile, notes: string[]}} Opened
+ * @typedef {{panel: string, selection: number[], control: string, label: string, text: string,
+ *   reason: string}} Refused A typed value that was not taken, and the field that holds it.
  * @typedef {{severity: "error" | "warning", subject: {kind: string, index?: number}, message: string,
  *   help: string | null, id?: number}} Problem
  * @typedef {{name: string, description: string, is_file: boolean}} Policy
@@ -44,7 +49,8 @@
  *
  * @typedef {object} Outcome One policy's run.
  * @property {string} policy
- * @property {number} simulated_time_s
+ * @property {number | null} mean_turnaround_s What policies are ranked by.
+ * @property {string} mean_turnaround
  * @property {string} headline
  * @property {[string, string][]} facts
  * @property {[string, number][]} busy_pct By the name of an icon or link.

@@ -1,16 +1,20 @@
-//! Opens, saves and prints models.
+//! Opens and prints models.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use gridloom::core::text::decode;
+use gridloom::exchange::{Remedy, simgrid};
 use gridloom::experiment::model::{self, Document, Format, ReadOptions};
 use gridloom::model::Model;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::layout;
 use crate::folder::{Folder, Listing, stamp};
 use crate::refusal::Refusal;
 
+/// How many of the XML files beside a platform are looked into, to find its deployments.
+const MAX_CANDIDATES: usize = 50;
 /// Past this many icons and links, a browser is too slow to be of use.
 const MAX_ITEMS: usize = 20_000;
 
@@ -24,7 +28,11 @@ pub(super) fn list(folder: &Folder, request: At) -> Result<Listing, Refusal> {
 }
 
 /// The file at `path`, and for SimGrid the deployment beside it.
-fn files_of(folder: &Folder, path: &str, format: Format) -> Result<Vec<PathBuf>, Refusal> {
+pub(super) fn files_of(
+    folder: &Folder,
+    path: &str,
+    format: Format,
+) -> Result<Vec<PathBuf>, Refusal> {
     let mut files = vec![folder.file(folder.root(), path)?];
     if format == Format::SimGrid {
         files.push(folder.file(folder.root(), model::deployment_path(&files[0]))?);
@@ -32,23 +40,120 @@ fn files_of(folder: &Folder, path: &str, format: Format) -> Result<Vec<PathBuf>,
     Ok(files)
 }
 
-pub(super) fn open(folder: &Folder, request: At) -> Result<Value, Refusal> {
-    let file = folder.file(folder.root(), &request.path)?;
-    let bytes = folder.read_existing(&file)?;
-    let format = Format::detect(&gridloom::core::text::read_to_string(
-        &bytes[..],
-        u64::MAX - 1,
-    )?);
-    let mut options = ReadOptions::new();
-    let mut deployment = None;
-    if let [_, beside] = &files_of(folder, &request.path, format)?[..] {
-        deployment = folder.read(beside)?;
-        if deployment.is_some() {
-            options = options.with_deployment(beside);
+/// What a SimGrid or GridSim file leaves open.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Reading {
+    pub(super) master: Option<String>,
+    pub(super) deployment: Option<String>,
+    mega_units: bool,
+}
+
+/// A model's file as it is on the disk.
+pub(super) struct Source {
+    file: PathBuf,
+    bytes: Vec<u8>,
+    pub(super) text: String,
+    pub(super) format: Format,
+}
+
+impl Source {
+    pub(super) fn read(folder: &Folder, path: &str) -> Result<Self, Refusal> {
+        let file = folder.file(folder.root(), path)?;
+        let bytes = folder.read_existing(&file)?;
+        let text = decode(&bytes).into_owned();
+        let format = Format::detect(&text);
+        Ok(Self {
+            file,
+            bytes,
+            text,
+            format,
+        })
+    }
+
+    /// A platform goes with the deployment that Gridloom or iSPD saves beside it, and is in
+    /// iSPD's units if its speeds make no sense in SimGrid's.
+    pub(super) fn usual_reading(&self, folder: &Folder) -> Reading {
+        if self.format != Format::SimGrid {
+            return Reading::default();
+        }
+        let name = self.file.file_name().unwrap_or_default().to_string_lossy();
+        let of_ispd = self
+            .file
+            .with_file_name(name.replace("plataform", "application"));
+        let deployment = [model::deployment_path(&self.file), of_ispd]
+            .into_iter()
+            .find(|file| *file != self.file && file.exists());
+        let warnings = simgrid::parse(&self.text)
+            .map(|parsed| parsed.warnings)
+            .unwrap_or_default();
+        Reading {
+            master: None,
+            deployment: deployment.map(|file| folder.relative(&file)),
+            mega_units: warnings
+                .iter()
+                .any(|warning| Remedy::of(warning) == Some(Remedy::MegaUnits)),
         }
     }
-    let mut opened = for_page(options.read(&bytes[..])?)?;
-    opened["file"] = json!({ "path": folder.relative(&file), "format": format, "stamp": stamp(&[Some(bytes), deployment]) });
+
+    pub(super) fn parse(&self, folder: &Folder, reading: &Reading) -> Result<Document, Refusal> {
+        let mut options = ReadOptions::new().with_mega_units(reading.mega_units);
+        if let Some(master) = &reading.master {
+            options = options.with_master(master);
+        }
+        if let Some(deployment) = &reading.deployment {
+            let file = folder.file(folder.root(), deployment)?;
+            // This holds it to the editor's limit on a file's size.
+            folder.read_existing(&file)?;
+            options = options.with_deployment(file);
+        }
+        Ok(options.read(&self.bytes[..])?)
+    }
+}
+
+/// For a file that leaves something open: how to read it, and the deployments that lie beside it.
+pub(super) fn choices(folder: &Folder, request: At) -> Result<Value, Refusal> {
+    let source = Source::read(folder, &request.path)?;
+    let deployments = match source.format {
+        Format::SimGrid => Some(deployments_beside(folder, &source.file)?),
+        Format::GridSim => None,
+        _ => return Ok(Value::Null),
+    };
+    Ok(json!({ "reading": source.usual_reading(folder), "deployments": deployments }))
+}
+
+fn deployments_beside(folder: &Folder, platform: &Path) -> Result<Vec<String>, Refusal> {
+    let base = platform.parent().unwrap_or(folder.root());
+    let is_deployment = |path: &String| {
+        Source::read(folder, path).is_ok_and(|source| {
+            source.file != platform && simgrid::Deployment::parse(&source.text).is_ok()
+        })
+    };
+    let names = folder.list(base)?.files.into_iter();
+    Ok(names
+        .filter(|name| Format::from_path(name) == Some(Format::SimGrid))
+        .take(MAX_CANDIDATES)
+        .map(|name| folder.relative(&base.join(name)))
+        .filter(is_deployment)
+        .collect())
+}
+
+#[derive(Deserialize)]
+pub(super) struct Open {
+    path: String,
+    reading: Option<Reading>,
+}
+
+pub(super) fn open(folder: &Folder, request: Open) -> Result<Value, Refusal> {
+    let source = Source::read(folder, &request.path)?;
+    let beside = match &files_of(folder, &request.path, source.format)?[..] {
+        [_, deployment] => folder.read(deployment)?,
+        _ => None,
+    };
+    let reading = request
+        .reading
+        .unwrap_or_else(|| source.usual_reading(folder));
+    let mut opened = for_page(source.parse(folder, &reading)?)?;
+    opened["file"] = json!({ "path": folder.relative(&source.file), "format": source.format, "stamp": stamp(&[Some(source.bytes), beside]) });
     Ok(opened)
 }
 
@@ -61,9 +166,11 @@ fn for_page(document: Document) -> Result<Value, Refusal> {
             "this model has {items} icons and links; the editor takes up to {MAX_ITEMS}"
         )));
     }
-    layout::complete(&mut model);
+    let has_positions = layout::complete(&mut model);
     let notes = document.warnings.to_string();
-    Ok(json!({ "model": model, "notes": notes.lines().collect::<Value>() }))
+    Ok(
+        json!({ "model": model, "has_positions": has_positions, "notes": notes.lines().collect::<Value>() }),
+    )
 }
 
 #[derive(Deserialize)]
@@ -79,88 +186,13 @@ pub(super) fn parse(request: Text) -> Result<Value, Refusal> {
 pub(super) struct Print {
     model: Model,
     format: Format,
+    has_positions: Option<bool>,
 }
 
-pub(super) fn print(request: Print) -> Result<Value, Refusal> {
+pub(super) fn print(mut request: Print) -> Result<Value, Refusal> {
+    if request.has_positions == Some(false) {
+        layout::forget(&mut request.model);
+    }
     let printed = model::print(&request.model, request.format)?;
     Ok(json!({ "text": printed.text, "losses": printed.losses }))
-}
-
-#[derive(Deserialize)]
-pub(super) struct Save {
-    model: Model,
-    /// The file that the model's own paths start from.
-    from: Option<String>,
-    path: String,
-    format: Format,
-    stamp: Option<String>,
-    #[serde(default)]
-    accepted_losses: Vec<String>,
-}
-
-pub(super) fn save(folder: &Folder, request: Save) -> Result<Value, Refusal> {
-    let Save { format, .. } = request;
-    let files = files_of(folder, &request.path, format)?;
-    let path = folder.relative(&files[0]);
-    let mut model = request.model.clone();
-    model::rebase(
-        &mut model,
-        &folder.base_of(request.from.as_deref())?,
-        &folder.base_of(Some(&path))?,
-    );
-
-    let printed = model::print(&model, format)?;
-    if let Err(error) = model::parse(&printed.text) {
-        let cause = Refusal::from(error);
-        return Err(Refusal::invalid(format!(
-            "not saved, because the file would not open again; {}",
-            cause.message()
-        )));
-    }
-    let is_own_file = request.from.as_ref() == Some(&path);
-    let mut losses = printed.losses;
-    if is_own_file
-        && folder
-            .read(&files[0])?
-            .is_some_and(|old| drops_comments(&old, &printed.text, format))
-    {
-        losses.push("the comments in the file are dropped".to_owned());
-    }
-    if !losses
-        .iter()
-        .all(|loss| request.accepted_losses.contains(loss))
-    {
-        return Err(Refusal::conflict(
-            "saving would lose something",
-            "losses",
-            losses.into(),
-        ));
-    }
-    let stamp = folder.replace(&files, request.stamp.as_deref(), || {
-        Ok(model::save(&model, &files[0], format).map(drop)?)
-    })?;
-    Ok(json!({
-        "file": { "path": path, "format": format, "stamp": stamp },
-        // A copy that lacks something must not pass for the saved work.
-        "is_export": !losses.is_empty() && !is_own_file,
-        "model": (model != request.model).then_some(model),
-    }))
-}
-
-/// Whether `old` has a comment that `new` lacks. A doubtful case only costs a question.
-fn drops_comments(old: &[u8], new: &str, format: Format) -> bool {
-    let marker = match format {
-        Format::Iconic | Format::Queueing => "#",
-        Format::GridSim => "//",
-        _ => "<!--",
-    };
-    let old = String::from_utf8_lossy(old);
-    // Within a word, as in the node `rack#2`, the marker starts no comment.
-    let starts_word = |line: &str, at: usize| !line[..at].ends_with(char::is_alphanumeric);
-    old.lines().any(|line| {
-        let comment = line
-            .match_indices(marker)
-            .find(|(at, _)| starts_word(line, *at));
-        comment.is_some_and(|(at, _)| !new.contains(line[at..].trim_end()))
-    })
 }

@@ -80,12 +80,12 @@ fn places(model: &mut Model) -> impl Iterator<Item = &mut Option<Point>> {
 }
 
 /// Places the icons that have no position, under those that have one. Converters put every icon
-/// at the same spot, which counts as none.
-pub(super) fn complete(model: &mut Model) {
+/// at the same spot, which counts as none. Returns whether any icon had a position.
+pub(super) fn complete(model: &mut Model) -> bool {
     let given: Vec<Point> = places(model).filter_map(|place| *place).collect();
     let heaped = given.len() > 1 && given.iter().all(|point| *point == given[0]);
     if !heaped && given.len() == places(model).count() {
-        return;
+        return true;
     }
     let floor = given.iter().map(|point| point.y).max().filter(|_| !heaped);
     let below = floor.map_or(0, |y| y.saturating_add(SPACING as i32));
@@ -99,4 +99,10 @@ pub(super) fn complete(model: &mut Model) {
             y: y.saturating_add(below),
         });
     }
+    floor.is_some()
+}
+
+/// Removes every position.
+pub(super) fn forget(model: &mut Model) {
+    places(model).for_each(|place| *place = None);
 }

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use gridloom::core::units::{format_count, format_duration, format_fixed_percent, format_seconds};
+use gridloom::core::units::{
+    format_count, format_duration, format_fixed_percent, format_seconds, or_dash,
+};
 use gridloom::experiment::grid::Results;
 use gridloom::grid::Summary;
 use gridloom::model::Model;
@@ -12,6 +14,9 @@ use serde::Serialize;
 pub(super) struct Outcome {
     policy: String,
     simulated_time_s: f64,
+    /// What the page ranks policies by, as the report does.
+    mean_turnaround_s: Option<f64>,
+    mean_turnaround: String,
     headline: String,
     facts: Vec<(&'static str, String)>,
     /// By the name of an icon or a link. A list, since names make poor keys in JavaScript.
@@ -25,6 +30,7 @@ impl Outcome {
         let percent = |share: Option<f64>| share.map(|share| format_fixed_percent(share, 1));
         let in_seconds = format_seconds(summary.simulated_time_s, 6);
         let headline = format_duration(summary.simulated_time_s);
+        let turnaround = summary.turnaround_s.map(|time| time.mean);
         let facts = [
             (
                 "In seconds",
@@ -35,10 +41,7 @@ impl Outcome {
                 "Records skipped",
                 (results.skipped > 0).then(|| format_count(results.skipped)),
             ),
-            (
-                "Mean turnaround",
-                summary.turnaround_s.map(|time| format_duration(time.mean)),
-            ),
+            ("Mean turnaround", turnaround.map(format_duration)),
             ("Efficiency", percent(summary.efficiency_pct)),
             ("Processors idle", percent(summary.processor_idle_pct)),
             ("Network idle", percent(summary.network_idle_pct)),
@@ -46,6 +49,8 @@ impl Outcome {
         Self {
             policy: results.policy.clone(),
             simulated_time_s: summary.simulated_time_s,
+            mean_turnaround_s: turnaround,
+            mean_turnaround: or_dash(turnaround, format_duration),
             headline,
             facts: facts
                 .into_iter()

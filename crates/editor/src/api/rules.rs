@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::files::At;
+use super::save::{COMMENTS_DROPPED, drops_comments, require_consent};
 use crate::folder::{Folder, stamp};
 use crate::refusal::Refusal;
 
@@ -182,11 +183,17 @@ pub(super) struct Save {
     form: Form,
     path: String,
     stamp: Option<String>,
+    #[serde(default)]
+    accepted_losses: Vec<String>,
 }
 
 pub(super) fn save(folder: &Folder, request: Save) -> Result<Value, Refusal> {
     let text = request.form.text()?;
     let files = [folder.file(folder.root(), request.path)?];
+    let old = folder.read(&files[0])?.filter(|_| request.stamp.is_some());
+    if old.is_some_and(|old| drops_comments(&gridloom::core::text::decode(&old), &text, "#")) {
+        require_consent(&[COMMENTS_DROPPED.to_owned()], &request.accepted_losses)?;
+    }
     let write = || Ok(gridloom::core::output::write(&files[0], text)?);
     Ok(json!({ "stamp": folder.replace(&files, request.stamp.as_deref(), write)? }))
 }

@@ -7,22 +7,19 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use axum::http::StatusCode;
-use gridloom::core::units::format_count;
-use gridloom::experiment::grid::{Error, Progress, Scenario};
-use gridloom::model::{Model, Platform};
-use gridloom::policy::dispatch::Factory;
-use gridloom::report::grid::{Timeline, results_page};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::inputs::Inputs;
 use super::outcome::Outcome;
-use super::{check, rules};
+use super::work::{Start, Work};
 use crate::folder::Folder;
 use crate::refusal::Refusal;
 
-/// Starting one more forgets the oldest, and stops it if it is still going.
-const MAX_KEPT: usize = 4;
-const MAX_POLICIES: usize = 32;
+/// Starting one more forgets the oldest.
+const MAX_KEPT: usize = 16;
+/// Starting one more stops the oldest that is still going, which bounds the memory.
+const MAX_RUNNING: usize = 4;
 /// A run that nobody has asked about for this long has lost its page. Browsers slow the timers of
 /// a hidden tab to one a minute.
 const ABANDONED_AFTER: Duration = Duration::from_secs(150);
@@ -40,6 +37,7 @@ enum Status {
 struct Run {
     status: Status,
     report: Option<String>,
+    inputs: Inputs,
     asked: Instant,
 }
 
@@ -48,102 +46,12 @@ struct Run {
 pub(crate) struct Runs(Arc<Mutex<BTreeMap<u64, Run>>>);
 
 #[derive(Deserialize)]
-pub(super) struct Start {
-    model: Model,
-    file: Option<String>,
-    seed: u64,
-    /// To compare with the model's own.
-    policies: Vec<String>,
-}
-
-#[derive(Deserialize)]
 pub(super) struct Which {
     id: u64,
 }
 
-/// A model, with a scenario for each policy.
-struct Work {
-    title: String,
-    model: Model,
-    scenarios: Vec<Scenario>,
-}
-
-impl Work {
-    fn new(folder: &Folder, request: Start) -> Result<Self, Refusal> {
-        if request.policies.len() > MAX_POLICIES {
-            return Err(Refusal::invalid(format!(
-                "compare up to {MAX_POLICIES} policies at a time"
-            )));
-        }
-        let base = folder.base_of(request.file.as_deref())?;
-        let mut confined = request.model.clone();
-        if let Some(problem) = check::confine(folder, &base, &mut confined).first() {
-            return Err(Refusal::invalid(problem.to_string()));
-        }
-        let own = Scenario::new(Platform::new(&confined)?).with_seed(request.seed);
-        let own_name = own.policy_name()?;
-        let mut scenarios = vec![own.clone()];
-        for name in &request.policies {
-            let from_file =
-                |_| rules::find(folder, &base, name).map(|(_, rules)| Factory::from(rules));
-            let policy = Factory::named(name).or_else(from_file)?;
-            if policy.name() != own_name {
-                scenarios.push(own.clone().with_policy(policy));
-            }
-        }
-        let title = request.file.unwrap_or_else(|| "Untitled model".to_owned());
-        Ok(Self {
-            title,
-            model: request.model,
-            scenarios,
-        })
-    }
-
-    /// The outcomes, and the report on them.
-    fn run(
-        &self,
-        mut tell: impl FnMut(Status) -> ControlFlow<()>,
-    ) -> Result<(Vec<Outcome>, String), Error> {
-        let platform = self.scenarios[0].platform();
-        let mut finished = Vec::new();
-        for (index, scenario) in self.scenarios.iter().enumerate() {
-            let policy = scenario.policy_name()?;
-            let mut progress = |now: Option<&Progress>| {
-                let text = now.map_or_else(
-                    || format!("{policy}: starting"),
-                    |now| {
-                        format!(
-                            "{policy}: {} of {} tasks",
-                            format_count(now.completed),
-                            format_count(now.total)
-                        )
-                    },
-                );
-                let share = now.map_or(0.0, |now| now.completed as f64 / now.total.max(1) as f64);
-                tell(Status::Running {
-                    text,
-                    share: Some((index as f64 + share) / self.scenarios.len() as f64),
-                })
-            };
-            if progress(None).is_break() {
-                return Err(gridloom::grid::Error::Cancelled.into());
-            }
-            let mut timeline = Timeline::new(platform);
-            let results = scenario.run_with_progress(&mut timeline, |now| progress(Some(now)))?;
-            finished.push((results, timeline));
-        }
-        let runs = finished
-            .iter()
-            .map(|(results, timeline)| (results, timeline));
-        let page = results_page(&self.title, &self.model, platform, runs);
-        Ok((
-            finished
-                .iter()
-                .map(|(results, _)| Outcome::new(&self.model, results))
-                .collect(),
-            page.render(),
-        ))
-    }
+fn replaced() -> Refusal {
+    Refusal::new(StatusCode::NOT_FOUND, "later runs have replaced this one")
 }
 
 impl Runs {
@@ -164,12 +72,20 @@ impl Runs {
             Run {
                 status,
                 report: None,
+                inputs: work.inputs.clone(),
                 asked: Instant::now(),
             },
         );
         if runs.len() > MAX_KEPT {
             runs.pop_first();
         }
+        let running = runs
+            .values_mut()
+            .rev()
+            .filter(|run| matches!(run.status, Status::Running { .. }));
+        running
+            .skip(MAX_RUNNING)
+            .for_each(|run| run.status = Status::Cancelled);
         let all = self.clone();
         std::thread::Builder::new().spawn(move || all.carry_out(id, &work))?;
         Ok(json!({ "id": id }))
@@ -186,7 +102,16 @@ impl Runs {
         };
         // Even a fault of ours must end the page's wait.
         let (status, report) = match catch_unwind(AssertUnwindSafe(|| {
-            work.run(|status| self.update(id, status, None))
+            work.run(|text, share| {
+                self.update(
+                    id,
+                    Status::Running {
+                        text,
+                        share: Some(share),
+                    },
+                    None,
+                )
+            })
         })) {
             Ok(Ok((outcomes, report))) => (Status::Done { outcomes }, Some(report)),
             Ok(Err(error)) if error.is_cancelled() => (Status::Cancelled, None),
@@ -213,11 +138,19 @@ impl Runs {
 
     pub(super) fn status(&self, Which { id }: Which) -> Result<impl Serialize + use<>, Refusal> {
         let mut runs = self.lock();
-        let run = runs.get_mut(&id).ok_or_else(|| {
-            Refusal::new(StatusCode::NOT_FOUND, "later runs have replaced this one")
-        })?;
+        let run = runs.get_mut(&id).ok_or_else(replaced)?;
         run.asked = Instant::now();
         Ok(run.status.clone())
+    }
+
+    /// The rule files and traces that have changed since a run began.
+    pub(super) fn changed(
+        &self,
+        folder: &Folder,
+        Which { id }: Which,
+    ) -> Result<Vec<String>, Refusal> {
+        let inputs = self.lock().get(&id).ok_or_else(replaced)?.inputs.clone();
+        Ok(inputs.changed(folder))
     }
 
     pub(super) fn cancel(&self, Which { id }: Which) -> Result<(), Refusal> {

@@ -11,6 +11,7 @@ async function frameTimes(icons, zoomed) {
   await withEditor(browser, { "m.iconic": gridOf(icons) }, async (editor) => {
     const { page } = editor;
     await editor.see("No problems");
+    if (icons > 150) await editor.press("Expand all");
     const [x, y] = await editor.centre(page.locator(".icon .tile").nth(icons / 2));
     await page.mouse.move(x, y);
     while (zoomed && parseInt(await page.locator("#zoom").textContent()) < 60) await page.mouse.wheel(0, -100);

@@ -37,14 +37,18 @@ export async function withEditor(browser, files, use) {
     let printed = "";
     for await (const line of createInterface(server.stdout)) if ((printed += line).endsWith("}")) break;
     const { url } = JSON.parse(printed);
-    const page = await context.newPage();
     const faults = [];
-    page.on("pageerror", (error) => faults.push(error.stack));
-    page.on("dialog", (dialog) => faults.push(`a script opened a dialog: ${dialog.message()}`));
-    page.on("request", (request) => request.url().startsWith(url) || faults.push(`fetched ${request.url()}`));
-    await page.goto(url);
-    await page.locator(args.length > 4 ? ".icon" : "#welcome").first().waitFor();
-    await use(new Driver(page, folder));
+    const newTab = async () => {
+      const page = await context.newPage();
+      page.on("pageerror", (error) => faults.push(error.stack));
+      page.on("dialog", (dialog) => faults.push(`a script opened a dialog: ${dialog.message()}`));
+      page.on("request", (request) => request.url().startsWith(url) || faults.push(`fetched ${request.url()}`));
+      await page.goto(url);
+      return new Driver(page, folder, newTab);
+    };
+    const editor = await newTab();
+    await editor.page.locator(args.length > 4 ? ".icon" : "#welcome").first().waitFor();
+    await use(editor);
     assert.deepEqual(faults, []);
   } finally {
     await context.close();
@@ -54,8 +58,8 @@ export async function withEditor(browser, files, use) {
 }
 
 class Driver {
-  constructor(page, folder) {
-    Object.assign(this, { page, folder });
+  constructor(page, folder, newTab) {
+    Object.assign(this, { page, folder, newTab });
   }
 
   read = (name) => readFileSync(join(this.folder, name), "utf8");
@@ -70,10 +74,46 @@ class Driver {
   group = (name) => this.page.getByRole("group", { name });
   see = (text, selector = "body") => this.page.locator(selector).getByText(text).filter({ visible: true }).first().waitFor();
 
-  async type(label, text, within) {
+  /** Types key by key, and ends with `last`. */
+  async type(label, text, within, last = "Enter") {
     await this.field(label, within).click({ clickCount: 3 });
     await this.page.keyboard.type(String(text));
+    if (last) await this.page.keyboard.press(last);
   }
+
+  async keys(...keys) {
+    for (const key of keys) await this.page.keyboard.press(key);
+  }
+
+  /** The model as the page holds it. */
+  model = () => this.page.evaluate(async () => (await import("./js/store.js")).state.model);
+  closed = () => this.page.locator("dialog").first().waitFor({ state: "detached" });
+
+  async find(name) {
+    await this.press("Find…");
+    await this.page.keyboard.type(name);
+    await this.keys("Enter");
+    await this.closed();
+  }
+
+  async open(name) {
+    await this.press("Open…");
+    await this.page.getByLabel("File name").fill(name);
+    await this.answer("Open");
+    await this.see(name, "#bar");
+  }
+
+  /** The names and group titles in view that an icon, another name or a control lies on. */
+  coveredLabels = () => this.page.evaluate(() => {
+    const boxes = (selector) => [...document.querySelectorAll(selector)]
+      .map((element) => ({ element, box: element.getBoundingClientRect() }))
+      .filter(({ element, box }) => box.width > 0 && !element.matches(".unseen"));
+    const labels = boxes(".icon text, #titles button");
+    const others = [...labels, ...boxes(".icon .tile, #view, #hint, #group-tools")];
+    const overlap = (a, b) => Math.min(Math.min(a.right, b.right) - Math.max(a.left, b.left), Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top));
+    const covers = (other, label) => other !== label && !label.element.closest(".icon")?.contains(other.element) && overlap(other.box, label.box) > 1;
+    return labels.filter((label) => others.some((other) => covers(other, label))).map(({ element }) => element.textContent);
+  });
 
   async centre(locator) {
     const { x, y, width, height } = await locator.boundingBox();

@@ -162,3 +162,56 @@ fn problems_name_their_icons_even_beside_a_half_typed_law() {
             .map(|(kind, index)| json!({ "kind": kind, "index": index }))
     );
 }
+
+#[test]
+fn a_file_for_ispd_stays_one_that_ispd_reads() {
+    let served = Served::new();
+    served.write("m.txt", "MAQ a 5.0 0.25 ESCRAVO\n");
+    let opened = served.call("open", json!({ "path": "m.txt" }));
+    let mut request = json!({
+        "model": opened["model"], "has_positions": opened["has_positions"], "from": "m.txt", "path": "m.txt",
+        "format": "iconic", "stamp": opened["file"]["stamp"],
+    });
+    served.call("save", request.clone());
+    assert_eq!(served.read("m.txt"), "MAQ a 5.0 0.25 ESCRAVO\n");
+    request["has_positions"] = json!(true);
+    assert!(
+        served.post("save", request).1["losses"]
+            .to_string()
+            .contains("iSPD cannot read")
+    );
+}
+
+#[test]
+fn a_platform_too_large_to_spell_out_is_refused() {
+    let served = Served::new();
+    served.write(
+        "m.xml",
+        include_str!("../../../../fixtures/models/exchange/two-million-hosts.xml"),
+    );
+    let (status, answer) = served.post("open", json!({ "path": "m.xml" }));
+    assert!(
+        status == 422 && answer.to_string().contains("limit of 250,000 hosts"),
+        "{answer}"
+    );
+}
+
+#[test]
+fn a_deployment_outside_the_folder_is_not_read() {
+    let served = Served::new();
+    served.write(
+        "m.xml",
+        include_str!("../../../../fixtures/models/two-sites.xml"),
+    );
+    served.write(
+        "../d.xml",
+        include_str!("../../../../fixtures/models/two-sites_deployment.xml"),
+    );
+    let reading = json!({ "master": null, "deployment": "../d.xml", "mega_units": false });
+    assert_eq!(
+        served
+            .post("open", json!({ "path": "m.xml", "reading": reading }))
+            .0,
+        403
+    );
+}

@@ -65,3 +65,15 @@ fn a_run_that_fails_says_why() {
         "{status}"
     );
 }
+
+#[test]
+fn a_run_too_large_for_the_editor_is_refused() {
+    let served = Served::new();
+    let model = served.model(&CLUSTER.replace("gspd 8", "gspd 200000"));
+    let request = json!({ "model": model, "seed": 1, "policies": ["workqueue", "wqr"] });
+    let (status, answer) = served.post("runs/start", request);
+    assert!(
+        status == 422 && answer.to_string().contains("limit of 500,000"),
+        "{answer}"
+    );
+}

@@ -7,6 +7,7 @@ import { iconsOf, itemsOf } from "../model.js";
 import { commit, on, select, selected, set, state } from "../store.js";
 import { showTab } from "../tabs.js";
 import { isDragging, track } from "./drag.js";
+import { isShown, pressGroup } from "./frames.js";
 import { elementOf, follow, lift, putDown } from "./scene.js";
 import { HALF } from "./shapes.js";
 import { panBy, placeOf, pointOf, snapped, zoom } from "./view.js";
@@ -24,7 +25,7 @@ let handled;
  */
 function iconNear(point, reach) {
   let nearest;
-  for (const icon of iconsOf(state.model)) {
+  for (const icon of iconsOf(state.model).filter(isShown)) {
     const { x, y } = placeOf(icon);
     const distance = Math.hypot(x - point.x, y - point.y);
     if (distance <= reach) [nearest, reach] = [icon, distance];
@@ -49,7 +50,7 @@ function showHandle(icon) {
  * @param {number[]} ids
  * @returns {void}
  */
-function choose(ids) {
+export function choose(ids) {
   select(ids);
   if (ids.length > 0) showTab("settings");
 }
@@ -128,7 +129,7 @@ function moving(start, item) {
  * @param {Icon} to
  * @returns {void}
  */
-function link(from, to) {
+export function link(from, to) {
   const existing = state.model.links.find(({ ends, duplex }) =>
     (ends?.from === from.name && ends.to === to.name) || (ends?.from === to.name && ends.to === from.name && duplex !== "one_way"));
   if (existing) {
@@ -226,6 +227,8 @@ function gestureFor(event) {
     return { ...panning(event), click };
   }
   if (item) return tool === "link" && "position" in item ? linking(item) : moving(event, item);
+  const group = target?.closest("#boxes [data-group]")?.getAttribute("data-group");
+  if (group) return { ...(tool === "select" ? boxing : panning)(event), click: () => pressGroup(group, event.shiftKey || tool === "select") };
   return tool === "select" || event.shiftKey ? boxing(event) : { ...panning(event), click: () => select([]) };
 }
 
@@ -243,5 +246,5 @@ export function startGestures() {
     showHandle(state.tool === "move" && zoom() > 0.3 ? iconNear(pointOf(event), 2 * HALF) : undefined);
   });
   canvas.addEventListener("contextmenu", (event) => event.preventDefault());
-  on(["model", "typing", "document", "tool"], () => showHandle(undefined));
+  on(["model", "value", "document", "tool", "groups"], () => showHandle(undefined));
 }

@@ -1,17 +1,18 @@
 // The tools and the icons to place.
 
-import { chordOf, isInField } from "../commands.js";
+import { chordOf, isMeant } from "../commands.js";
 import { byId, html, svg } from "../dom.js";
 import { on, set, state } from "../store.js";
 import { track } from "./drag.js";
 import { place } from "./gestures.js";
+import { linkSelection, placeInView } from "./keyboard.js";
 import { tile } from "./shapes.js";
-import { middle, pointOf } from "./view.js";
+import { pointOf } from "./view.js";
 
 /** @import { Kind } from "../types.js" */
 /** @import { Tool } from "../store.js" */
 
-const PLACING = "Click to place it. Hold Shift to place several.";
+const PLACING = "Click or press Enter to place it. Hold Shift to click several.";
 
 /** @type {{tool: Tool, kind?: Kind, label: string, key: string, about: string, hint: string}[]} */
 const ENTRIES = [
@@ -20,7 +21,7 @@ const ENTRIES = [
   { tool: "cluster", kind: "cluster", label: "Cluster", key: "C", about: "Equal nodes behind a switch", hint: PLACING },
   { tool: "internet", kind: "internet", label: "Internet", key: "I", about: "A junction for links", hint: PLACING },
   { tool: "move", label: "Move", key: "V", about: "Select, move and pan", hint: "Drag an icon's arrow to link it. Drag the background to pan; scroll to zoom." },
-  { tool: "link", label: "Link", key: "L", about: "Join two icons", hint: "Drag from one icon to another. Escape ends linking." },
+  { tool: "link", label: "Link", key: "L", about: "Join two icons", hint: "Drag from one icon to another, or press Enter to link the selected one. Escape ends linking." },
   { tool: "select", label: "Select", key: "B", about: "Select with a box", hint: "Drag a box around icons. Escape goes back to moving." },
 ];
 
@@ -59,8 +60,12 @@ function carry(start, kind) {
 export function startPalette() {
   for (const { tool, kind, label, key, about, hint } of ENTRIES) {
     const control = html("button", { title: `${about} (${key})` }, picture(tool, kind ?? "tool", kind ? 42 : 34), label);
-    // A click from the keyboard has no pointer to place the icon with.
-    control.onclick = ({ detail }) => (kind && detail === 0 ? place(kind, pointOf(middle())) : set("tool", tool));
+    // A click from the keyboard has no pointer to go on with.
+    control.onclick = ({ detail }) => {
+      if (detail === 0 && kind) placeInView(kind);
+      else if (detail === 0 && tool === "link") void linkSelection();
+      else set("tool", tool);
+    };
     control.onpointerdown = (event) => kind && event.button === 0 && carry(event, kind);
     byId("palette").append(...(tool === "move" ? [html("hr")] : []), control);
     on(["tool"], () => {
@@ -72,7 +77,10 @@ export function startPalette() {
   }
   addEventListener("keydown", (event) => {
     const entry = ENTRIES.find(({ key }) => key === chordOf(event));
-    if (entry && !isInField(event)) set("tool", entry.tool);
+    if (entry && isMeant(event)) {
+      set("tool", entry.tool);
+      byId("canvas").focus();
+    }
   });
   set("tool", "move");
 }

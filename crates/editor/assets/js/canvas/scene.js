@@ -4,8 +4,10 @@
 import { byId, svg } from "../dom.js";
 import { iconsOf, kindOf } from "../model.js";
 import { on, selected, state } from "../store.js";
+import { isGrouped, isShown, landmarks, standInFor } from "./frames.js";
+import { placeLabels } from "./labels.js";
 import { HALF, badge, detailOf, shade, shortened, tile, wire } from "./shapes.js";
-import { placeOf } from "./view.js";
+import { placeOf, zoom } from "./view.js";
 
 /** @import { Icon, Item, Link, Problem } from "../types.js" */
 /** @typedef {{link: Link, from: Icon, to: Icon, offset: number}} Wire */
@@ -90,7 +92,7 @@ function findWires() {
   const bundles = new Map();
   for (const link of state.model.links) {
     const [from, to] = link.ends ? [named.get(link.ends.from), named.get(link.ends.to)] : [];
-    if (!from || !to) continue;
+    if (!from || !to || !isShown(from) || !isShown(to)) continue;
     const pair = `${Math.min(from.id, to.id)} ${Math.max(from.id, to.id)}`;
     bundles.set(pair, [...(bundles.get(pair) ?? []), { link, from, to, offset: 0 }]);
   }
@@ -114,6 +116,26 @@ function toMove(id, place) {
 }
 
 /**
+ * Draws one line for all the links or routes that join the same two icons or groups.
+ * @param {"routes" | "trunks"} id
+ * @param {{from: string, to: string}[]} pairs
+ * @returns {void}
+ */
+function drawLines(id, pairs) {
+  const endAt = (/** @type {Icon} */ icon) => {
+    // Routes to every icon of an open group would hide them.
+    const box = standInFor(icon, id === "routes" && !state.selection.has(icon.id));
+    return box ? { x: box.x + box.width / 2, y: box.y + (isShown(icon) ? 0 : box.height / 2) } : placeOf(icon);
+  };
+  const lines = new Set(pairs.map((pair) => {
+    const [from, to] = [named.get(pair.from), named.get(pair.to)];
+    return from && to && (id === "routes" || !isShown(from) || !isShown(to)) ? wire(endAt(from), endAt(to), 0, false).path : "";
+  }));
+  const path = [...lines].slice(0, MOST_ROUTES).join("");
+  if (byId(id).getAttribute("d") !== path) byId(id).setAttribute("d", path);
+}
+
+/**
  * Moves these icons, and whatever joins them, to where the model now has them.
  * @param {Icon[]} icons
  * @returns {void}
@@ -132,11 +154,8 @@ export function follow(icons) {
     element?.querySelectorAll(":scope > path").forEach((part) => part.setAttribute("d", path));
     element?.querySelector(".badge")?.setAttribute("transform", `translate(${middle.x} ${middle.y})`);
   }
-  const routes = state.model.routes.slice(0, MOST_ROUTES).map((route) => {
-    const [from, to] = [named.get(route.from), named.get(route.to)];
-    return from && to ? wire(placeOf(from), placeOf(to), 0, false).path : "";
-  }).join("");
-  if (byId("routes").getAttribute("d") !== routes) byId("routes").setAttribute("d", routes);
+  drawLines("routes", state.model.routes);
+  drawLines("trunks", isGrouped() ? state.model.links.flatMap((link) => link.ends ?? []) : []);
 }
 
 /**
@@ -158,11 +177,11 @@ export function putDown() {
 }
 
 /**
- * Puts an icon's name above it if links would cross the name below, and none would above.
+ * A name goes above its icon if links would cross it below, and none would above.
  * @param {Icon[]} icons
  * @returns {void}
  */
-function raiseNames(icons) {
+function placeNames(icons) {
   const [crossedBelow, crossedAbove] = [new Set(), new Set()];
   for (const { from, to } of wires) {
     const [across, down] = [to.position.x - from.position.x, to.position.y - from.position.y];
@@ -170,10 +189,16 @@ function raiseNames(icons) {
     crossedBelow.add(down > 0 ? from : to);
     crossedAbove.add(down > 0 ? to : from);
   }
-  for (const icon of icons) {
-    // In a large model, a raised name would more often meet another name than avoid a link.
-    elementOf(icon.id)?.classList.toggle("raised", icons.length <= 30 && crossedBelow.has(icon) && !crossedAbove.has(icon));
-  }
+  placeLabels(icons.flatMap((icon) => {
+    const element = elementOf(icon.id);
+    const prefersAbove = !isGrouped() && crossedBelow.has(icon) && !crossedAbove.has(icon);
+    return element ? [{ element, at: placeOf(icon), prefersAbove }] : [];
+  }));
+}
+
+/** @returns {void} */
+function scaleLandmarks() {
+  for (const { id } of landmarks()) elementOf(id)?.style.setProperty("--grow", String(Math.max(1, 0.9 / zoom())));
 }
 
 /** @returns {void} */
@@ -188,8 +213,8 @@ function markSelection() {
 
 /** @returns {void} */
 function redraw() {
-  const icons = iconsOf(state.model);
-  named = new Map(icons.map((icon) => [icon.name, icon]));
+  named = new Map(iconsOf(state.model).map((icon) => [icon.name, icon]));
+  const icons = iconsOf(state.model).filter(isShown);
   wires = findWires();
   const items = [...icons, ...wires.map(({ link }) => link)];
   const ids = new Set(items.map((item) => item.id));
@@ -198,15 +223,21 @@ function redraw() {
   }
   for (const item of items) draw(item, state.problems.filter(({ id }) => id === item.id));
   follow(icons);
-  raiseNames(icons);
+  placeNames(icons);
+  for (const icon of icons) elementOf(icon.id)?.classList.toggle("landmark", landmarks().includes(icon));
+  scaleLandmarks();
   markSelection();
-  byId("welcome").hidden = icons.length > 0;
+  byId("welcome").hidden = named.size > 0;
   byId("legend").hidden = !state.use;
   byId("legend-name").textContent = `Busy with ${state.use?.policy}`;
 }
 
 /** @returns {void} */
 export function startScene() {
-  on(["model", "typing", "document", "problems", "use"], redraw);
-  on(["selection"], markSelection);
+  on(["model", "value", "document", "problems", "use", "groups"], redraw);
+  on(["view"], scaleLandmarks);
+  on(["selection"], () => {
+    markSelection();
+    if (isGrouped()) drawLines("routes", state.model.routes);
+  });
 }

@@ -40,8 +40,9 @@ export const badge = (severity) =>
  * @returns {string}
  */
 export function shortened(name) {
-  const letters = [...name];
-  return letters.length > 16 ? `${letters.slice(0, 9).join("")}…${letters.slice(-5).join("")}` : name;
+  // In a long name such as `node-12.lyon.grid5000.fr`, the first part tells it from its neighbours.
+  const letters = [...(name.length > 16 ? name.replace(/^([^.]+)(\.[a-z][^.]*){2,}$/is, "$1") : name)];
+  return letters.length > 16 ? `${letters.slice(0, 9).join("")}…${letters.slice(-5).join("")}` : letters.join("");
 }
 
 const compact = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 });

@@ -2,12 +2,13 @@
 
 import { byId } from "../dom.js";
 import { iconsOf } from "../model.js";
-import { on, state } from "../store.js";
+import { emit, on, state } from "../store.js";
 
-/** @import { Icon, Item, Point } from "../types.js" */
+/** @import { Box, Icon, Point } from "../types.js" */
 
 /** The distance at which icons and their names stand clear of each other. */
 const ROOMY = 96;
+const LEAST_ZOOM = 0.01;
 
 /** `spread` stretches a model that was drawn with smaller icons, and leaves its positions alone. */
 const view = { x: 0, y: 0, zoom: 1, spread: 1 };
@@ -23,6 +24,27 @@ export const zoom = () => view.zoom;
  * @returns {Point} In the scene.
  */
 export const placeOf = ({ position }) => ({ x: position.x * view.spread, y: position.y * view.spread });
+
+/**
+ * @param {Box} box In the model.
+ * @returns {Box}
+ */
+export const inScene = ({ x, y, width, height }) =>
+  ({ x: x * view.spread, y: y * view.spread, width: width * view.spread, height: height * view.spread });
+
+/**
+ * @param {Box} box In the scene.
+ * @returns {Box} From the canvas's corner.
+ */
+export const onScreen = ({ x, y, width, height }) =>
+  ({ x: view.x + x * view.zoom, y: view.y + y * view.zoom, width: width * view.zoom, height: height * view.zoom });
+
+/**
+ * @param {Point} point In the scene.
+ * @param {Point[]} others
+ * @returns {boolean} Whether an icon there would stand clear of icons at the other points.
+ */
+export const isClear = ({ x, y }, others) => others.every((other) => Math.abs(other.x - x) >= ROOMY || Math.abs(other.y - y) >= ROOMY);
 
 /**
  * @param {{clientX: number, clientY: number}} event
@@ -50,6 +72,7 @@ function apply() {
   byId("stage").classList.toggle("far", view.zoom < 0.4);
   byId("stage").classList.toggle("distant", view.zoom < 0.7);
   byId("zoom").textContent = `${Math.round(view.zoom * 100)}%`;
+  emit("view");
 }
 
 /**
@@ -77,7 +100,7 @@ export function middle() {
 export function zoomBy(factor, around = middle()) {
   const { x, y } = pointOf(around);
   const before = view.zoom;
-  view.zoom = Math.min(3, Math.max(0.02, before * factor));
+  view.zoom = Math.min(3, Math.max(LEAST_ZOOM, before * factor));
   panBy(x * (before - view.zoom), y * (before - view.zoom));
 }
 
@@ -92,25 +115,36 @@ function boundsOf(icons) {
   return { centre: { x: (left + right) / 2, y: (top + bottom) / 2 }, width: right - left, height: bottom - top };
 }
 
+/**
+ * Fills the canvas with a box, clear of the controls at its top and bottom.
+ * @param {Box} box In the scene.
+ * @param {number} [least] The zoom not to go below. A box that is then too large shows its top left.
+ * @returns {void}
+ */
+export function show({ x, y, width, height }, least = 0) {
+  const stage = byId("stage").getBoundingClientRect();
+  const [side, top] = [15, 45];
+  view.zoom = Math.max(LEAST_ZOOM, least, Math.min(1, (stage.width - 2 * side) / width, (stage.height - 2 * top) / height));
+  view.x = Math.max(side, (stage.width - width * view.zoom) / 2) - x * view.zoom;
+  view.y = Math.max(top, (stage.height - height * view.zoom) / 2) - y * view.zoom;
+  apply();
+}
+
 /** @returns {void} */
 export function fit() {
   const icons = iconsOf(state.model);
   Object.assign(view, { x: 0, y: 0, zoom: 1 });
   if (icons.length === 0) return apply();
-  const stage = byId("stage").getBoundingClientRect();
   const { centre, width, height } = boundsOf(icons);
-  view.zoom = Math.max(0.02, Math.min(1, (stage.width - 30) / width, (stage.height - 90) / height));
-  panBy(stage.width / 2 - centre.x * view.zoom, stage.height / 2 - centre.y * view.zoom);
+  show({ x: centre.x - width / 2, y: centre.y - height / 2, width, height });
 }
 
 /**
- * Pans just far enough to bring these items into view.
- * @param {Item[]} items
+ * Pans just far enough to bring these icons into view.
+ * @param {Icon[]} icons
  * @returns {void}
  */
-export function reveal(items) {
-  const names = new Set(items.flatMap((item) => ("ends" in item ? [item.ends?.from, item.ends?.to] : [item.name])));
-  const icons = iconsOf(state.model).filter((icon) => names.has(icon.name));
+export function reveal(icons) {
   if (icons.length === 0) return;
   const stage = byId("stage").getBoundingClientRect();
   const { centre, width, height } = boundsOf(icons);
@@ -137,7 +171,6 @@ function spreadFor(icons) {
 export function startView() {
   on(["document"], () => {
     view.spread = spreadFor(iconsOf(state.model));
-    fit();
   });
   // What is in the middle stays there when the window or the panel below changes size.
   let size = byId("stage").getBoundingClientRect();
@@ -145,7 +178,7 @@ export function startView() {
     panBy((contentRect.width - size.width) / 2, (contentRect.height - size.height) / 2);
     size = contentRect;
   }).observe(byId("stage"));
-  byId("canvas").addEventListener("wheel", (event) => {
+  byId("stage").addEventListener("wheel", (event) => {
     event.preventDefault();
     const distance = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 30);
     // A pinch on a touchpad comes as a wheel with Ctrl, in much smaller steps.

@@ -1,22 +1,44 @@
-// Labelled controls. Each calls `change` only with a value of the right type.
+// Labelled controls. A typed value reaches the model whole, on Enter or on leaving the field. One
+// that is refused changes nothing, and stays in view until it is corrected or given up with Escape.
 
-import { html, paragraph } from "../dom.js";
+import { toast } from "../dialogs.js";
+import { byId, controlsOf, fill, html } from "../dom.js";
+import { readCount, readNumber, readPercentage, readSeconds } from "../numbers.js";
+import { emit, select, state } from "../store.js";
+import { showTab } from "../tabs.js";
+
+/** @import { Child } from "../dom.js" */
+/** @import { Refused } from "../types.js" */
 
 /**
- * Takes a new value, and gives the reason if it will not do. `source` is the field that is being
- * typed in.
+ * Takes a new value, and gives the reason if it will not do. `source` is for `commit`.
  * @template Value
- * @typedef {(value: Value, source: HTMLElement) => string | void} Change
+ * @typedef {(value: Value, source: object) => string | void} Change
  */
+
+/**
+ * @typedef {object} TextField
+ * @property {string} key Tells it from every other field, even after its form is built again.
+ * @property {Omit<Refused, "text" | "reason">} place
+ * @property {() => boolean} isEdited
+ * @property {() => void} submit
+ * @property {(reason: string) => void} showReason
+ */
+
+/** @type {WeakMap<Element, TextField>} */
+const fields = new WeakMap();
+/** A field that is removed loses the focus, which must not submit its half-typed text. */
+let rebuilding = false;
 
 /**
  * @param {string} label
  * @param {string | undefined} value Undefined where several items differ.
  * @param {Change<string>} change
- * @param {{unit?: string, placeholder?: string}} [options]
+ * @param {{unit?: string, placeholder?: string, respell?: (text: string) => string}} [options]
+ *   `respell` gives the text to show for one that was accepted.
  * @returns {HTMLElement}
  */
-export function textField(label, value, change, { unit, placeholder = "" } = {}) {
+export function textField(label, value, change, { unit, placeholder = "", respell = (text) => text } = {}) {
   const input = html("input", {
     value: value ?? "",
     placeholder: value === undefined ? "mixed" : placeholder,
@@ -24,21 +46,35 @@ export function textField(label, value, change, { unit, placeholder = "" } = {})
     spellcheck: false,
     autocomplete: "off",
   });
-  const fault = paragraph("", "error");
+  const fault = html("p", { className: "error", role: "alert" });
   let accepted = input.value;
-  const show = (/** @type {string} */ reason) => {
-    fault.textContent = reason;
-    input.ariaInvalid = String(reason !== "");
+  /** @type {TextField} */
+  const field = {
+    key: "",
+    place: { panel: "", selection: [], control: "", label },
+    isEdited: () => input.value !== accepted,
+    showReason: (reason) => {
+      fault.textContent = reason && `${reason} Escape puts back ${accepted || "what was there"}.`;
+      input.ariaInvalid = String(reason !== "");
+    },
+    submit: () => {
+      const text = input.value.trim();
+      const reason = (text === accepted ? "" : change(text, {})) ?? "";
+      if (!reason && field.isEdited()) accepted = input.value = text && respell(text);
+      field.showReason(reason);
+      if (reason) state.refused.set(field.key, { ...field.place, text, reason });
+      if (reason || state.refused.delete(field.key)) emit("refused");
+    },
   };
-  input.oninput = () => {
-    show(change(input.value.trim(), input) ?? "");
-    if (!fault.textContent) accepted = input.value;
-  };
-  // A field that is left must show what the model really holds.
-  input.onblur = () => {
-    if (!fault.textContent) return;
-    input.value = accepted;
-    show("");
+  fields.set(input, field);
+  // A field keeps the focus while the user is in another window, and may be only half typed.
+  input.onblur = () => rebuilding || document.activeElement === input || field.submit();
+  input.onkeydown = (event) => {
+    if (event.key === "Escape" && field.isEdited()) {
+      event.stopPropagation();
+      input.value = accepted;
+    } else if (event.key !== "Enter") return;
+    field.submit();
   };
   const suffix = unit !== undefined && html("span", { className: "unit" }, unit);
   return html("label", { className: "field" }, html("span", {}, label), input, suffix, fault);
@@ -46,8 +82,7 @@ export function textField(label, value, change, { unit, placeholder = "" } = {})
 
 /**
  * @typedef {object} NumberOptions
- * @property {string} [unit]
- * @property {number} [scale] What the model's value is multiplied by for people.
+ * @property {string} [unit] With "%" the value is a fraction, and with "s" other units may be typed.
  * @property {number} [most] Makes it a whole number, up to this.
  * @property {string} [blank] What an empty field means. It then gives 0.
  */
@@ -59,19 +94,33 @@ export function textField(label, value, change, { unit, placeholder = "" } = {})
  * @param {NumberOptions} [options]
  * @returns {HTMLElement}
  */
-export function numberField(label, value, change, { unit = "", scale = 1, most, blank } = {}) {
+export function numberField(label, value, change, { unit = "", most, blank } = {}) {
+  const read = (/** @type {string} */ text) => {
+    if (text === "" && blank) return { value: 0 };
+    if (most) return readCount(text, most);
+    return unit === "%" ? readPercentage(text) : unit === "s" ? readSeconds(text) : readNumber(text);
+  };
   // Scaling must not turn 7% into 7.000000000000001%.
-  const tidy = (/** @type {number} */ number) => (scale === 1 ? number : Number(number.toPrecision(14)));
-  const shown = value === undefined ? undefined : value === null ? "" : String(tidy(value * scale));
-  return textField(label, shown, (text, source) => {
-    const number = Number(text);
-    if (!Number.isFinite(number) || (text === "" && !blank)) return "Enter a number, such as 12 or 0.5.";
-    if (most && !(Number.isInteger(number) && number >= 0 && number <= most)) {
-      return `Enter a whole number, up to ${most.toLocaleString("en")}.`;
-    }
-    return change(tidy(number / scale), source);
-  }, { unit, placeholder: blank });
+  const spell = (/** @type {number} */ number) => String(unit === "%" ? Number((number * 100).toPrecision(14)) : number);
+  let latest = 0;
+  return textField(label, value === null ? "" : value === undefined ? value : spell(value), (text, source) => {
+    const reading = read(text);
+    if ("reason" in reading) return reading.reason;
+    if (text !== "" && blank && reading.value === 0) return `Enter 1 or more, or leave it empty for ${blank}.`;
+    latest = reading.value;
+    return change(latest, source);
+  }, { unit, placeholder: blank, respell: () => spell(latest) });
 }
+
+/**
+ * A field for a name, which may not be empty.
+ * @param {string} label
+ * @param {string | undefined} value
+ * @param {Change<string>} change
+ * @returns {HTMLElement}
+ */
+export const nameField = (label, value, change) =>
+  textField(label, value, (name, source) => (name === "" ? "Enter a name." : change(name, source)));
 
 /**
  * @param {string} label
@@ -100,6 +149,70 @@ export function tickField(label, value, change) {
   const box = html("input", { type: "checkbox", checked: value === true, indeterminate: value === undefined });
   box.onchange = () => change(box.checked);
   return html("label", { className: "tick" }, box, label);
+}
+
+/**
+ * Replaces the form in a panel, and keeps the text of fields that are refused or being typed in.
+ * @param {string} panel
+ * @param {number[]} selection The items that the form is about.
+ * @param {...Child} children
+ * @returns {void}
+ */
+export function fillForm(panel, selection, ...children) {
+  const active = document.activeElement;
+  const typing = active instanceof HTMLInputElement && fields.get(active)?.isEdited() ? active : null;
+  rebuilding = true;
+  fill(byId(panel), ...children);
+  rebuilding = false;
+
+  const form = `${panel} ${selection} `;
+  const vanished = new Set([...state.refused.keys()].filter((key) => key.startsWith(form)));
+  for (const [control, input] of controlsOf(byId(panel))) {
+    const field = fields.get(input);
+    if (!field || !(input instanceof HTMLInputElement)) continue;
+    field.key = form + control;
+    Object.assign(field.place, { panel, selection, control });
+    vanished.delete(field.key);
+    const refused = state.refused.get(field.key);
+    if (refused) {
+      input.value = refused.text;
+      field.showReason(refused.reason);
+    }
+    if (typing && fields.get(typing)?.key === field.key) {
+      input.value = typing.value;
+      input.setSelectionRange(typing.selectionStart, typing.selectionEnd);
+    }
+  }
+  for (const key of vanished) state.refused.delete(key);
+  if (vanished.size > 0) emit("refused");
+}
+
+/** Submits the field that has the focus, for a key that acts without leaving it. @returns {void} */
+export function submitFocused() {
+  if (document.activeElement) fields.get(document.activeElement)?.submit();
+}
+
+/**
+ * @param {Refused} refused
+ * @returns {void}
+ */
+export function goToRefused({ panel, selection, control }) {
+  if (selection.length > 0) select(selection);
+  showTab(panel);
+  controlsOf(byId(panel)).get(control)?.focus();
+}
+
+/**
+ * Leads the user to a refused value, if there is one.
+ * @param {string} verb What it stands in the way of, such as "saved".
+ * @returns {boolean} Whether every value was accepted.
+ */
+export function allAccepted(verb) {
+  const [first] = state.refused.values();
+  if (!first) return true;
+  goToRefused(first);
+  toast(`Nothing was ${verb}: “${first.text}” will not do for ${first.label}.`);
+  return false;
 }
 
 export const MOST_U32 = 2 ** 32 - 1;

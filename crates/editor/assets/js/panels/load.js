@@ -1,15 +1,17 @@
 // The tasks to run: random, per master, or from a trace.
 
 import { attempt } from "../dialogs.js";
-import { button, byId, div, fill, html, paragraph } from "../dom.js";
+import { button, byId, div, html, paragraph } from "../dom.js";
 import { DEFAULT_OWNER, defaultTasks, mastersOf } from "../model.js";
+import { readNumber } from "../numbers.js";
 import { folderOf, pickFile, relativeTo } from "../picker.js";
 import { commit, on, state } from "../store.js";
-import { choiceField, numberField, textField, tickField } from "./fields.js";
+import { choiceField, fillForm, nameField, numberField, textField, tickField } from "./fields.js";
 import { isAboutLoad, problemList } from "./problems.js";
 
 /** @import { Load, MachineLoad, Tasks, TraceLoad } from "../types.js" */
 /** @import { Child } from "../dom.js" */
+/** @import { Change } from "./fields.js" */
 
 const COUNT = { most: Number.MAX_SAFE_INTEGER };
 
@@ -22,10 +24,15 @@ const LAWS = {
   constant: ["The same for all", ["Each"], (size) => [size]],
   uniform: ["Uniform", ["Least", "Most"], (size) => [size / 2, size * 1.5]],
   "two-stage": ["Two-stage uniform", ["Least", "Middle", "Most", "Share below*"], (size) => [size / 2, size, size * 2, 0.5]],
+  triangular: ["Triangular", ["Least", "Likeliest", "Most"], (size) => [size / 2, size, size * 1.5]],
+  "log-uniform": ["Log-uniform", ["Least", "Most"], (size) => [size / 2, size * 2]],
+  normal: ["Normal", ["Mean", "Deviation"], (size) => [size, size / 4]],
   exponential: ["Exponential", ["Mean"], (size) => [size]],
   "log-normal": ["Log-normal", ["Median", "Sigma*"], (size) => [size, 1]],
   weibull: ["Weibull", ["Shape*", "Scale"], (size) => [1, size]],
   gamma: ["Gamma", ["Shape*", "Scale"], (size) => [1, size]],
+  erlang: ["Erlang", ["Stages*", "Mean"], (size) => [2, size]],
+  pareto: ["Pareto", ["Shape*", "Least"], (size) => [2, size / 2]],
   poisson: ["Poisson", ["Mean"], (size) => [size]],
   empirical: ["One of a list", [], (size) => [size]],
 };
@@ -34,7 +41,7 @@ const LAWS = {
  * A change to the model, as a field's callback.
  * @template Value
  * @param {(value: Value) => unknown} change
- * @returns {(value: Value, source?: HTMLElement) => void}
+ * @returns {(value: Value, source?: object) => void}
  */
 const editing = (change) => (value, source) => {
   change(value);
@@ -62,10 +69,19 @@ function lawFields(tasks, key, label, unit) {
       values[index] = value;
       write(name, values);
     }), { unit: parameter.endsWith("*") ? "" : unit });
+  /** @type {Change<string>} */
+  const setList = (text, source) => {
+    const words = text.split(/,?[\s;]+/);
+    if (words.some((word) => word.includes(","))) return "A comma may mark decimals or separate values. Use decimal points, and a space after each comma.";
+    const readings = words.map((word) => readNumber(word));
+    if (readings.some((reading) => "reason" in reading)) return "Enter numbers, such as 10, 20.5, 30.";
+    values.splice(0, values.length, ...readings.flatMap((reading) => ("value" in reading ? [reading.value] : [])));
+    return editing(() => write(name, values))(null, source);
+  };
   return html("div", { className: "stack group", role: "group", ariaLabel: label },
     choiceField(label, name, Object.entries(LAWS).map(([law, [title]]) => [law, title]), editing((law) => write(law, LAWS[law][2](size())))),
     ...parameters.map(parameterField),
-    parameters.length === 0 && textField("Values", list, editing((text) => write(name, [text.replace(/[()]/g, "")])), { unit }));
+    parameters.length === 0 && textField("Values", list, setList, { unit }));
 }
 
 /**
@@ -109,7 +125,7 @@ function machineFields(loads) {
   const set = (/** @type {MachineLoad} */ load, /** @type {number} */ index) => div("stack group",
     div("row spread", html("h2", {}, `Set ${index + 1}`), button("Remove", () => editing(() => loads.splice(index, 1))(null), "small")),
     choiceField("Master", load.master, mastersOf(state.model).map(({ name }) => [name, name]), editing((name) => (load.master = name))),
-    textField("Owner", load.owner, editing((owner) => (load.owner = owner))),
+    nameField("Owner", load.owner, editing((owner) => (load.owner = owner))),
     ...taskFields(load.tasks));
   return [...loads.map(set), button("Add a set of tasks", () => editing(() => loads.push(newMachineLoad()))(null))];
 }
@@ -175,7 +191,7 @@ export function startLoad() {
   on(["model", "tab"], () => {
     if (byId("load").hidden) return;
     const { load } = state.model;
-    fill(byId("load"),
+    fillForm("load", [],
       choiceField("Kind", Object.keys(load ?? {})[0] ?? "none", [
         ["random", "Random tasks"],
         ["machine", "Random tasks per master"],

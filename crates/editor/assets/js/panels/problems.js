@@ -1,13 +1,14 @@
 // Has the server check the model after each change, and lists what it finds.
 
 import { call, messageOf, whenSettled } from "../api.js";
-import { reveal } from "../canvas/view.js";
+import { revealSelection } from "../canvas/keyboard.js";
 import { byId, div, fill, html, paragraph } from "../dom.js";
 import { iconsOf } from "../model.js";
-import { on, select, selected, set, state } from "../store.js";
+import { on, select, set, state } from "../store.js";
 import { showTab } from "../tabs.js";
+import { goToRefused } from "./fields.js";
 
-/** @import { Item, Problem } from "../types.js" */
+/** @import { Item, Problem, Refused } from "../types.js" */
 /** @import { Topic } from "../store.js" */
 
 /**
@@ -41,7 +42,7 @@ export function goTo(problem) {
   if (isAboutLoad(problem)) return showTab("load");
   if (problem.id === undefined) return;
   select([problem.id]);
-  reveal(selected());
+  revealSelection();
   showTab("settings");
 }
 
@@ -54,6 +55,14 @@ export const problemRow = (problem) =>
     html("b", { className: problem.severity }, problem.severity === "error" ? "Error" : "Warning"),
     problem.message,
     problem.help && html("span", { className: "muted" }, ` (${problem.help})`));
+
+/**
+ * @param {Refused} refused
+ * @returns {HTMLElement}
+ */
+const refusedRow = (refused) =>
+  html("button", { className: "problem", onclick: () => goToRefused(refused) },
+    html("b", { className: "error" }, "Error"), `“${refused.text}” was not taken for ${refused.label}. ${refused.reason}`);
 
 /**
  * A list that keeps showing the first few problems that `concerns` picks.
@@ -74,14 +83,20 @@ export function startProblems() {
     const problems = isBlank() ? [] : await findProblems();
     if (isCurrent()) set("problems", problems);
   });
-  on(["model", "typing", "file", "policies"], check);
+  on(["model", "value", "file", "policies"], check);
   // A trace or a rule file may have changed while the user was elsewhere.
   addEventListener("focus", check);
-  on(["problems"], () => {
-    const { problems } = state;
-    byId("problem-count").textContent = problems.length > 0 ? String(problems.length) : "";
-    byId("problem-count").className = problems.some(({ severity }) => severity === "error") ? "error" : "";
+  let shown = "";
+  on(["problems", "refused"], () => {
+    const { problems, refused } = state;
+    // Leaving a field may be the start of a click on a row, which must then stay in place.
+    const now = JSON.stringify([problems, [...refused], isBlank()]);
+    if (now === shown) return;
+    shown = now;
+    const rows = [...[...refused.values()].map(refusedRow), ...problems.map(problemRow)];
+    byId("problem-count").textContent = rows.length > 0 ? String(rows.length) : "";
+    byId("problem-count").className = refused.size > 0 || problems.some(({ severity }) => severity === "error") ? "error" : "";
     const calm = isBlank() ? paragraph("Problems appear here as you draw.") : paragraph("No problems: ready to simulate.", "good");
-    fill(byId("problems"), ...(problems.length > 0 ? problems.map(problemRow) : [calm]));
+    fill(byId("problems"), ...(rows.length > 0 ? rows : [calm]));
   });
 }

@@ -1,12 +1,13 @@
 // Runs the model, alone or under several policies, and shows what came of it.
 
-import { call, messageOf } from "../api.js";
+import { call, messageOf, whenSettled } from "../api.js";
 import { ask, attempt } from "../dialogs.js";
 import { button, byId, div, facts, fill, html, paragraph } from "../dom.js";
 import { substance } from "../model.js";
+import { folderOf } from "../picker.js";
 import { on, set, state } from "../store.js";
 import { showTab } from "../tabs.js";
-import { numberField, tickField } from "./fields.js";
+import { allAccepted, fillForm, numberField, tickField } from "./fields.js";
 import { findProblems, problemRow } from "./problems.js";
 
 /** @import { Outcome, Problem } from "../types.js" */
@@ -20,8 +21,10 @@ const run = {
   id: 0,
   /** @type {Status | null} */
   status: null,
-  /** What was simulated, to tell when the model has moved on. */
-  substance: "",
+  /** What was simulated, to tell when it has changed. @type {Record<string, unknown>} */
+  inputs: {},
+  /** The rule files and traces that have changed since the run began. @type {string[]} */
+  changedFiles: [],
   /** The outcome that colours the canvas. */
   shown: 0,
   /** @type {Problem[]} */
@@ -32,9 +35,38 @@ const options = { seed: 1, /** @type {Set<string>} */ rivals: new Set() };
 const progress = html("progress", { max: 1, ariaLabel: "Progress" });
 const progressText = paragraph("");
 const result = div("stack");
+let shownStaleness = "";
 
-/** @returns {boolean} */
-const isStale = () => run.substance !== substance(state.model);
+/** @returns {string[]} */
+const rivals = () => state.policies.map(({ name }) => name).filter((name) => options.rivals.has(name));
+
+/** @returns {Record<string, unknown>} Everything in the page that a result depends on, by what people call it. */
+const inputs = () => ({
+  "the model": substance(state.model),
+  "the model's folder": folderOf(state.file?.path),
+  "the seed": options.seed,
+  "the choice of policies": rivals().join("\n"),
+});
+
+/** @returns {string} Why the last run no longer answers for the model, or "" if it does. */
+function staleness() {
+  const changed = [...Object.entries(inputs()).flatMap(([name, now]) => (now === run.inputs[name] ? [] : [name])), ...run.changedFiles];
+  if (changed.length === 0) return "";
+  return `Out of date: ${new Intl.ListFormat("en-GB").format(changed)} ${changed.length === 1 ? "has" : "have"} changed since this run.`;
+}
+
+/**
+ * Asks whether the files that the last run read are still the same.
+ * @returns {Promise<void>}
+ */
+export async function checkFiles() {
+  const { id, status } = run;
+  if (status?.state !== "done") return;
+  const changed = await call("runs/changed", { id }).catch(() => ["the editor's server"]);
+  if (id !== run.id || String(changed) === String(run.changedFiles)) return;
+  run.changedFiles = changed;
+  showResult();
+}
 
 /**
  * @param {Status | null} status
@@ -55,17 +87,17 @@ function update(status) {
 
 /** @returns {Promise<void>} */
 export async function simulate() {
+  if (!allAccepted("run")) return;
   showTab("results");
   byId("results").scrollTop = 0;
   if (run.status?.state === "running") return;
-  Object.assign(run, { id: 0, obstacles: [], shown: 0 });
+  Object.assign(run, { id: 0, obstacles: [], shown: 0, changedFiles: [] });
   update({ state: "running", text: "Starting…", share: null });
   try {
     run.obstacles = (await findProblems()).filter(({ severity }) => severity === "error");
     if (run.obstacles.length > 0) return update(null);
-    const policies = state.policies.map(({ name }) => name).filter((name) => options.rivals.has(name));
-    run.substance = substance(state.model);
-    const { id } = await call("runs/start", { model: state.model, file: state.file?.path, seed: options.seed, policies });
+    run.inputs = inputs();
+    const { id } = await call("runs/start", { model: state.model, file: state.file?.path, seed: options.seed, policies: rivals() });
     run.id = id;
     for (let pause = 30, going = true; going; pause = Math.min(250, pause * 2)) {
       await new Promise((resolve) => setTimeout(resolve, pause));
@@ -74,13 +106,16 @@ export async function simulate() {
       update(status);
       going = status.state === "running";
     }
+    await checkFiles();
   } catch (error) {
     update({ state: "failed", message: messageOf(error) });
   }
 }
 
 /** @returns {Promise<string>} */
-function showReport() {
+async function showReport() {
+  await checkFiles();
+  const stale = staleness();
   const address = `report/${run.id}`;
   const frame = html("iframe", { title: "Report" });
   frame.setAttribute("sandbox", "");
@@ -88,7 +123,7 @@ function showReport() {
   const links = div("row",
     html("a", { className: "button", href: address, download: "report.html" }, "Download"),
     html("a", { className: "button", href: address, target: "_blank" }, "Open in a new tab"));
-  return ask("Report", [links, frame], ["Close"], { large: true });
+  return ask(stale ? "Report of an earlier run" : "Report", [paragraph(stale, "notice"), links, frame], ["Close"], { large: true });
 }
 
 /**
@@ -96,19 +131,20 @@ function showReport() {
  * @returns {Child[]}
  */
 function comparison(outcomes) {
-  const longest = Math.max(...outcomes.map((outcome) => outcome.simulated_time_s));
+  const measure = (/** @type {Outcome} */ outcome) => outcome.mean_turnaround_s ?? Infinity;
+  const longest = Math.max(...outcomes.map((outcome) => outcome.mean_turnaround_s ?? 0));
   const row = (/** @type {Outcome} */ outcome) => {
     const bar = html("i");
-    bar.style.width = `${(100 * outcome.simulated_time_s) / longest}%`;
+    bar.style.width = `${(100 * (outcome.mean_turnaround_s ?? 0)) / longest}%`;
     const onclick = () => {
       run.shown = outcomes.indexOf(outcome);
       showResult();
     };
     const ariaPressed = String(outcome === outcomes[run.shown]);
-    return html("button", { className: "rival", ariaPressed, onclick }, html("span", {}, outcome.policy), html("b", {}, outcome.headline), bar);
+    return html("button", { className: "rival", ariaPressed, onclick }, html("span", {}, outcome.policy), html("b", {}, outcome.mean_turnaround), bar);
   };
-  const ranked = [...outcomes].sort((a, b) => a.simulated_time_s - b.simulated_time_s);
-  return [html("h3", { className: "group" }, "Simulated time; click one for its figures"), html("div", { className: "stack tight" }, ...ranked.map(row))];
+  const ranked = [...outcomes].sort((a, b) => measure(a) - measure(b));
+  return [html("h3", { className: "group" }, "Ranked by mean turnaround; click one for its figures"), html("div", { className: "stack tight" }, ...ranked.map(row))];
 }
 
 /**
@@ -117,10 +153,11 @@ function comparison(outcomes) {
  */
 function figures(outcomes) {
   const outcome = outcomes[run.shown];
+  const stale = staleness();
   return [
-    isStale() && paragraph("The model has changed since this run.", "warning"),
-    div(isStale() ? "stack stale" : "stack",
-      html("div", {}, paragraph(`Simulated time with ${outcome.policy}`), paragraph(outcome.headline, "headline")),
+    stale && div("stack notice", paragraph(stale, ""), button("Run again", simulate)),
+    div(stale ? "stack stale" : "stack",
+      html("div", {}, paragraph(`${stale ? "Earlier simulated" : "Simulated"} time with ${outcome.policy}`), paragraph(outcome.headline, "headline")),
       facts(outcome.facts),
       ...outcome.warnings.map((warning) => paragraph(warning, "muted warning")),
       ...(outcomes.length > 1 ? comparison(outcomes) : [])),
@@ -149,29 +186,47 @@ function statusContent() {
 
 /** @returns {void} */
 function showResult() {
+  shownStaleness = staleness();
   fill(result, ...statusContent());
-  const outcome = run.status?.state === "done" && !isStale() ? run.status.outcomes[run.shown] : null;
+  const outcome = run.status?.state === "done" && !staleness() ? run.status.outcomes[run.shown] : null;
   if (outcome || state.use) set("use", outcome && { policy: outcome.policy, busy: new Map(outcome.busy_pct) });
+}
+
+/** @returns {void} */
+function noteChange() {
+  const hadObstacles = run.obstacles.length > 0;
+  run.obstacles = [];
+  if (hadObstacles || (run.status?.state === "done" && staleness() !== shownStaleness)) showResult();
 }
 
 /** @returns {void} */
 function showPanel() {
   const tick = (/** @type {{name: string, description: string}} */ { name, description }) =>
-    Object.assign(tickField(name, options.rivals.has(name), (ticked) => options.rivals[ticked ? "add" : "delete"](name)), { title: description });
-  fill(byId("results"), result, div("stack group",
+    Object.assign(tickField(name, options.rivals.has(name), (ticked) => {
+      options.rivals[ticked ? "add" : "delete"](name);
+      noteChange();
+    }), { title: description });
+  const setSeed = (/** @type {number} */ seed) => {
+    options.seed = seed;
+    noteChange();
+  };
+  fillForm("results", [], result, div("stack group",
     html("h2", {}, "Compare policies"),
     paragraph("Each one ticked also runs, on the same tasks, as the policy of the top masters."),
     div("list", ...state.policies.map(tick)),
-    numberField("Seed", options.seed, (seed) => void (options.seed = seed), { most: Number.MAX_SAFE_INTEGER }),
+    numberField("Seed", options.seed, setSeed, { most: Number.MAX_SAFE_INTEGER }),
     button("Run", simulate)));
 }
 
 /** @returns {void} */
 export function startResults() {
   on(["policies"], showPanel);
-  on(["model", "typing"], () => {
-    run.obstacles = [];
-    if (run.status?.state !== "running") showResult();
-  });
+  on(["model", "value", "file", "policies"], noteChange);
+  // Another program may change a trace or a rule file at any time.
+  const checkSoon = whenSettled(0, checkFiles);
+  on(["tab"], checkSoon);
+  addEventListener("focus", checkSoon);
+  setInterval(() => document.hidden || checkSoon(), 2000);
   showPanel();
+  showResult();
 }

@@ -1,13 +1,14 @@
 // A form that writes a rule file: a policy of one's own, with no programming.
 
 import { call, messageOf, whenSettled } from "../api.js";
-import { attempt, toast } from "../dialogs.js";
-import { button, byId, div, fill, html, paragraph } from "../dom.js";
+import { attempt, oneAtATime, toast } from "../dialogs.js";
+import { button, byId, div, html, paragraph } from "../dom.js";
 import { writeWithConsent } from "../files.js";
-import { folderOf } from "../picker.js";
+import { folderOf, pickFile, relativeTo } from "../picker.js";
 import { commit, on, state } from "../store.js";
-import { MOST_U32, choiceField, numberField, textField } from "./fields.js";
+import { MOST_U32, allAccepted, choiceField, fillForm, nameField, numberField, textField } from "./fields.js";
 import { refreshPolicies } from "./policies.js";
+import { checkFiles } from "./results.js";
 
 /** @typedef {{order: string, formula: string}} Rule */
 
@@ -25,25 +26,43 @@ const form = {
   interval_s: 60,
 };
 
-/** The stamp of each rule file that this form has read or written. @type {Map<string, string>} */
-const stamps = new Map();
+/** The file that the form last read or wrote, and the policy's name in it. @type {{path: string, stamp: string, name: string} | null} */
+let opened = null;
+const saving = oneAtATime();
+const destination = paragraph("");
 const preview = html("pre", { className: "preview" });
 const fault = paragraph("", "error");
 
-const refresh = whenSettled(80, async (isCurrent) => {
+/**
+ * The file that was opened. A file that is named after its policy follows a new name, so that
+ * renaming a policy makes a new one and leaves the old.
+ * @returns {string}
+ */
+function target() {
+  const named = (/** @type {string} */ name) => `${folderOf(opened?.path ?? state.file?.path)}${name}.gsx`;
+  return opened && opened.path !== named(opened.name) ? opened.path : named(form.name);
+}
+
+/** @returns {void} */
+function refresh() {
+  destination.textContent = `It is saved in ${target()}.`;
+  sessionStorage.setItem(DRAFT, JSON.stringify({ ...form, opened }));
+  showPreview();
+}
+
+const showPreview = whenSettled(80, async (isCurrent) => {
   const answer = await call("rules/print", form).catch((error) => ({ text: "", error: messageOf(error) }));
   if (!isCurrent()) return;
   preview.textContent = answer.text;
   preview.hidden = answer.text === "";
   fault.textContent = answer.error ?? "";
-  sessionStorage.setItem(DRAFT, JSON.stringify(form));
 });
 
 /**
  * A change to the form, as a field's callback.
  * @template Value
  * @param {(value: Value) => unknown} change
- * @returns {(value: Value, source?: HTMLElement) => void}
+ * @returns {(value: Value, source?: object) => void}
  */
 const filling = (change) => (value, source) => {
   change(value);
@@ -58,8 +77,13 @@ const filling = (change) => (value, source) => {
  */
 function formulaFields(rule, scope) {
   const field = textField("Formula", rule.formula, filling((formula) => (rule.formula = formula)));
+  const input = field.querySelector("input");
+  // The preview follows each key. A faulty formula is shown there, and is never saved.
+  input?.addEventListener("input", () => {
+    rule.formula = input.value;
+    refresh();
+  });
   const insert = (/** @type {string} */ text) => {
-    const input = field.querySelector("input");
     input?.setRangeText(text, input.selectionStart ?? 0, input.selectionEnd ?? 0, "end");
     input?.dispatchEvent(new Event("input"));
     input?.focus();
@@ -97,21 +121,22 @@ async function load(name) {
   const path = folderOf(state.file?.path) + name;
   const answer = await call("rules/open", { path });
   Object.assign(form, answer.form);
-  stamps.set(path, answer.stamp);
+  opened = { path, stamp: answer.stamp, name: form.name };
   show();
 }
 
 /**
+ * @param {string} path
  * @param {boolean} andUse
- * @returns {Promise<void>}
+ * @returns {Promise<boolean>}
  */
-async function save(andUse) {
-  const name = `${form.name}.gsx`;
-  const path = folderOf(state.file?.path) + name;
-  const answer = await writeWithConsent("rules/save", { form, path, stamp: stamps.get(path) });
-  if (!answer) return;
-  stamps.set(path, answer.stamp);
-  await refreshPolicies();
+async function save(path, andUse) {
+  const answer = await writeWithConsent("rules/save", { form, path, stamp: opened?.path === path ? opened.stamp : null });
+  if (!answer) return false;
+  opened = { path, stamp: answer.stamp, name: form.name };
+  refresh();
+  await Promise.all([refreshPolicies(), checkFiles()]);
+  const name = relativeTo(folderOf(state.file?.path), path);
   const { hosts, clusters } = state.model;
   const slaves = new Set(hosts.flatMap((host) => host.master?.slaves ?? []));
   const masters = [...hosts.filter((host) => host.master), ...clusters.filter((cluster) => cluster.head)];
@@ -121,17 +146,32 @@ async function save(andUse) {
   toast(users.length > 0
     ? `Saved ${path}. It is now the policy of ${users.map((icon) => icon.name).join(", ")}.`
     : `Saved ${path}. Choose it as a master's policy, or compare it under Results.`);
+  return true;
 }
+
+/** @returns {Promise<boolean>} */
+const saveAs = () => pickFile({
+  title: "Save the policy",
+  verb: "Save",
+  name: html("input", { value: target().slice(folderOf(target()).length) }),
+  accept: (path) => save(/\.gsx$/i.test(path) ? path : `${path}.gsx`, false),
+});
+
+/**
+ * @param {() => Promise<unknown>} action
+ * @returns {() => unknown}
+ */
+const saver = (action) => () => allAccepted("saved") && attempt(() => saving(action));
 
 /** @returns {void} */
 function show() {
   const files = state.policies.filter((policy) => policy.is_file).map(({ name }) => name);
   const limit = { most: MOST_U32, blank: "no limit", unit: "tasks" };
-  fill(byId("scheduler"),
+  fillForm("scheduler", [],
     paragraph("Make a policy of your own: say which task goes next, and which slave gets it."),
     files.length > 0 && choiceField("Start from", "", [["", "a saved rule file…"], ...files.map((name) => /** @type {[string, string]} */ ([name, name]))],
       (name) => void (name && attempt(() => load(name)))),
-    textField("Name", form.name, filling((name) => (form.name = name))),
+    nameField("Name", form.name, filling((name) => (form.name = name))),
     ruleFields("task", "Next task", "The oldest"),
     ruleFields("resource", "Its slave", "Each in turn"),
     div("stack group",
@@ -148,14 +188,17 @@ function show() {
       ], filling((update) => (form.update = update))),
       form.update === "interval" && numberField("Interval", form.interval_s, filling((seconds) => (form.interval_s = seconds)), { unit: "s" })),
     preview,
-    div("stack pinned", fault, div("row",
-      button("Save and use", () => attempt(() => save(true)), "primary"),
-      button("Only save", () => attempt(() => save(false))))));
+    div("stack pinned", fault, destination, div("row",
+      button("Save and use", saver(() => save(target(), true)), "primary"),
+      button("Only save", saver(() => save(target(), false))),
+      button("Other file…", saver(saveAs)))));
   refresh();
 }
 
 /** @returns {void} */
 export function startScheduler() {
-  Object.assign(form, JSON.parse(sessionStorage.getItem(DRAFT) ?? "{}"));
+  const { opened: file = null, ...fields } = JSON.parse(sessionStorage.getItem(DRAFT) ?? "{}");
+  opened = file;
+  Object.assign(form, fields);
   on(["policies", "tab"], () => byId("scheduler").hidden || show());
 }

@@ -1,10 +1,11 @@
 // The settings of whatever is selected. With several selected, a change goes to all of its kind.
 
-import { button, byId, counted, div, facts, fill, html, paragraph } from "../dom.js";
+import { linkSelection, selectedIcons } from "../canvas/keyboard.js";
+import { button, counted, div, facts, html, paragraph } from "../dom.js";
 import { adopt, rename } from "../edits.js";
 import { DEFAULT_POLICY, itemsOf, joinedTo } from "../model.js";
 import { commit, on, select, selected, state } from "../store.js";
-import { MOST_U32, choiceField, numberField, textField, tickField } from "./fields.js";
+import { MOST_U32, choiceField, fillForm, nameField, numberField, tickField } from "./fields.js";
 import { policyField } from "./policies.js";
 import { problemList } from "./problems.js";
 
@@ -12,12 +13,14 @@ import { problemList } from "./problems.js";
 /** @import { Child } from "../dom.js" */
 /** @import { NumberOptions } from "./fields.js" */
 
+const MOST_LOOSE = 100;
+
 /** @satisfies {Record<string, [string, NumberOptions]>} */
 const NUMBERS = {
   power: ["Power", { unit: "MFlop/s" }],
   cores: ["Cores", { most: MOST_U32 }],
   nodes: ["Nodes", { most: MOST_U32 }],
-  load: ["Other load", { unit: "%", scale: 100 }],
+  load: ["Other load", { unit: "%" }],
   bandwidth: ["Bandwidth", { unit: "Mbit/s" }],
   latency: ["Latency", { unit: "s" }],
 };
@@ -34,7 +37,7 @@ const shared = (values) => (values.every((value) => value === values[0]) ? value
  * @template {keyof Target} Key
  * @param {Target[]} items
  * @param {Key} key
- * @returns {[Target[Key] | undefined, (value: Target[Key], source?: HTMLElement) => void]}
+ * @returns {[Target[Key] | undefined, (value: Target[Key], source?: object) => void]}
  *   What they share, and how to set it for all.
  */
 function bind(items, key) {
@@ -56,9 +59,8 @@ const numbers = (items, keys) => keys.map((key) => numberField(NUMBERS[key][0], 
  * @param {Item} item
  * @returns {HTMLElement}
  */
-function nameField(item) {
-  return textField("Name", item.name, (name, source) => {
-    if (name === "") return "Enter a name.";
+function itemName(item) {
+  return nameField("Name", item.name, (name, source) => {
     if (itemsOf(state.model).some((other) => other !== item && other.name === name)) return "Something else has this name.";
     rename(state.model, item, name);
     return commit(source);
@@ -108,7 +110,7 @@ function hostFields(hosts) {
   const [policy, setPolicy] = bind(masters, "policy");
   return [
     ...numbers(hosts, ["power", "cores", "load"]),
-    textField("Owner", ...bind(hosts, "owner")),
+    nameField("Owner", ...bind(hosts, "owner")),
     tickField("Master: hands out tasks, and runs none", shared(hosts.map((host) => host.master !== null)), setRole),
     masters.length > 0 && policyField(policy === null ? DEFAULT_POLICY : policy, setPolicy),
     ...(hosts.length === 1 && masters.length === 1 ? slaveFields(hosts[0], masters[0]) : []),
@@ -128,7 +130,7 @@ function clusterFields(clusters) {
   };
   return [
     ...numbers(clusters, ["nodes", "power", "cores"]),
-    textField("Owner", ...bind(clusters, "owner")),
+    nameField("Owner", ...bind(clusters, "owner")),
     paragraph("Power is that of one core, and cores are per node."),
     html("h3", {}, "Switch"),
     ...numbers(clusters, ["bandwidth", "latency"]),
@@ -192,7 +194,8 @@ function overview() {
     paragraph("Select an icon or a link to change its settings."),
     routes.length + outages.length > 0 && paragraph("Routes, drawn dotted, and outages are changed with “Edit as text”."),
     loose.length > 0 && html("h3", {}, "Links that only routes use"),
-    loose.length > 0 && div("list", ...loose.map((link) => button(link.name, () => select([link.id])))),
+    loose.length > 0 && div("list", ...loose.slice(0, MOST_LOOSE).map((link) => button(link.name, () => select([link.id])))),
+    loose.length > MOST_LOOSE && paragraph(`Find reaches the other ${counted(loose.length - MOST_LOOSE, "link")} by name.`),
   ];
 }
 
@@ -207,7 +210,7 @@ function section(all, noun, fields) {
   const items = all.filter((item) => state.selection.has(item.id));
   if (items.length === 0) return [];
   if (state.selection.size > 1) return [div("stack group", html("h2", {}, counted(items.length, noun)), ...fields(items))];
-  return [html("h2", {}, noun[0].toUpperCase() + noun.slice(1)), nameField(items[0]), ...fields(items)];
+  return [html("h2", {}, noun[0].toUpperCase() + noun.slice(1)), itemName(items[0]), ...fields(items)];
 }
 
 /** @returns {void} */
@@ -215,13 +218,14 @@ export function startSettings() {
   const problems = problemList(({ id }) => state.selection.has(id ?? 0), ["selection"]);
   on(["model", "selection", "policies"], () => {
     const { hosts, clusters, internets, links } = state.model;
-    fill(byId("settings"),
+    fillForm("settings", [...state.selection].sort((a, b) => a - b),
       ...(selected().length === 0 ? overview() : []),
       state.selection.size > 1 && paragraph("A change goes to all the selected of its kind."),
       ...section(hosts, "host", hostFields),
       ...section(clusters, "cluster", clusterFields),
       ...section(internets, "internet node", internetFields),
       ...section(links, "link", linkFields),
+      [1, 2].includes(selectedIcons().length) && button(state.selection.size === 1 ? "Link to…" : "Link them", linkSelection),
       problems);
   });
 }

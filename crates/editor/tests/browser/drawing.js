@@ -1,15 +1,8 @@
-// The editor in headless Chromium, with real pointer and key events.
+// Drawing a model, running it and saving it.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { after, test } from "node:test";
-import { gridOf, launch, withEditor } from "./support.js";
-
-const browser = await launch();
-after(() => browser.close());
-
-const scenario = (name, files, use) => test(name, () => withEditor(browser, files, use));
+import { scenario, sharedScenario } from "./scenario.js";
+import { gridOf } from "./support.js";
 
 scenario("the paper's cluster, drawn from nothing, takes 1.55 s here and on the command line", {}, async (editor) => {
   await editor.place("Cluster", [500, 300]);
@@ -182,6 +175,7 @@ scenario("loads per master and from a trace run, and a long run is cancelled", {
 
 scenario("among 1,000 icons, a drag touches only the icon and its link", { "m.iconic": gridOf(1000) }, async (editor) => {
   const { page } = editor;
+  await editor.press("Expand all");
   assert.deepEqual(await editor.counts(), [1000, 999]);
   await editor.see("No problems");
   const [x, y] = await editor.centre(page.locator(".icon .tile").nth(500));
@@ -198,22 +192,21 @@ scenario("among 1,000 icons, a drag touches only the icon and its link", { "m.ic
   assert.deepEqual(touched.sort(), ["icon", "reach", "wire"]);
 });
 
-const shared = process.env.GRIDLOOM_SHARED;
+const FIFTY = "ispd/v1.3/50machines.imsx";
 
-test("iSPD's 50 machines open, change and save with nothing lost", { skip: !shared && "needs GRIDLOOM_SHARED" }, () => {
-  const original = readFileSync(join(shared, "data/ispd/v1.3/50machines.imsx"));
-  return withEditor(browser, { "m.imsx": original, "before.imsx": original }, async (editor) => {
-    if (await editor.page.locator("dialog").count()) await editor.answer("Close");
-    assert.deepEqual(await editor.counts(), [original.toString().match(/<machine /g).length, original.toString().match(/<link /g).length]);
-    await editor.select("icon8");
-    await editor.type("Power", 12345);
-    await editor.press("Save");
-    await editor.see("Saved m.imsx");
-    const [before, saved] = ["before", "m"].map((name) => {
-      editor.gridloom("model", "convert", `${name}.imsx`, `${name}.iconic`);
-      return editor.read(`${name}.iconic`);
-    });
-    assert.notEqual(saved, before);
-    assert.equal(saved, before.replace(/(HOST icon8 )33000/, "$112345"));
+sharedScenario("iSPD's 50 machines open, change and save with nothing lost", { "m.imsx": FIFTY, "before.imsx": FIFTY }, async (editor) => {
+  const original = editor.read("m.imsx");
+  if (await editor.page.locator("dialog").count()) await editor.answer("Close");
+  assert.deepEqual(await editor.counts(), [original.match(/<machine /g).length, original.match(/<link /g).length]);
+  assert.deepEqual(await editor.coveredLabels(), []);
+  await editor.select("icon8");
+  await editor.type("Power", 12345);
+  await editor.press("Save");
+  await editor.see("Saved m.imsx");
+  const [before, saved] = ["before", "m"].map((name) => {
+    editor.gridloom("model", "convert", `${name}.imsx`, `${name}.iconic`);
+    return editor.read(`${name}.iconic`);
   });
+  assert.notEqual(saved, before);
+  assert.equal(saved, before.replace(/(HOST icon8 )33000/, "$112345"));
 });
