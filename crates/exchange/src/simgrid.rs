@@ -21,7 +21,7 @@
 use gridloom_core::Diagnostics;
 use gridloom_model::Parsed;
 
-use crate::xml::{Reader, Xml};
+use crate::xml::{Document, Reader};
 
 mod clusters;
 mod deployment;
@@ -96,7 +96,7 @@ impl ReadOptions {
         let reader = Reader::new(text)?;
         let refuse = |error| Diagnostics::new(text, [error]);
         let source = reader::without_colons(text);
-        let xml = Xml::parse(&source).map_err(refuse)?;
+        let xml = Document::parse(&source).map_err(|error| refuse(error.into()))?;
         let mut platform =
             reader::PlatformReader::new(reader, xml.root(), self.mega_units).map_err(refuse)?;
         platform.read(xml.root());

@@ -1,138 +1,14 @@
-//! XML as the formats here need it: names in any letter case, and errors with their place.
+//! Reads the values of a model out of XML elements.
 
 use std::collections::HashSet;
 use std::ops::Range;
 
-use gridloom_core::xml::check_limits;
+use gridloom_core::text::excerpt;
+use gridloom_core::xml::Attribute;
+pub(crate) use gridloom_core::xml::{Document, Element, Writer};
 use gridloom_core::{Diagnostic, Diagnostics, suggest};
 use gridloom_model::{Field, Parsed, Subject};
 use gridloom_syntax::{Draft, Numbers, Spanned};
-use roxmltree::{Document, Node};
-
-mod writer;
-
-pub(crate) use writer::Writer;
-
-/// A parsed text. Its prolog is skipped, so no DTD is read and no entity is defined.
-pub(crate) struct Xml<'t> {
-    document: Document<'t>,
-    offset: usize,
-}
-
-const MAX_DEPTH: usize = 100;
-const MAX_ATTRIBUTES: usize = 100;
-
-impl<'t> Xml<'t> {
-    pub(crate) fn parse(text: &'t str) -> Result<Self, Diagnostic> {
-        let offset = check_limits(text, MAX_DEPTH, MAX_ATTRIBUTES)?
-            .ok_or_else(|| Diagnostic::error("expected XML, found no element").with_span(0..0))?;
-        let body = text[offset..].trim_end_matches(['\0', '\x1a']);
-        match Document::parse(body) {
-            Ok(document) => Ok(Self { document, offset }),
-            Err(error) => Err(malformed(&error, body, offset)),
-        }
-    }
-
-    pub(crate) fn root(&self) -> Element<'_> {
-        Element {
-            node: self.document.root_element(),
-            offset: self.offset,
-        }
-    }
-}
-
-fn malformed(error: &roxmltree::Error, body: &str, offset: usize) -> Diagnostic {
-    use roxmltree::Error::{UnclosedRootNode, UnexpectedEndOfStream, UnknownEntityReference};
-    let position = error.pos();
-    let (at, cause) = if matches!(error, UnclosedRootNode | UnexpectedEndOfStream) {
-        let last = body
-            .trim_end()
-            .char_indices()
-            .next_back()
-            .map_or(0, |(at, _)| at);
-        (
-            last,
-            "the text ends before its root element is closed".to_owned(),
-        )
-    } else {
-        let line: usize = body
-            .split_inclusive('\n')
-            .take(position.row as usize - 1)
-            .map(str::len)
-            .sum();
-        let column: usize = body[line..]
-            .chars()
-            .take(position.col as usize - 1)
-            .map(char::len_utf8)
-            .sum();
-        (
-            line + column,
-            error.to_string().replace(&format!(" at {position}"), ""),
-        )
-    };
-    let end = at + body[at..].chars().next().map_or(0, char::len_utf8);
-    let mut diagnostic = Diagnostic::error(format!("the XML is malformed: {cause}"))
-        .with_span(offset + at..offset + end);
-    diagnostic.help = matches!(error, UnknownEntityReference(..))
-        .then(|| "entities are not expanded; write the value in place".to_owned());
-    diagnostic
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Element<'x> {
-    node: Node<'x, 'x>,
-    offset: usize,
-}
-
-impl<'x> Element<'x> {
-    pub(crate) fn name(self) -> &'x str {
-        self.node.tag_name().name()
-    }
-
-    pub(crate) fn is(self, name: &str) -> bool {
-        self.name().eq_ignore_ascii_case(name)
-    }
-
-    /// The bytes of its name.
-    pub(crate) fn span(self) -> Range<usize> {
-        let start = self.offset + self.node.range().start + 1;
-        start..start + self.name().len()
-    }
-
-    pub(crate) fn children(self) -> impl Iterator<Item = Self> {
-        self.node
-            .children()
-            .filter(Node::is_element)
-            .map(move |node| Self { node, ..self })
-    }
-
-    pub(crate) fn children_named(self, name: &'static str) -> impl Iterator<Item = Self> {
-        self.children().filter(move |child| child.is(name))
-    }
-
-    pub(crate) fn attribute(self, name: &str) -> Option<Spanned<&'x str>> {
-        let found = self
-            .node
-            .attributes()
-            .find(|attribute| attribute.name().eq_ignore_ascii_case(name))?;
-        let span = found.range();
-        Some(Spanned(
-            found.value(),
-            self.offset + span.start..self.offset + span.end,
-        ))
-    }
-
-    /// The value of an attribute, without the spaces around it.
-    pub(crate) fn get(self, name: &str) -> Option<&'x str> {
-        self.attribute(name).map(|value| value.0.trim())
-    }
-
-    /// The bytes of an attribute, or else of the element's name.
-    pub(crate) fn span_of(self, name: &str) -> Range<usize> {
-        self.attribute(name)
-            .map_or_else(|| self.span(), |value| value.1)
-    }
-}
 
 /// Reads values out of elements into a model, and reports those that are faulty.
 pub(crate) struct Reader<'t> {
@@ -192,7 +68,7 @@ impl<'t> Reader<'t> {
                 format!("`{}` lacks its `{name}` attribute", element.name()),
             );
         }
-        found
+        found.map(|attribute| Spanned(attribute.value, attribute.span))
     }
 
     /// An attribute as `read` understands it. `None` if it is absent, or faulty and reported.
@@ -203,10 +79,12 @@ impl<'t> Reader<'t> {
         expected: &str,
         read: impl FnOnce(&mut Numbers, &str, &Range<usize>) -> Option<T>,
     ) -> Option<T> {
-        let Spanned(text, span) = element.attribute(name)?;
+        let Attribute {
+            value: text, span, ..
+        } = element.attribute(name)?;
         let value = read(&mut self.numbers, text.trim(), &span);
         if value.is_none() {
-            let shown = &text[..text.floor_char_boundary(60)];
+            let shown = excerpt(text);
             self.error(
                 span,
                 format!("expected {expected} for `{name}`, found `{shown}`"),
@@ -245,12 +123,7 @@ impl<'t> Reader<'t> {
     /// Reports attributes that are not `known`. A misspelt one is an error, since the default
     /// would silently take the place of its value.
     pub(crate) fn check_attributes(&mut self, element: Element<'_>, known: &[&str]) {
-        for attribute in element
-            .node
-            .attributes()
-            .filter(|attribute| attribute.namespace().is_none())
-        {
-            let name = attribute.name();
+        for Attribute { name, span, .. } in element.attributes() {
             if known.iter().any(|known| name.eq_ignore_ascii_case(known)) {
                 continue;
             }
@@ -265,8 +138,7 @@ impl<'t> Reader<'t> {
                 }
                 None => Diagnostic::warning(format!("{message}, so it is ignored")),
             };
-            self.draft
-                .leave_out(diagnostic.with_span(element.span_of(name)));
+            self.draft.leave_out(diagnostic.with_span(span));
         }
     }
 

@@ -38,6 +38,8 @@ pub use gridloom_stats as stats;
 pub use gridloom_study as study;
 #[cfg(feature = "swf")]
 pub use gridloom_swf as swf;
+#[cfg(feature = "syntax")]
+pub use gridloom_syntax as syntax;
 #[cfg(feature = "text")]
 pub use gridloom_text as text;
 #[cfg(feature = "trace")]

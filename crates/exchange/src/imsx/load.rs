@@ -122,7 +122,7 @@ fn node(reader: &mut Reader<'_>, element: Element<'_>, index: usize) -> Option<M
         .with_owner(owner(element));
     let application = element
         .attribute("application")
-        .map(|name| name.0.to_owned());
+        .map(|name| name.value.to_owned());
     load.application = application.filter(|name| *name != default_application(index));
     Some(load)
 }

@@ -10,7 +10,7 @@ use gridloom_syntax::Spanned;
 use gridloom_syntax::keyword::NO_POLICY;
 
 use super::load::read_load;
-use crate::xml::{Element, Reader, Xml};
+use crate::xml::{Document, Element, Reader};
 
 const NETWORK_FIELDS: &[(Field, &str)] = &[
     (Field::Name, "id"),
@@ -26,7 +26,7 @@ const NETWORK_FIELDS: &[(Field, &str)] = &[
 pub fn parse(text: &str) -> Result<Parsed, Diagnostics> {
     let mut reader = Reader::new(text)?;
     let refuse = |error| Diagnostics::new(text, [error]);
-    let xml = Xml::parse(text).map_err(refuse)?;
+    let xml = Document::parse(text).map_err(|error| refuse(error.into()))?;
     let root = xml.root();
     check_root(root).map_err(refuse)?;
 
@@ -193,14 +193,14 @@ pub(super) fn count(reader: &mut Reader<'_>, element: Element<'_>, name: &str) -
 }
 
 pub(super) fn owner(element: Element<'_>) -> &str {
-    let given = element.attribute("owner").map(|owner| owner.0);
+    let given = element.attribute("owner").map(|owner| owner.value);
     given
         .filter(|owner| !owner.is_empty())
         .unwrap_or(DEFAULT_OWNER)
 }
 
 fn policy(element: Element<'_>) -> Option<String> {
-    let given = element.attribute("scheduler").map(|policy| policy.0);
+    let given = element.attribute("scheduler").map(|policy| policy.value);
     given
         .filter(|policy| !["", NO_POLICY].contains(&policy.trim()))
         .map(str::to_owned)
@@ -294,7 +294,7 @@ impl<'x> Icons<'_, 'x> {
     /// The name of the machine, cluster or internet node with this number.
     fn vertex(&self, number: u64) -> Option<&'x str> {
         let icon = self.numbered.get(&number).filter(|icon| !icon.is("link"))?;
-        Some(icon.attribute("id")?.0)
+        Some(icon.attribute("id")?.value)
     }
 
     fn machine(&mut self, element: Element<'x>, name: &str) {

@@ -22,7 +22,7 @@ pub fn print(model: &Model) -> Printed {
     let mut losses = Losses::default();
     let model = fit(model, &mut losses);
     let mut file = File {
-        out: Writer::new(PROLOG),
+        out: Writer::new(PROLOG, 4).with_ascii_only(),
         icons: place_icons(&model),
         written: 0,
         unknown: Vec::new(),
@@ -143,7 +143,7 @@ impl<'m> File<'m> {
         }
         self.out
             .empty("icon_id", &[("global", &self.written), ("local", &local)]);
-        self.out.end();
+        self.out.close();
         self.written += 1;
     }
 
@@ -172,7 +172,7 @@ impl<'m> File<'m> {
                         self.out.empty("slave", &[("id", &number)]);
                     }
                 }
-                self.out.end();
+                self.out.close();
             }
             self.end_icon(&[&host.name], self.written);
         }
@@ -278,7 +278,7 @@ fn write_load(out: &mut Writer, load: &Load, losses: &mut Losses) {
         }
         _ => losses.note_if(true, "the load is dropped"),
     }
-    out.end();
+    out.close();
 }
 
 fn end_with_sizes(out: &mut Writer, tasks: &Tasks) {
@@ -305,5 +305,5 @@ fn end_with_sizes(out: &mut Writer, tasks: &Tasks) {
             _ => unreachable!("the model was rewritten with iSPD's laws"),
         }
     }
-    out.end();
+    out.close();
 }

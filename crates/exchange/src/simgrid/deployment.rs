@@ -6,7 +6,7 @@ use gridloom_core::{Diagnostic, Diagnostics};
 use gridloom_syntax::Spanned;
 
 use super::reader::{property, version};
-use crate::xml::{Element, Reader, Xml};
+use crate::xml::{Document, Element, Reader};
 
 /// A SimGrid deployment file for a master-worker application.
 ///
@@ -46,7 +46,7 @@ impl Deployment {
     pub fn parse(text: &str) -> Result<Self, Diagnostics> {
         let mut reader = Reader::new(text)?;
         let refuse = |error| Diagnostics::new(text, [error]);
-        let xml = Xml::parse(text).map_err(refuse)?;
+        let xml = Document::parse(text).map_err(|error| refuse(error.into()))?;
         version(xml.root()).map_err(refuse)?;
         let actors = read_actors(&mut reader, xml.root());
         // A model without a master is written with an empty deployment.

@@ -20,10 +20,12 @@ impl PlatformReader<'_> {
         let mut ends = ["src", "dst"]
             .into_iter()
             .filter_map(|end| element.attribute(end));
-        if let Some(end) = ends.find(|end| self.version < 2.0 && !self.points.contains_key(end.0)) {
+        if let Some(end) =
+            ends.find(|end| self.version < 2.0 && !self.points.contains_key(end.value))
+        {
             self.reader.warn(
-                end.1,
-                format!("this route is skipped: no host is named `{}`", end.0),
+                end.span,
+                format!("this route is skipped: no host is named `{}`", end.value),
             );
             return None;
         }

@@ -94,7 +94,7 @@ fn check_size(model: &Model, platform: &Platform) -> Result<(), Problem> {
 }
 
 fn start_file() -> Writer {
-    let mut out = Writer::new(PROLOG);
+    let mut out = Writer::new(PROLOG, 4);
     out.start("platform", &[("version", &"4.1")]);
     out
 }
@@ -136,7 +136,7 @@ fn write_platform(model: &Model, platform: &Platform, losses: &mut Losses) -> St
                 None => out.empty("link_ctn", &[("id", link)]),
             }
         }
-        out.end();
+        out.close();
     };
     let mut written = HashSet::new();
     for master in platform.masters() {
@@ -218,7 +218,7 @@ fn write_hosts(out: &mut Writer, model: &Model, platform: &Platform) {
         if Some(index) == first {
             out.empty("prop", &[("id", &"role"), ("value", &"master")]);
         }
-        out.end();
+        out.close();
     }
     for worker in platform.workers() {
         let attributes: [(_, &dyn Display); 3] = [
@@ -284,7 +284,7 @@ fn write_deployment(platform: &Platform, losses: &mut Losses) -> String {
             }
         }
         out.empty("prop", &[("id", &"policy"), ("value", &master.policy)]);
-        out.end();
+        out.close();
     }
     for (worker, _) in platform
         .workers()
