@@ -98,10 +98,18 @@ fn to_stderr(message: &str) {
     let _ = writeln!(io::stderr().lock(), "{message}");
 }
 
-/// Keeps the control characters in a user's file from driving the terminal.
+/// Names flags for settings, and keeps the control characters in a user's file from driving the
+/// terminal.
 fn printable(text: &str) -> String {
-    text.replace(
+    with_flags(text).replace(
         |c: char| c.is_control() && !matches!(c, '\n' | '\t'),
         "\u{fffd}",
     )
+}
+
+/// `text` with each "the setting `name`" of a library's message spelt as the flag `--name`.
+fn with_flags(text: &str) -> String {
+    let mut parts = text.split("the setting `");
+    let first = parts.next().unwrap_or_default().to_owned();
+    parts.fold(first, |text, rest| text + "--" + &rest.replacen('`', "", 1))
 }

@@ -17,6 +17,7 @@
 
 mod class_load;
 mod demand;
+mod facts;
 mod group_by;
 mod horizon;
 mod outcomes;

@@ -9,15 +9,14 @@
 //! # Ok::<(), gridloom_experiment::classes::Error>(())
 //! ```
 
-use std::io::{BufRead, Cursor, Read};
+use std::io::BufRead;
 use std::path::{Path, PathBuf};
 
 use gridloom_core::dates::TimeZone;
+use gridloom_core::files::is_standard_stream;
 use gridloom_core::{PoolUnit, table};
-use gridloom_trace::{self as trace, Format, Record, Transform};
+use gridloom_trace::{self as trace, Format, Input, Record};
 use gridloom_workload::classes::{self, ClassTable, Classification, Finder, Log, feature};
-
-use crate::files;
 
 /// Why no classes could be found or read.
 #[derive(Debug, thiserror::Error)]
@@ -46,10 +45,9 @@ pub enum Error {
 /// If the file cannot be read, or is not a valid class table.
 pub fn open_table(path: impl AsRef<Path>) -> Result<ClassTable, Error> {
     let path = path.as_ref();
-    let input = files::open(path).map_err(table::Error::from);
-    input
-        .and_then(ClassTable::read)
-        .map_err(|cause| in_log(Some(path), cause))
+    let bytes = Input::open(path).and_then(Input::into_bytes);
+    let table = bytes.map_err(unreadable).and_then(ClassTable::read);
+    table.map_err(|cause| in_log(Some(path), cause))
 }
 
 /// How to read a log, and how to find its classes.
@@ -65,8 +63,6 @@ pub struct Scenario {
     cores_per_node: Option<u32>,
 }
 
-/// The start of a file that tells its format.
-const START_BYTES: u64 = 1 << 18;
 /// A submit time this large is a date, not an offset into the log.
 const LEAST_DATE: f64 = 3e8;
 
@@ -107,8 +103,8 @@ impl Scenario {
     /// If the file cannot be read, or its jobs cannot be classified.
     pub fn run(&self, path: impl AsRef<Path>) -> Result<Classification, Error> {
         let path = path.as_ref();
-        let input = files::open(path).map_err(|error| in_log(Some(path), error.into()))?;
-        self.find(input, Some(path).filter(|&path| path != Path::new("-")))
+        let input = Input::open(path).map_err(|error| in_log(Some(path), unreadable(error)))?;
+        self.find(input, Some(path).filter(|path| !is_standard_stream(path)))
     }
 
     /// Finds the classes in a stream.
@@ -116,37 +112,27 @@ impl Scenario {
     /// # Errors
     /// As for [`run`](Self::run).
     pub fn run_on(&self, input: impl BufRead + Send) -> Result<Classification, Error> {
-        self.find(input, None)
+        self.find(Input::new(input), None)
     }
 
-    fn find(
-        &self,
-        mut input: impl BufRead + Send,
-        path: Option<&Path>,
-    ) -> Result<Classification, Error> {
-        let mut start = Vec::new();
-        let read = input.by_ref().take(START_BYTES).read_to_end(&mut start);
-        read.map_err(|error| in_log(path, error.into()))?;
-        let is_csv_log = self.is_csv_log(&start);
-        let input = Cursor::new(start).chain(input);
-
+    fn find(&self, mut input: Input<'_>, path: Option<&Path>) -> Result<Classification, Error> {
+        let csv = self.csv.clone().with_features(self.finder.features());
+        let csv =
+            (self.trace.time_format().into_iter()).fold(csv, |csv, it| csv.with_time_format(it));
+        let start = input
+            .start()
+            .map_err(|error| in_log(path, unreadable(error)))?;
         let mut warnings = Vec::new();
-        let log = if is_csv_log {
-            if changes_jobs(&self.trace) {
-                let cause = table::Error::new(
-                    "this is a CSV log, and only traces can be filtered or merged",
-                );
-                return Err(in_log(path, cause));
+        let log = if self.is_csv_log(&mut input, &start, &csv) {
+            if !self.trace.is_verbatim() {
+                let cause = "this is a CSV log, and only traces can be filtered or merged; it is \
+                             read as one once the setting `column` names its submit and run_time";
+                return Err(in_log(path, table::Error::new(cause)));
             }
-            let csv = self.csv.clone().with_features(self.finder.features());
-            csv.read(input).map_err(|cause| in_log(path, cause))?
+            let bytes = input.into_bytes().map_err(unreadable);
+            (bytes.and_then(|bytes| csv.read(bytes))).map_err(|cause| in_log(path, cause))?
         } else {
-            // Opened by name, a trace's errors carry that name. A pipe cannot be opened twice.
-            let reader = match path.filter(|path| path.is_file()) {
-                Some(path) => self.trace.open(path)?,
-                None => self.trace.read(input)?,
-            };
-            log_of(reader, &mut warnings)?
+            log_of(self.trace.read_input(input)?, &mut warnings)?
         };
         if !log.has_dates() {
             warnings.push("the log has no dates, so its time 0 is taken for midnight".to_owned());
@@ -160,25 +146,23 @@ impl Scenario {
         Ok(found)
     }
 
-    /// A dump of sacct has named columns too, but needs the reader that knows its job steps.
-    fn is_csv_log(&self, start: &[u8]) -> bool {
-        let plain = self.trace.clone().with_transform(Transform::new());
-        match plain.read(start).map(|reader| reader.header().format) {
+    /// Asks both readers. A dump of sacct has named columns too, but needs the reader that knows
+    /// its job steps.
+    fn is_csv_log(&self, input: &mut Input<'_>, start: &[u8], csv: &classes::ReadOptions) -> bool {
+        match self.trace.format_of(input) {
             Ok(Format::Csv | Format::BatsimOutput) => {
-                !changes_jobs(&self.trace) && self.csv.recognises(start)
+                self.trace.is_verbatim() && csv.recognises(start)
             }
+            Ok(Format::Sacct) => self.trace.preview(input).is_err() && csv.read(start).is_ok(),
             Ok(_) => false,
-            Err(error) => {
-                let is_no_trace = matches!(error.kind(), trace::ErrorKind::Unrecognised(_));
-                (is_no_trace || !start.contains(&b'|')) && self.csv.resembles(start)
-            }
+            Err(_) => csv.resembles(start),
         }
     }
 }
 
-/// Whether these options filter or merge, which only a trace can be.
-pub(crate) fn changes_jobs(options: &trace::ReadOptions) -> bool {
-    *options.transform() != Transform::new() || !options.merged().is_empty()
+/// Why a file cannot be opened, without its path, which the error around it gives.
+pub(crate) fn unreadable(error: trace::Error) -> table::Error {
+    table::Error::new(error.kind().to_string())
 }
 
 fn in_log(path: Option<&Path>, cause: table::Error) -> Error {
@@ -190,27 +174,16 @@ fn in_log(path: Option<&Path>, cause: table::Error) -> Error {
 
 fn log_of(reader: trace::Reader<'_>, warnings: &mut Vec<String>) -> Result<Log, Error> {
     let (start, notes) = (reader.header().start_time, reader.log());
-    let zone = match reader
+    let zone = reader
         .header()
         .time_zone
         .as_deref()
-        .map(str::parse::<TimeZone>)
-    {
-        Some(Ok(zone)) => zone,
-        Some(Err(error)) => {
-            warnings.push(format!("peak hours are in UTC: {error}"));
-            TimeZone::utc()
-        }
-        None => {
-            let unknown = "the trace names no time zone, so peak hours are in UTC";
-            warnings.extend(
-                start
-                    .filter(|&start| start > 0.0)
-                    .map(|_| unknown.to_owned()),
-            );
-            TimeZone::utc()
-        }
-    };
+        .map(str::parse::<TimeZone>);
+    if let Some(Err(error)) = &zone {
+        warnings.push(format!("the trace's time zone is not used: {error}"));
+    }
+    let zone = zone.and_then(Result::ok);
+    let (has_zone, zone) = (zone.is_some(), zone.unwrap_or_default());
     let unit = match reader.header().format {
         Format::Batsim | Format::BatsimOutput => PoolUnit::Nodes,
         _ => PoolUnit::Processors,
@@ -224,9 +197,10 @@ fn log_of(reader: trace::Reader<'_>, warnings: &mut Vec<String>) -> Result<Log, 
         record.job.submit = time + f64::from(offset.unwrap_or(0));
         push(&mut log, record)?;
     }
+    notes.require_jobs()?;
     log.count_skipped(notes.skipped());
     warnings.extend(notes.warnings().iter().map(ToString::to_string));
-    Ok(log.with_dates(dated))
+    Ok(log.with_dates(dated).with_unknown_zone(dated && !has_zone))
 }
 
 fn push(log: &mut Log, record: Record) -> Result<(), Error> {

@@ -43,6 +43,9 @@ pub struct ProbeLog {
 }
 
 impl ProbeLog {
+    /// The most probes that a log holds.
+    pub const MAX_PROBES: usize = 20_000_000;
+
     /// An empty log with these context columns.
     pub fn new(columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self {
@@ -85,7 +88,8 @@ impl ProbeLog {
     /// Adds a probe that was `submitted` so many seconds after 1970-01-01 UTC.
     ///
     /// # Errors
-    /// If a time is out of range, or `context` does not have one value for each column.
+    /// If a time is out of range, `context` does not have one value for each column, or the log
+    /// is full.
     pub fn push(
         &mut self,
         outcome: Outcome,
@@ -101,6 +105,17 @@ impl ProbeLog {
                 time,
             )?;
         }
+        let has_room = self.len() < Self::MAX_PROBES
+            && self.cells.try_reserve(self.names.len()).is_ok()
+            && self.outcomes.try_reserve(1).is_ok()
+            && self.submitted.try_reserve(1).is_ok();
+        let limit = "within the limit of 20,000,000, and what fits in memory";
+        require(
+            has_room,
+            "the number of probes",
+            limit,
+            self.len() as f64 + 1.0,
+        )?;
         let before = self.cells.len();
         self.cells.extend(context.into_iter().map(Into::into));
         let given = self.cells.len() - before;

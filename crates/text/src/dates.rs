@@ -11,11 +11,12 @@
 //! # Ok::<(), gridloom_text::dates::DateError>(())
 //! ```
 
+mod numbers;
 mod parser;
 mod spelling;
 mod zone;
 
-pub use parser::{DateOrder, DateParser};
+pub use parser::{DateOrder, DateParser, Reading};
 pub use zone::{LocalTime, TimeZone};
 
 /// A date or a time zone that cannot be read.
@@ -24,18 +25,26 @@ pub use zone::{LocalTime, TimeZone};
 pub struct DateError {
     message: String,
     ambiguous: bool,
+    undated: bool,
 }
 
 impl DateError {
-    fn new(message: String) -> Self {
+    pub(crate) fn new(message: String) -> Self {
         Self {
             message,
             ambiguous: false,
+            undated: false,
         }
     }
 
     /// Whether the day or the month may come first, which a [`DateOrder`] settles.
     pub fn is_ambiguous(&self) -> bool {
         self.ambiguous
+    }
+
+    /// Whether it is a time of day without a whole date, such as `Ystday 14:05`, which no setting
+    /// can make up for.
+    pub fn lacks_date(&self) -> bool {
+        self.undated
     }
 }

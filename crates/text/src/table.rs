@@ -18,17 +18,23 @@
 //! The layout is judged from the first 1 MiB. A row may be 1 MiB long.
 
 mod align;
+mod columns;
 mod layout;
 mod number;
 mod reader;
 mod records;
+mod times;
+mod totals;
 mod writer;
 
 use std::{fmt, io};
 
 pub use align::align;
+pub use columns::{Column, with_units};
+pub use layout::fold;
 pub use number::DecimalMark;
 pub use reader::{Reader, Row};
+pub use totals::{Totalling, Totals};
 pub use writer::Writer;
 
 /// A table that cannot be read, with the place and the cause.

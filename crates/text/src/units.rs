@@ -55,6 +55,30 @@ fn sum_parts(mut rest: &str) -> Option<f64> {
     }
 }
 
+/// Reads a duration as Slurm prints one: `[days-]HH:MM:SS`, `MM:SS`, `days-HH` or `days-HH:MM`.
+/// Any part may have a fraction.
+///
+/// ```
+/// assert_eq!(gridloom_text::units::parse_clock_duration("1-02:30:00"), Some(95_400.0));
+/// ```
+pub fn parse_clock_duration(text: &str) -> Option<f64> {
+    let amount = |part: &str| {
+        let is_plain = part.trim().starts_with(|c: char| c.is_ascii_digit());
+        (part.trim().parse().ok()).filter(|&value: &f64| is_plain && value < 1e18)
+    };
+    let (days, clock) = text
+        .split_once('-')
+        .map_or((None, text), |(days, clock)| (Some(days), clock));
+    let units: &[f64] = match (days, clock.split(':').count()) {
+        (None, 2) => &[MINUTE, 1.0],
+        (None, 3) | (Some(_), 1..=3) => &[HOUR, MINUTE, 1.0],
+        _ => return None,
+    };
+    let parts = clock.split(':').zip(units);
+    let clock: Option<f64> = parts.map(|(part, unit)| Some(amount(part)? * unit)).sum();
+    Some(days.map_or(Some(0.0), amount)? * DAY + clock?)
+}
+
 /// Seconds in the unit that reads best, to three significant digits.
 ///
 /// ```

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use gridloom_core::files::{FileSet, is_same_file};
+
 use crate::header::EARLIEST_DATE;
 use crate::input::Input;
 use crate::reader::earliest;
@@ -79,7 +81,8 @@ impl Converter {
     /// Converts `input` to `output`; either may be `-`. The output appears whole or not at all.
     ///
     /// # Errors
-    /// If the input cannot be read, the output cannot be written, or its format is not known.
+    /// If the input cannot be read, the filters keep none of its jobs, the output cannot be
+    /// written, or its format is not known.
     pub fn convert(
         &self,
         input: impl AsRef<Path>,
@@ -105,13 +108,23 @@ impl Converter {
                          in .swf, .gwf, .wmsx, .json or .csv";
             Error::setting(cause).at(Some(output))
         })?;
+        let files = FileSet::new().with_rewrite(input.as_ref(), output);
+        let clash = files.with_inputs(self.options.merged()).check();
+        clash.map_err(|clash| Error::setting(clash.to_string()))?;
+        let is_in_place = is_same_file(input.as_ref(), output);
         let mut input = Input::open(input.as_ref())?;
         input.make_rewindable()?;
 
         // Most traces start with their earliest job, so only the others take a second attempt.
         let mut origin = None;
         loop {
-            if let Some(done) = self.attempt(&mut input, output, format, origin, &mut progress)? {
+            if let Some(done) = self.attempt(
+                &mut input,
+                (output, is_in_place),
+                format,
+                origin,
+                &mut progress,
+            )? {
                 return Ok(done);
             }
             let records = Reader::start(&mut input, &self.options)?.records();
@@ -123,7 +136,7 @@ impl Converter {
     fn attempt(
         &self,
         input: &mut Input<'_>,
-        output: &Path,
+        (output, is_in_place): (&Path, bool),
         format: Format,
         known_origin: Option<f64>,
         progress: &mut dyn FnMut(f64),
@@ -176,11 +189,16 @@ impl Converter {
             if record.job.submit < origin && known_origin.is_none() {
                 return Ok(None);
             }
-            record.job.submit = (record.job.submit - origin).max(0.0);
+            record.job.move_to((record.job.submit - origin).max(0.0));
             writer.write_record(&record)?;
             if index % 4096 == 0 {
                 progress(log.progress().unwrap_or(0.0));
             }
+        }
+        log.require_kept()?;
+        if is_in_place && writer.records == 0 {
+            let cause = "no record would be written, so the file is left as it is";
+            return Err(Error::setting(cause).at(Some(output)));
         }
         if is_copy {
             let comments = log.take_closing_comments();

@@ -5,11 +5,14 @@ use std::io::{Cursor, Read};
 use gridloom_core::records::MAX_COMMENT_BYTES;
 use gridloom_core::text::excerpt;
 use gridloom_core::text::number::parse_real;
-use gridloom_core::text::{Decoder, decode, fold_name};
+use gridloom_core::text::{Decoder, decode};
 
-use crate::error::NO_SACCT_HEADER;
+use crate::error::{COLUMN_MISSING, NO_SACCT_HEADER};
+use crate::formats::csv;
+#[cfg(feature = "sacct")]
+use crate::formats::sacct;
 use crate::input::Bytes;
-use crate::{Error, ErrorKind, Format};
+use crate::{Error, ErrorKind, Format, ReadOptions};
 
 /// The lines, comments aside, among which a record or a row of column names must come.
 const LINES_TRIED: usize = 9;
@@ -44,13 +47,18 @@ const FOREIGN: &[(&[u8], &str)] = &[
 
 /// What else there is to go by.
 #[derive(Clone, Copy)]
-pub(crate) struct Hints {
-    pub(crate) extension: Option<Format>,
-    pub(crate) has_columns: bool,
+struct Hints<'a> {
+    extension: Option<Format>,
+    options: &'a ReadOptions,
 }
 
 /// The format of `bytes`, and `bytes` again from their start.
-pub(crate) fn detect<'a>(mut bytes: Bytes<'a>, hints: Hints) -> Result<(Format, Bytes<'a>), Error> {
+pub(crate) fn detect<'a>(
+    mut bytes: Bytes<'a>,
+    extension: Option<Format>,
+    options: &ReadOptions,
+) -> Result<(Format, Bytes<'a>), Error> {
+    let hints = Hints { extension, options };
     let (mut start, mut wanted) = (Vec::new(), 1 << 13);
     loop {
         let missing = (wanted - start.len()) as u64;
@@ -65,7 +73,7 @@ pub(crate) fn detect<'a>(mut bytes: Bytes<'a>, hints: Hints) -> Result<(Format, 
 }
 
 /// The format, or why there is none; or nothing, if more of the file is needed.
-fn judge(start: &[u8], is_all: bool, hints: Hints) -> Option<Result<Format, String>> {
+fn judge(start: &[u8], is_all: bool, hints: Hints<'_>) -> Option<Result<Format, String>> {
     if let Some((_, what)) = FOREIGN.iter().find(|(magic, _)| start.starts_with(magic)) {
         return Some(Err(format!("the file is {what}")));
     }
@@ -80,6 +88,10 @@ fn judge(start: &[u8], is_all: bool, hints: Hints) -> Option<Result<Format, Stri
     }
     match text.trim_ascii_start().first() {
         Some(b'<') => return Some(Ok(Format::Wms)),
+        #[cfg(feature = "sacct")]
+        Some(b'{') if sacct::knows_json(&text).or(is_all.then_some(false))? => {
+            return Some(Ok(Format::Sacct));
+        }
         Some(b'{') => return Some(Ok(Format::Batsim)),
         _ => {}
     }
@@ -118,40 +130,25 @@ fn judge(start: &[u8], is_all: bool, hints: Hints) -> Option<Result<Format, Stri
     })
 }
 
-/// The names in a row of column names.
-fn names(line: &str, separators: &[char]) -> Vec<String> {
-    let names = line.split(separators).take(1024);
-    names
-        .map(|name| fold_name(name.trim().trim_matches('"')))
-        .collect()
-}
-
-fn recognise(line: &str, mark: Option<u8>, hints: Hints) -> Option<Format> {
-    let has = |names: &[String], any: &[&str]| names.iter().any(|name| any.contains(&&**name));
-    if line.contains('|')
-        && (hints.has_columns || has(&names(line, &['|']), &["jobid", "jobidraw", "elapsed"]))
-    {
-        return Some(Format::Sacct);
-    }
+/// Asks each reader whether `line` is its header or its first record.
+fn recognise(line: &str, mark: Option<u8>, hints: Hints<'_>) -> Option<Format> {
     // Column names above an SWF or GWF file are only its title.
     let is_archive =
         mark == Some(b';') || matches!(hints.extension, Some(Format::Swf | Format::Gwf));
-    let columns = names(
-        line,
-        if is_archive {
-            &[',']
-        } else {
-            &[',', ';', '\t']
-        },
-    );
-    if has(&columns, &["submissiontime"]) && has(&columns, &["jobid"]) {
-        return Some(Format::BatsimOutput);
-    }
-    if has(&columns, &["submits", "submit"]) && has(&columns, &["runtimes", "runtime", "workmflop"])
-    {
+    let separators: &[char] = if is_archive {
+        &[',']
+    } else {
+        &[',', ';', '\t']
+    };
+    let table = csv::knows(line, separators);
+    if csv::has_given_name(line, hints.options) {
         return Some(Format::Csv);
     }
-    archive_format(line, mark, hints.extension)
+    #[cfg(feature = "sacct")]
+    if sacct::knows(line, hints.options) && (table.is_none() || line.contains('|')) {
+        return Some(Format::Sacct);
+    }
+    table.or_else(|| archive_format(line, mark, hints.extension))
 }
 
 /// SWF or GWF, if the line is a record of either.
@@ -184,17 +181,14 @@ fn archive_format(line: &str, mark: Option<u8>, extension: Option<Format>) -> Op
 }
 
 /// Why these lines are no trace.
-fn explain(lines: &[&str], hints: Hints) -> String {
+fn explain(lines: &[&str], hints: Hints<'_>) -> String {
     let first = excerpt(lines[0]);
     let any = |test: &dyn Fn(&str) -> bool| lines.iter().any(|line| test(line));
     if any(&|line| line.matches('|').count() >= 2) {
-        return NO_SACCT_HEADER.into();
-    }
-    if any(&|line| line.starts_with("JobID") && line.contains("  ")) && any(&|l| l.contains("---"))
-    {
-        return "the file is sacct's aligned output, which cuts values short; \
-                run sacct again with --parsable2"
-            .into();
+        return match cfg!(feature = "sacct") {
+            true => NO_SACCT_HEADER.into(),
+            false => "sacct's output needs the `sacct` feature of gridloom-trace".into(),
+        };
     }
     if any(&|line| line.starts_with(['<', '{'])) {
         return format!("the XML or JSON has text before its start: `{first}`");
@@ -209,12 +203,11 @@ fn explain(lines: &[&str], hints: Hints) -> String {
             .iter()
             .find(|line| line.split(separator).count() == columns);
         let cells = row.into_iter().flat_map(|row| row.split(separator));
-        let cells: Vec<_> = cells.take(40).map(str::trim).collect();
+        let cells: Vec<_> = cells.map(|cell| cell.trim().trim_matches('"')).collect();
         return format!(
-            "the file is a {name}-separated table of {columns} columns (`{}`), not {wanted} as \
-             Gridloom reads it: SWF has 18 fields and GWF 29, separated by white space; sacct \
-             uses `|`; a CSV trace needs columns named submit_s and run_time_s",
-            excerpt(&cells.join(", "))
+            "the file is a {name}-separated table of {columns} columns, not {wanted} as Gridloom \
+             writes it, and {COLUMN_MISSING} submit or run_time; it has {}",
+            csv::listed(&cells)
         );
     }
     format!("the file is not a trace in SWF, GWF, WMS, sacct, Batsim or CSV; it begins `{first}`")

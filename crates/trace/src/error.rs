@@ -39,11 +39,22 @@ pub enum ErrorKind {
 pub enum Remedy {
     /// Skipping malformed records.
     Lenient,
-    /// The pattern of a `sacct` dump's times.
+    /// The pattern of the times in a `sacct` dump or a table.
     TimeFormat,
     /// The columns of a `sacct` dump that has no header.
     Columns,
+    /// The roles of a table's columns.
+    Roles,
+    /// No setting, but a new dump, such as [`SACCT_COMMAND`] makes.
+    DumpAgain,
 }
+
+/// The shell command that dumps the last 90 days of a Slurm cluster, with every field that
+/// Gridloom uses. Releases before 21.08 lack `SubmitLine`, which must then be left out.
+pub const SACCT_COMMAND: &str = "SLURM_TIME_FORMAT=%s sacct --allusers --allocations --duplicates \
+    --parsable2 --noconvert --starttime now-90days --format JobID,JobIDRaw,Cluster,User,Group,\
+    Account,Partition,QOS,Submit,Eligible,Start,End,Elapsed,Timelimit,NCPUS,ReqCPUS,NNodes,ReqNodes,\
+    ReqMem,ReqTRES,AllocTRES,Constraints,Reservation,Flags,State,NodeList,SubmitLine > jobs.sacct";
 
 // The causes that have a remedy of their own.
 pub(crate) const EXPECTED_USUAL_TIME: &str = "a date and time such as 2024-01-31T09:30:00; for \
@@ -51,18 +62,42 @@ pub(crate) const EXPECTED_USUAL_TIME: &str = "a date and time such as 2024-01-31
 pub(crate) const EXPECTED_GIVEN_TIME: &str = "a date and time in the time format that was given";
 pub(crate) const NO_SACCT_HEADER: &str = "the file looks like sacct output, but no line names a \
     JobID or Elapsed column; if it has no header, give its columns";
+pub(crate) const EXPECTED_DATE: &str = "a time with its date, which SLURM_TIME_FORMAT=relative \
+    leaves out";
+pub(crate) const EXPECTED_WHOLE_VALUE: &str = "a value that is not cut short, as --parsable2 gives";
+pub(crate) const EXPECTED_ALIGNED_ROW: &str = "values under the dashes, or a dump made with \
+    --parsable2";
+pub(crate) const NO_RUN_TIME: &str = "the columns give no run time; add Elapsed, or Start and End";
+pub(crate) const COLUMNS_GIVEN: &str = "columns were given, but the first row has";
+pub(crate) const COLUMN_MISSING: &str = "no column is known to have the role";
 
 impl Error {
     /// The setting that may get past it, if there is one.
     pub fn remedy(&self) -> Option<Remedy> {
-        match self.kind() {
-            ErrorKind::Malformed(fault) => Some(match fault.expected.as_str() {
+        let (ErrorKind::Invalid(cause) | ErrorKind::Unrecognised(cause)) = self.kind() else {
+            let ErrorKind::Malformed(fault) = self.kind() else {
+                return None;
+            };
+            return Some(match fault.expected.as_str() {
                 EXPECTED_USUAL_TIME | EXPECTED_GIVEN_TIME => Remedy::TimeFormat,
+                EXPECTED_DATE | EXPECTED_WHOLE_VALUE | EXPECTED_ALIGNED_ROW => Remedy::DumpAgain,
                 _ => Remedy::Lenient,
-            }),
-            ErrorKind::Unrecognised(cause) if cause == NO_SACCT_HEADER => Some(Remedy::Columns),
-            _ => None,
-        }
+            });
+        };
+        let remedies = [
+            (NO_SACCT_HEADER, Remedy::Columns),
+            (COLUMNS_GIVEN, Remedy::Columns),
+            (COLUMN_MISSING, Remedy::Roles),
+            (NO_RUN_TIME, Remedy::DumpAgain),
+            (EXPECTED_DATE, Remedy::DumpAgain),
+            (EXPECTED_WHOLE_VALUE, Remedy::DumpAgain),
+            (EXPECTED_USUAL_TIME, Remedy::TimeFormat),
+            (EXPECTED_GIVEN_TIME, Remedy::TimeFormat),
+        ];
+        let found = remedies
+            .into_iter()
+            .find(|(words, _)| cause.contains(words));
+        found.map(|(_, remedy)| remedy)
     }
 
     /// The cause.

@@ -21,7 +21,7 @@ pub enum Format {
     Gwf,
     /// iSPD's XML format.
     Wms,
-    /// The output of Slurm's `sacct --parsable2` or `--parsable`. It is only read.
+    /// The output of Slurm's `sacct`: delimited, in aligned columns or in JSON. It is only read.
     Sacct,
     /// A Batsim workload, in JSON.
     Batsim,

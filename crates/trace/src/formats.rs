@@ -3,16 +3,20 @@
 mod archive;
 #[cfg(feature = "batsim")]
 mod batsim;
-mod csv;
+pub(crate) mod csv;
 mod gwf;
+#[cfg(any(feature = "batsim", feature = "sacct"))]
+mod json;
 mod numbering;
 #[cfg(feature = "sacct")]
-mod sacct;
+pub(crate) mod sacct;
 mod swf;
+mod times;
 mod wms;
 
 use gridloom_core::{Job, records};
 
+pub(crate) use self::archive::UNKNOWN_ID;
 use crate::input::Bytes;
 use crate::record::FieldSet;
 use crate::sink::Sink;
@@ -45,6 +49,12 @@ pub(crate) trait Source: Send {
         let facts = self.read(&mut record)?.then(|| Facts::of(&record));
         *job = record.job;
         Ok(facts)
+    }
+
+    /// The partition of the job that [`read_job`](Self::read_job) gave last. Only SWF is read
+    /// that way, since the other formats say more than this of where a job ran.
+    fn partition(&mut self) -> Option<&Label> {
+        None
     }
 }
 
@@ -80,7 +90,7 @@ pub(crate) fn open<'a>(
         Format::Swf => swf::open(bytes, log),
         Format::Gwf => gwf::open(bytes, log),
         Format::Wms => wms::open(bytes, options, log),
-        Format::Csv | Format::BatsimOutput => csv::open(format, bytes, options),
+        Format::Csv | Format::BatsimOutput => csv::open(format, bytes, options, log),
         #[cfg(feature = "sacct")]
         Format::Sacct => sacct::open(bytes, options, log),
         #[cfg(feature = "batsim")]

@@ -1,5 +1,7 @@
 //! What a trace says of itself.
 
+use std::sync::Arc;
+
 use crate::{BatsimVersion, Comments, Format, Label, WmsKind};
 
 /// A first submit time this large is a date (1979 or later), not an offset into the log.
@@ -34,8 +36,10 @@ pub struct Header {
     pub other_fields: Vec<Label>,
     /// The format that was read, whose private details the records carry.
     pub(crate) origin: Option<Format>,
+    /// Whether the format that was read gives the jobs' eligible times.
+    pub(crate) has_eligible: bool,
     /// A Batsim workload's keys other than `jobs`, with their values as JSON text.
-    pub(crate) batsim_keys: Vec<(String, String)>,
+    pub(crate) batsim_keys: Vec<(String, Arc<String>)>,
 }
 
 impl Header {
@@ -53,6 +57,7 @@ impl Header {
             comments: Comments::new(),
             other_fields: Vec::new(),
             origin: None,
+            has_eligible: false,
             batsim_keys: Vec::new(),
         }
     }
@@ -117,6 +122,19 @@ impl Header {
         self
     }
 
+    /// Whether [`processors`](Self::processors) is really a count of nodes, because the header
+    /// gives `MaxNodes` and no `MaxProcs`.
+    pub fn counts_nodes(&self) -> bool {
+        self.comments.max_procs().is_none() && self.nodes.is_some() && self.nodes == self.processors
+    }
+
+    /// Whether this entry of [`Record::others`](crate::Record::others) only says again, in Slurm's
+    /// spelling, what the record's own fields hold. A writer loses nothing by leaving it out.
+    pub(crate) fn restates(&self, name: &Label) -> bool {
+        const RESTATED: [&str; 5] = ["JobID", "End", "QOS", "ReqCPUS", "ReqMem"];
+        self.origin == Some(Format::Sacct) && name.as_text().is_some_and(|n| RESTATED.contains(&n))
+    }
+
     /// Whether the target is the format that was read.
     pub(crate) fn keeps_format(&self) -> bool {
         self.origin == Some(self.format)
@@ -134,6 +152,7 @@ impl Header {
     pub(crate) fn join(&mut self, other: Self) {
         self.processors = self.processors.max(other.processors);
         self.nodes = self.nodes.max(other.nodes);
+        self.has_eligible |= other.has_eligible;
         for name in other.other_fields {
             if !self.other_fields.contains(&name) {
                 self.other_fields.push(name);

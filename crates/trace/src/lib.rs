@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod audit;
 mod convert;
 mod detect;
 mod error;
@@ -18,13 +19,15 @@ mod summary;
 pub mod transform;
 mod writer;
 
+pub use audit::Census;
 pub use convert::{Conversion, Converter};
-pub use error::{Error, ErrorKind, Remedy};
+pub use error::{Error, ErrorKind, Remedy, SACCT_COMMAND};
 pub use format::{BatsimVersion, Format};
 pub use gridloom_core::records::{Extras, Header as Comments, Malformed};
 pub use gridloom_core::{Job, Label, Status};
 pub use gridloom_wms::Kind as WmsKind;
 pub use header::Header;
+pub use input::Input;
 pub use log::{Log, Warning, WarningKind};
 pub use options::ReadOptions;
 pub use reader::{Jobs, Reader, Records};

@@ -7,6 +7,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use gridloom_core::units::format_count;
 
+use crate::{Census, Error, ErrorKind, Malformed};
+
 macro_rules! kinds {
     ($($kind:ident $noun:literal $text:literal,)*) => {
         /// Something odd about a trace.
@@ -42,7 +44,7 @@ kinds! {
     RepeatedId "row" "repeating a job's identifier, kept as another attempt",
     OrphanStep "step" "with no row for the job before it, left out",
     Unfinished "job" "still pending or running, with the run time so far",
-    AmbiguousTime "job" "submitted in an hour that came twice, taken as the first",
+    AmbiguousTime "job" "with a time in an hour that came twice, taken as the first",
     NoDuration "job" "whose Batsim profile gives no run time",
     Unusable "job" "with no run time or no width, left out",
     Unsorted "job" "submitted earlier than the one before",
@@ -59,6 +61,14 @@ kinds! {
     NoMachineSize "trace" "that does not state the machine's size",
     UnixTimes "trace" "whose submit times are Unix times, not offsets",
     LateStart "trace" "whose first job comes long after time 0",
+    Assumed "trace" "that leaves a column, a unit, a time zone or the machine's size to be guessed",
+    GuessedSubmit "job" "with no submit time, taken as submitted at another of its times, which hides how long it had queued",
+    OddValue "record" "with an odd value in a field that no job's times or width depend on, taken as unknown",
+    CutShort "row" "with a value that sacct's aligned columns cut short, so that names may merge and amounts are lost",
+    ShortenedArray "job array" "whose list of waiting tasks Slurm cut short, counted as far as the list goes",
+    Repeated "job" "repeating an earlier job's identifier and submit time, as where dumps overlap, and so counted twice",
+    EarlySubmit "trace" "whose span a few early submissions stretch",
+    NothingKept "trace" "of which the filters keep no job",
 }
 
 /// One kind of oddity, with how often it occurs and where it first does.
@@ -136,6 +146,9 @@ struct Shared {
 struct Notes {
     /// For each kind: how often, the first line, and a detail of the first.
     seen: BTreeMap<WarningKind, (u64, Option<u64>, String)>,
+    /// Sentences about the trace as a whole.
+    statements: Vec<Warning>,
+    census: Census,
     closing_comments: Vec<String>,
 }
 
@@ -145,12 +158,39 @@ impl Log {
         self.count(WarningKind::Malformed)
     }
 
-    /// What was odd so far, one warning per kind.
+    /// What was assumed so far, and then one warning for each kind of odd record.
     pub fn warnings(&self) -> Vec<Warning> {
         let notes = self.notes();
         let seen = notes.seen.iter();
-        seen.map(|(&kind, (count, line, detail))| Warning::counted(kind, *count, *line, detail))
-            .collect()
+        let counted = seen
+            .map(|(&kind, (count, line, detail))| Warning::counted(kind, *count, *line, detail));
+        notes.statements.iter().cloned().chain(counted).collect()
+    }
+
+    /// What the jobs lack and where they ran. It is taken when the iterator ends or is dropped.
+    pub fn census(&self) -> Census {
+        self.notes().census.clone()
+    }
+
+    /// Refuses a trace that gave no job at all, once it has been read. A result computed from
+    /// nothing is seldom what a user wants.
+    ///
+    /// # Errors
+    /// If no job came out. The error names the filter that is to blame, if one is.
+    pub fn require_jobs(&self) -> Result<(), Error> {
+        self.require_kept()?;
+        match self.notes().census.jobs {
+            0 => Err(ErrorKind::Invalid("the trace holds no job".into()).into()),
+            _ => Ok(()),
+        }
+    }
+
+    /// Refuses a trace that has jobs, but of which the filters kept none.
+    pub(crate) fn require_kept(&self) -> Result<(), Error> {
+        let notes = self.notes();
+        let mut statements = notes.statements.iter();
+        let blame = statements.find(|warning| warning.kind == WarningKind::NothingKept);
+        blame.map_or(Ok(()), |warning| Err(Error::setting(&warning.message)))
     }
 
     /// The share of the file that has been read, from 0 to 1. A stream has none.
@@ -186,6 +226,30 @@ impl Log {
         let mut notes = self.notes();
         let first = || (0, line.into(), detail());
         notes.seen.entry(kind).or_insert_with(first).0 += 1;
+    }
+
+    #[cold]
+    pub(crate) fn warn_of_odd_value(&self, fault: &Malformed) {
+        let detail = || {
+            format!(
+                "{} {}",
+                fault.field.as_deref().unwrap_or_default(),
+                fault.found
+            )
+        };
+        self.warn_with(WarningKind::OddValue, fault.position.line, detail);
+    }
+
+    /// Says something of the trace as a whole, once.
+    pub(crate) fn state(&self, kind: WarningKind, message: impl Into<String>) {
+        let (warning, mut notes) = (Warning::about_trace(kind, message.into()), self.notes());
+        if !notes.statements.contains(&warning) {
+            notes.statements.push(warning);
+        }
+    }
+
+    pub(crate) fn set_census(&self, census: Census) {
+        self.notes().census = census;
     }
 
     pub(crate) fn expect_bytes(&self, count: u64) {

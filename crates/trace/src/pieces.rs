@@ -4,10 +4,10 @@
 //! both. Whichever of the two is complete first stands for the job.
 
 use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
 
 use gridloom_core::Label;
 
+use crate::audit::id_number;
 use crate::stream::Entry;
 use crate::{Log, WarningKind};
 
@@ -26,12 +26,7 @@ pub(crate) struct Pieces<T> {
 /// A number for a job: even, not zero, and consecutive for consecutive job numbers.
 #[inline]
 fn key(id: &Label) -> u64 {
-    let number = id.as_number().unwrap_or_else(|| {
-        let mut hasher = DefaultHasher::new();
-        id.hash(&mut hasher);
-        hasher.finish()
-    });
-    number << 1 | 1 << 63
+    id_number(id) << 1 | 1 << 63
 }
 
 impl<T: Entry> Pieces<T> {

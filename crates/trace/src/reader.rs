@@ -4,10 +4,11 @@ use std::fmt;
 use std::io::BufRead;
 use std::path::Path;
 
+use crate::audit::{Audit, Repeats};
 use crate::input::Input;
 use crate::stream::{Opened, Stream};
 use crate::transform::{Boxed, merge};
-use crate::{Error, Header, Job, Log, ReadOptions, Record, TraceExt};
+use crate::{Error, Format, Header, Job, Log, ReadOptions, Record, TraceExt};
 
 /// An open trace: its header, and its jobs to come.
 ///
@@ -55,17 +56,20 @@ impl<'a> Reader<'a> {
     /// The jobs, in the file's order. This is faster than [`records`](Self::records).
     pub fn jobs(self) -> Jobs<'a> {
         Jobs(match self.body {
-            Body::Verbatim(file) => JobsFrom::File(file.into_stream()),
-            Body::Transformed(records) => JobsFrom::Records(records),
+            Body::Verbatim(file) if self.header.format == Format::Swf => {
+                JobsFrom::File(file.into_stream(), Some(Audit::new(&self.log)))
+            }
+            _ => JobsFrom::Records(self.records()),
         })
     }
 
     /// The jobs with all that the trace says of them, in the file's order.
     pub fn records(self) -> Records<'a> {
-        Records(match self.body {
+        let records = match self.body {
             Body::Verbatim(file) => Box::new(file.into_stream()),
             Body::Transformed(records) => records,
-        })
+        };
+        Records(records, Some(Audit::new(&self.log)))
     }
 
     pub(crate) fn start(input: &mut Input<'a>, options: &ReadOptions) -> Result<Self, Error> {
@@ -77,7 +81,7 @@ impl<'a> Reader<'a> {
             return Ok(Self { header, log, body });
         }
         let transform = &options.transform;
-        let others = options.merged.iter().map(|path| Input::open(path));
+        let others = options.merged.iter().map(Input::open);
         let mut others = others.collect::<Result<Vec<_>, _>>()?;
         if transform.needs_first_submit() {
             input.make_rewindable()?;
@@ -122,7 +126,7 @@ fn open_merged<'a>(
     if others.is_empty() {
         return Ok((header, Box::new(file.into_stream())));
     }
-    let mut streams = vec![file.into_stream()];
+    let mut streams = vec![file.into_stream().unchecked()];
     for other in others {
         let (its_header, file) = Opened::new(other, options, log)?;
         let is_dated = |header: &Header| header.start_time == Some(0.0);
@@ -132,9 +136,12 @@ fn open_merged<'a>(
             return Err(Error::setting(cause).at(other.name.as_deref()));
         }
         header.join(its_header);
-        streams.push(file.into_stream::<Record>());
+        streams.push(file.into_stream::<Record>().unchecked());
     }
-    let merged = merge(streams).renumber().map(|record| {
+    let mut repeats = Repeats::new(log);
+    let check =
+        move |record: &Result<Record, _>| record.iter().for_each(|it| repeats.check(&it.job));
+    let merged = merge(streams).inspect(check).renumber().map(|record| {
         record.map(|mut record| {
             // Both belong to one file's numbering.
             record.extras.negatives.clear();
@@ -151,8 +158,8 @@ pub struct Jobs<'a>(JobsFrom<'a>);
 
 #[expect(clippy::large_enum_variant, reason = "there is one per trace")]
 enum JobsFrom<'a> {
-    File(Stream<'a, Job>),
-    Records(Boxed<'a>),
+    File(Stream<'a, Job>, Option<Audit>),
+    Records(Records<'a>),
 }
 
 impl Iterator for Jobs<'_> {
@@ -160,21 +167,35 @@ impl Iterator for Jobs<'_> {
 
     fn next(&mut self) -> Option<Self::Item> {
         match &mut self.0 {
-            JobsFrom::File(jobs) => jobs.next(),
+            JobsFrom::File(jobs, audit) => {
+                let job = jobs.next();
+                match (&job, audit) {
+                    (Some(Ok(job)), Some(audit)) => audit.add(job, jobs.partition().as_ref(), None),
+                    (_, audit) => *audit = None,
+                }
+                job
+            }
             JobsFrom::Records(records) => Some(records.next()?.map(|record| record.job)),
         }
     }
 }
 
 /// The full records of a trace. The iterator ends at its first error.
-pub struct Records<'a>(Boxed<'a>);
+pub struct Records<'a>(Boxed<'a>, Option<Audit>);
 
 impl Iterator for Records<'_> {
     type Item = Result<Record, Error>;
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        self.0.next()
+        let record = self.0.next();
+        match (&record, &mut self.1) {
+            (Some(Ok(record)), Some(audit)) => {
+                audit.add(&record.job, record.partition.as_ref(), record.cluster());
+            }
+            (_, audit) => *audit = None,
+        }
+        record
     }
 }
 

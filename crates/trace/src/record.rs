@@ -23,6 +23,9 @@ pub struct Record {
     pub submit_unknown: bool,
     /// Whether the trace says that the job never started, which is why it has no run time.
     pub never_ran: bool,
+    /// The seconds from its submission to its end, where a `sacct` dump gives the end. For a job
+    /// that never started, it is how long the job was queued before it was cancelled.
+    pub turnaround: Option<f64>,
     /// The status as SWF, GWF or WMS numbered it.
     pub status_code: Option<u32>,
     /// What it computes, in MFlop, where the trace states that and not a run time.
@@ -52,10 +55,19 @@ pub struct Record {
 impl Record {
     /// The value of a field that only its own format has, such as `OrigSiteID` or `NodeList`.
     /// Letter case is ignored.
+    ///
+    /// A `sacct` dump's fields have their full, present names, however the dump spelt them, and
+    /// their values are as `sacct --parsable2` prints them. `End` is a Unix time.
     pub fn other(&self, name: &str) -> Option<&Label> {
         let matches = |key: &Label| key.as_text().is_some_and(|k| k.eq_ignore_ascii_case(name));
         let (_, value) = self.others.iter().find(|(key, _)| matches(key))?;
         Some(value)
+    }
+
+    /// The cluster that it ran on: Slurm's `Cluster`, or GWF's `LastRunSiteID`.
+    pub fn cluster(&self) -> Option<&Label> {
+        self.other("Cluster")
+            .or_else(|| self.other("LastRunSiteID"))
     }
 
     pub(crate) fn other_number(&self, name: &str) -> Option<f64> {

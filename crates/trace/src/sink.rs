@@ -37,7 +37,7 @@ impl<'a> Sink<'a> {
 
     /// With `hold`, even a pipe gets nothing before [`close`](Self::close).
     pub(crate) fn create(path: &Path, gzip: bool, hold: bool) -> io::Result<Self> {
-        let is_pipe = path == Path::new("-") || path.metadata().is_ok_and(|m| !m.is_file());
+        let is_pipe = gridloom_core::files::is_stream(path);
         let file = OutputFile::create(path)?;
         let layer = match hold && is_pipe {
             true => Layer::Held(tempfile::tempfile()?, file),

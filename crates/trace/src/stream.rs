@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use gridloom_core::{Job, records};
 
-use crate::detect::{Hints, detect};
+use crate::audit::Repeats;
+use crate::detect::detect;
 use crate::formats::{self, Facts, Source};
 use crate::header::EARLIEST_DATE;
 use crate::input::Input;
 use crate::pieces::Pieces;
-use crate::{Error, Format, Header, Log, ReadOptions, Record, WarningKind};
+use crate::{Error, ErrorKind, Format, Header, Label, Log, ReadOptions, Record, WarningKind};
 
 /// What a [`Stream`] can yield: a job, or a whole record.
 pub(crate) trait Entry: Default + Send {
@@ -110,14 +111,15 @@ impl<'a> Opened<'a> {
         log: &Log,
     ) -> Result<(Header, Self), Error> {
         let (bytes, compressed) = input.bytes(log)?;
-        let hints = Hints {
-            extension: input.name.as_ref().and_then(Format::from_path),
-            has_columns: !options.columns.is_empty(),
-        };
+        let extension = input.name.as_ref().and_then(Format::from_path);
         let (format, bytes) = match options.format {
             Some(format) => (format, bytes),
-            None => detect(bytes, hints)?,
+            None => detect(bytes, extension, options)?,
         };
+        if !options.roles.is_empty() && !matches!(format, Format::Csv | Format::BatsimOutput) {
+            let unused = format!("the setting `column` is not used, as the file is {format}");
+            log.state(WarningKind::Assumed, unused);
+        }
         let (mut header, source) = formats::open(format, bytes, options, log)?;
         header.origin = Some(format);
         header.compressed = compressed;
@@ -132,24 +134,34 @@ impl<'a> Opened<'a> {
             lenient: options.lenient,
             joins_pieces: (!options.pieces).then_some(has_summaries),
         };
-        let mut first = Record::default();
-        if opened.read(&mut first)?.is_some() {
+        let (mut first, mut fault) = (Record::default(), None);
+        if opened.read(&mut first, &mut fault)?.is_some() {
             if first.job.submit >= EARLIEST_DATE {
                 header.start_time = Some(0.0);
             }
             opened.first = Some(first);
+        } else if let Some(fault) = fault {
+            let cause = format!("no record could be read; the first fault is at {fault}");
+            return Err(ErrorKind::Invalid(cause).into());
         }
         Ok((header, opened))
     }
 
+    /// The next entry. `first_skipped` gets the fault of a record that lenient reading skips,
+    /// unless it has one.
     #[inline]
-    fn read<T: Entry>(&mut self, entry: &mut T) -> Result<Option<Facts>, Error> {
+    fn read<T: Entry>(
+        &mut self,
+        entry: &mut T,
+        first_skipped: &mut Option<Box<records::Malformed>>,
+    ) -> Result<Option<Facts>, Error> {
         loop {
             match entry.read(&mut *self.source) {
                 Ok(facts) => return Ok(facts),
                 Err(records::Error::Malformed(fault)) if self.lenient => {
                     let (line, detail) = (fault.position.line, || fault.to_string());
                     self.log.warn_with(WarningKind::Malformed, line, detail);
+                    first_skipped.get_or_insert(fault);
                 }
                 Err(error) => return Err(Error::from(error).at(self.name.as_deref())),
             }
@@ -159,6 +171,8 @@ impl<'a> Opened<'a> {
     pub(crate) fn into_stream<T: Entry>(self) -> Stream<'a, T> {
         Stream {
             pieces: self.joins_pieces.map(Pieces::new),
+            repeats: Some(Repeats::new(&self.log)),
+            first_partition: self.first.as_ref().and_then(|it| it.partition.clone()),
             file: self,
             last_submit: 0.0,
             rest: None,
@@ -170,9 +184,27 @@ impl<'a> Opened<'a> {
 pub(crate) struct Stream<'a, T> {
     file: Opened<'a>,
     pieces: Option<Pieces<T>>,
+    repeats: Option<Repeats>,
+    first_partition: Option<Label>,
     last_submit: f64,
     /// What is left to give once the file has ended, last first.
     rest: Option<Vec<T>>,
+}
+
+impl<T> Stream<'_, T> {
+    /// For a stream that is merged with others, among all of which repeats are looked for.
+    pub(crate) fn unchecked(self) -> Self {
+        Self {
+            repeats: None,
+            ..self
+        }
+    }
+
+    /// The partition of the job that was given last.
+    pub(crate) fn partition(&mut self) -> Option<Label> {
+        let first = self.first_partition.take();
+        first.or_else(|| self.file.source.partition().cloned())
+    }
 }
 
 impl<T: Entry> Iterator for Stream<'_, T> {
@@ -186,7 +218,7 @@ impl<T: Entry> Iterator for Stream<'_, T> {
                 return rest.pop().map(Ok);
             }
             let read = if self.file.first.is_none() {
-                self.file.read(&mut entry)
+                self.file.read(&mut entry, &mut None)
             } else {
                 let first = self.file.first.take().unwrap_or_default();
                 let facts = Facts::of(&first);
@@ -219,6 +251,10 @@ impl<T: Entry> Iterator for Stream<'_, T> {
             }
             let pieces = self.pieces.as_mut();
             if pieces.is_none_or(|pieces| pieces.admit(&mut entry, facts.status_code, log)) {
+                let is_piece = matches!(facts.status_code, Some(2..=4));
+                if let Some(repeats) = self.repeats.as_mut().filter(|_| !is_piece) {
+                    repeats.check(entry.job());
+                }
                 return Some(Ok(entry));
             }
         }

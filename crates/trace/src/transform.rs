@@ -12,13 +12,16 @@
 //! ```
 
 mod adaptors;
+mod filters;
 mod item;
 mod pseudonyms;
 
 pub use adaptors::{TraceExt, merge};
 pub use item::Item;
 
-use self::item::sealed::Sealed;
+use std::collections::{BTreeMap, BTreeSet};
+
+use self::filters::{Field, Filter, Filtered};
 use crate::{Error, Header, Label, Log, Record, Status, WarningKind};
 
 pub(crate) type Boxed<'a> = Box<dyn Iterator<Item = Result<Record, Error>> + Send + 'a>;
@@ -26,13 +29,13 @@ pub(crate) type Boxed<'a> = Box<dyn Iterator<Item = Result<Record, Error>> + Sen
 /// Filters and changes to apply while reading, through
 /// [`ReadOptions::with_transform`](crate::ReadOptions::with_transform).
 ///
-/// Whatever the order of the calls, they apply in this one: the window, users, statuses and
-/// usable jobs; sorting; the first jobs; rebasing, the load factor and pseudonyms.
+/// Whatever the order of the calls, they apply in this one: the window, users, partitions,
+/// accounts, clusters, statuses and usable jobs; sorting; the first jobs; rebasing, the load factor and pseudonyms.
 #[derive(Debug, Clone, PartialEq, Default)]
 pub struct Transform {
     from: Option<f64>,
     until: Option<f64>,
-    users: Vec<Label>,
+    names: BTreeMap<Field, BTreeSet<Label>>,
     statuses: Vec<Status>,
     usable_only: bool,
     sort: bool,
@@ -64,8 +67,36 @@ impl Transform {
 
     /// Keeps the jobs of these users. An empty list keeps all.
     #[must_use]
-    pub fn with_users(mut self, users: impl IntoIterator<Item = impl Into<Label>>) -> Self {
-        self.users = users.into_iter().map(Into::into).collect();
+    pub fn with_users(self, users: impl IntoIterator<Item = impl Into<Label>>) -> Self {
+        self.with_names(Field::User, users)
+    }
+
+    /// Keeps the jobs of these partitions. An empty list keeps all.
+    #[must_use]
+    pub fn with_partitions(self, partitions: impl IntoIterator<Item = impl Into<Label>>) -> Self {
+        self.with_names(Field::Partition, partitions)
+    }
+
+    /// Keeps the jobs of these accounts, or groups in a trace that has no accounts. An empty list
+    /// keeps all.
+    #[must_use]
+    pub fn with_accounts(self, accounts: impl IntoIterator<Item = impl Into<Label>>) -> Self {
+        self.with_names(Field::Account, accounts)
+    }
+
+    /// Keeps the jobs of these [clusters](Record::cluster). An empty list keeps all.
+    #[must_use]
+    pub fn with_clusters(self, clusters: impl IntoIterator<Item = impl Into<Label>>) -> Self {
+        self.with_names(Field::Cluster, clusters)
+    }
+
+    fn with_names(
+        mut self,
+        field: Field,
+        names: impl IntoIterator<Item = impl Into<Label>>,
+    ) -> Self {
+        (self.names).insert(field, names.into_iter().map(Into::into).collect());
+        self.names.retain(|_, names| !names.is_empty());
         self
     }
 
@@ -151,24 +182,23 @@ impl Transform {
 
     /// Filters and orders a trace whose first submission is at `first`.
     pub(crate) fn select<'a>(&self, mut records: Boxed<'a>, first: f64, log: &Log) -> Boxed<'a> {
-        if self.has_window() {
-            let (from, until) = self.window();
-            records = Box::new(records.submitted_in(first + from..first + until));
-        }
-        if !self.users.is_empty() {
-            records = Box::new(records.by_users(self.users.clone()));
-        }
-        if !self.statuses.is_empty() {
-            records = Box::new(records.by_statuses(self.statuses.clone()));
-        }
-        if self.usable_only {
-            let log = log.clone();
-            let count = move |record: &Result<Record, Error>| {
-                if let Some(job) = record.job().filter(|_| !record.is_usable()) {
-                    log.warn(WarningKind::Unusable, job.line);
-                }
-            };
-            records = Box::new(records.inspect(count).usable());
+        let (from, until) = self.window();
+        let window =
+            (self.has_window()).then_some(Filter::Window(first + from..first + until, first));
+        let names = (self.names.iter()).map(|(&field, names)| Filter::Names(field, names.clone()));
+        let statuses = (!self.statuses.is_empty()).then(|| Filter::Statuses(self.statuses.clone()));
+        let usable = self.usable_only.then_some(Filter::Usable);
+        let filters = window
+            .into_iter()
+            .chain(names)
+            .chain(statuses)
+            .chain(usable);
+        records = Box::new(Filtered::new(records, filters.collect(), log));
+        if self.first == Some(0) {
+            log.state(
+                WarningKind::NothingKept,
+                "the setting `first` 0 keeps no job",
+            );
         }
         if self.sort {
             records = Box::new(records.sort_by_submit());

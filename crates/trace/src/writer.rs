@@ -22,7 +22,9 @@ pub struct Writer<'a> {
     target: Box<dyn Target<'a> + 'a>,
     format: Format,
     same_format: bool,
-    records: u64,
+    /// The other fields that need no place in the file.
+    restated: Vec<Label>,
+    pub(crate) records: u64,
     left_out: u64,
     lost_fields: FieldSet,
     lost_others: BTreeSet<Label>,
@@ -98,6 +100,12 @@ impl<'a> Writer<'a> {
             target: formats::create(sink, header)?,
             format: header.format,
             same_format: header.keeps_format(),
+            restated: (header
+                .other_fields
+                .iter()
+                .filter(|name| header.restates(name))
+                .cloned())
+            .collect(),
             records: 0,
             left_out: 0,
             lost_fields: FieldSet::default(),
@@ -133,7 +141,8 @@ impl<'a> Writer<'a> {
         self.records += 1;
         self.lost_fields = self.lost_fields.union(record.known().without(held));
         for (name, _) in &record.others {
-            if !self.target.holds(name) && self.lost_others.len() < MOST_NAMED {
+            let is_lost = !self.target.holds(name) && !self.restated.contains(name);
+            if is_lost && self.lost_others.len() < MOST_NAMED {
                 self.lost_others.insert(name.clone());
             }
         }

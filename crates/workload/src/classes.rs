@@ -37,5 +37,5 @@ pub use log_csv::ReadOptions;
 pub use peak::RateMethod;
 pub use scale::Scaling;
 pub use stream::{Draw, Jobs, Rounding, Workload};
-pub use table::{Class, ClassTable, Error};
+pub use table::{Class, ClassTable, Error, Remedy};
 pub use window::DailyWindow;

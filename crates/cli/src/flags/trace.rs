@@ -7,14 +7,14 @@ use gridloom::core::units::parse_duration;
 use gridloom::trace::{Format, ReadOptions, Status, Transform, WmsKind};
 
 use super::Given;
-use super::values::positive;
+use super::values::{positive, role_and_name};
 use crate::ui::usage_error;
 
 const READING: &str = "Reading a trace";
 const CHANGING: &str = "Filtering and changing a trace";
 
 /// Which jobs are read, and how. These leave every time and size as it was recorded.
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Clone, clap::Args)]
 pub(crate) struct JobArgs {
     /// Read this format, whatever the content looks like: swf, gwf, wms, sacct, batsim,
     /// batsim-output or csv
@@ -29,12 +29,18 @@ pub(crate) struct JobArgs {
     #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = READING)]
     sacct_columns: Vec<String>,
 
+    /// Say what a column of a CSV is, such as submit=Queued; may be repeated. A trace's roles are
+    /// submit, wait, run_time, start, end, processors, nodes, requested_time, user, partition and more
+    #[arg(long, value_name = "ROLE=NAME", value_parser = role_and_name, help_heading = READING)]
+    pub(crate) column: Vec<(String, String)>,
+
     /// The zone of days and hours, and of dates with no offset, such as Europe/Oslo or +01:00
     /// [default: a trace's own, or UTC]
     #[arg(long, value_name = "ZONE", allow_hyphen_values = true, help_heading = READING)]
     pub(crate) time_zone: Option<TimeZone>,
 
-    /// The strftime pattern of a sacct dump's times, if SLURM_TIME_FORMAT gave an unusual one
+    /// The spelling of the times in a sacct dump or a CSV: a strftime pattern, %s for seconds, or
+    /// `spreadsheet` for day numbers
     #[arg(long, value_name = "PATTERN", help_heading = READING)]
     time_format: Option<String>,
 
@@ -54,6 +60,18 @@ pub(crate) struct JobArgs {
     #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = CHANGING)]
     user: Vec<String>,
 
+    /// Keep the jobs of these partitions
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = CHANGING)]
+    partition: Vec<String>,
+
+    /// Keep the jobs of these accounts, or groups in a trace that has no accounts
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = CHANGING)]
+    account: Vec<String>,
+
+    /// Keep the jobs of these clusters
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = CHANGING)]
+    cluster: Vec<String>,
+
     /// Keep the jobs that ended in these ways
     #[arg(long, value_delimiter = ',', ignore_case = true, help_heading = CHANGING)]
     status: Vec<Ending>,
@@ -72,7 +90,7 @@ pub(crate) struct JobArgs {
 }
 
 /// Those, and the flags that matter where jobs are run, or their sizes counted.
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Clone, clap::Args)]
 pub(crate) struct TraceArgs {
     #[command(flatten)]
     pub(crate) jobs: JobArgs,
@@ -100,7 +118,7 @@ pub(crate) struct TraceArgs {
 }
 
 /// Those, for a command that has no scenario to take the intensity.
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Clone, clap::Args)]
 pub(crate) struct IntensityArgs {
     #[command(flatten)]
     pub(crate) trace: TraceArgs,
@@ -129,6 +147,9 @@ impl JobArgs {
         });
         let transform = Transform::new()
             .with_users(self.user.iter().map(String::as_str))
+            .with_partitions(self.partition.iter().map(String::as_str))
+            .with_accounts(self.account.iter().map(String::as_str))
+            .with_clusters(self.cluster.iter().map(String::as_str))
             .with_statuses(statuses)
             .with_sort(self.sort)
             .with_pseudonyms(self.pseudonyms)
@@ -138,6 +159,9 @@ impl JobArgs {
         let options = ReadOptions::new()
             .with_lenient(self.lenient)
             .with_columns(&self.sacct_columns)
+            .given(&self.column, |options, (role, name)| {
+                options.with_column(role, name)
+            })
             .given(self.input_format, ReadOptions::with_format)
             .given(
                 self.time_zone.as_ref().map(TimeZone::to_string),

@@ -12,6 +12,7 @@ mod generate;
 mod grid;
 mod init;
 mod latency;
+mod misreads;
 mod model;
 mod study;
 mod support;

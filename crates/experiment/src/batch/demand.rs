@@ -13,15 +13,16 @@ pub(crate) struct Demand {
 }
 
 impl Demand {
-    /// Counts `job`, unless it would be skipped, or rejected by a pool of `nodes`.
+    /// Counts the work of `job`, unless it would be skipped, or rejected by a pool of `nodes`. Every
+    /// job counts towards the span, as it does in a trace's summary.
     #[inline]
     pub(crate) fn add(&mut self, job: &Job, rules: &Rules, nodes: u32) {
+        self.first.get_or_insert(job.submit);
+        self.last = job.submit;
         if let (Some(width), Some(hold)) = (rules.width_of(job), rules.hold_of(job))
             && width <= nodes
         {
             self.node_seconds += f64::from(width) * hold;
-            self.first.get_or_insert(job.submit);
-            self.last = job.submit;
             self.widest = self.widest.max(width);
         }
     }

@@ -226,8 +226,9 @@ impl Scenario {
         if let Some(error) = failure {
             return Err(Error::Trace(error));
         }
-        facts.close(&log);
-        Ok(run?.with_facts(&facts))
+        let run = run?;
+        facts.close(&log, file.group_by, !run.classes.is_empty())?;
+        Ok(run.with_facts(&facts, self))
     }
 
     fn replay(
@@ -240,7 +241,7 @@ impl Scenario {
             &trace.facts,
             observer,
         )?;
-        Ok(run.with_facts(&trace.facts))
+        Ok(run.with_facts(&trace.facts, self))
     }
 
     fn simulate_trace(
@@ -287,6 +288,7 @@ impl Scenario {
             .with_period(draws.period.clone());
         let mut run = self.measure(&simulator, draws.jobs(self.seed.into()), observer)?;
         run.offered_load_nodes = Some(offered_load);
+        run.warnings.extend(load.table.shortfall());
         if draws.overloads(nodes) {
             run.warnings.push(format!(
                 "the pool is overloaded by an offered load of {} {unit}: these waits hold for one window from empty, and would grow without end if the load lasted",
@@ -324,9 +326,9 @@ impl Scenario {
 }
 
 impl Results {
-    fn with_facts(mut self, facts: &Facts) -> Self {
+    fn with_facts(mut self, facts: &Facts, scenario: &Scenario) -> Self {
         self.summary.count_skipped(facts.malformed);
-        self.warnings.splice(..0, facts.warnings.iter().cloned());
+        self.warnings.splice(..0, facts.warnings_for(scenario));
         self
     }
 }

@@ -1,12 +1,11 @@
 //! Where jobs come from, and telling a class table from a trace.
 
-use std::fs::File;
-use std::io::{self, BufReader, Cursor, Read};
-
-use gridloom_trace::ErrorKind;
+use gridloom_core::files::is_stream;
+use gridloom_trace::{Input, ReadOptions};
 use gridloom_workload::classes::ClassTable;
 
 use super::{ClassLoad, Error, Horizon, Trace, TraceFile};
+use crate::classes::unreadable;
 
 /// The jobs of a [`Scenario`](super::Scenario).
 #[derive(Debug, Clone, PartialEq)]
@@ -31,32 +30,20 @@ impl Source {
             path: file.path.clone(),
             cause,
         };
-        let mut input: Box<dyn Read + Send> = match file.path.to_str() {
-            Some("-") => Box::new(io::stdin()),
-            _ => Box::new(File::open(&file.path).map_err(|error| fault(error.into()))?),
-        };
-        let mut head = Vec::new();
-        input
-            .by_ref()
-            .take(4096)
-            .read_to_end(&mut head)
-            .map_err(|error| fault(error.into()))?;
+        let mut input = Input::open(&file.path).map_err(|error| fault(unreadable(error)))?;
+        let start = input.start().map_err(|error| fault(unreadable(error)))?;
+        let mut is_no_trace = |options: &ReadOptions| options.format_of(&mut input).is_err();
         // Someone who gives a horizon means a class table, and is best served by its errors.
-        let is_no_trace = || {
-            file.options
-                .open(&file.path)
-                .is_err_and(|error| matches!(error.kind(), ErrorKind::Unrecognised(_)))
-        };
-        let is_table =
-            names_rates(&head) || (horizon.is_some() && file.can_reopen() && is_no_trace());
-        let input = BufReader::new(Cursor::new(head).chain(input));
+        let is_table = is_no_trace(&ReadOptions::new()) && ClassTable::recognises(&start)
+            || horizon.is_some() && is_no_trace(&file.options);
         if is_table {
-            let table = ClassTable::read(input).map_err(fault)?;
+            let bytes = input.into_bytes().map_err(unreadable);
+            let table = bytes.and_then(ClassTable::read).map_err(fault)?;
             Ok(ClassLoad::new(table, horizon.ok_or(Error::NoHorizon)?).into())
-        } else if file.path.as_os_str() != "-" && file.path.is_file() {
-            Ok(file.into())
+        } else if is_stream(&file.path) {
+            Trace::read(file.options.read_input(input)?, file.group_by).map(Self::Trace)
         } else {
-            Trace::read(file.options.read(input)?, file.group_by).map(Self::Trace)
+            Ok(file.into())
         }
     }
 
@@ -78,25 +65,6 @@ impl Source {
             _ => None,
         }
     }
-}
-
-/// Whether a line that is no trace's comment names an arrival rate and a service rate.
-/// Looking at letters alone sees through separators, quotes and UTF-16.
-fn names_rates(head: &[u8]) -> bool {
-    head.split(|&byte| byte == b'\n')
-        .filter(|line| !line.starts_with(b"; ") && !line.starts_with(b"#"))
-        .any(|line| {
-            let letters = line.iter().filter(|byte| byte.is_ascii_alphabetic());
-            let letters: String = letters
-                .map(|byte| char::from(byte.to_ascii_lowercase()))
-                .collect();
-            ["arrival", "service"]
-                .iter()
-                .all(|word| letters.contains(word))
-                && ["sperhour", "rate"]
-                    .iter()
-                    .any(|word| letters.contains(word))
-        })
 }
 
 impl From<TraceFile> for Source {

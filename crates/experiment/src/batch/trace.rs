@@ -4,10 +4,11 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use gridloom_batch::Rules;
-use gridloom_core::{Job, PoolUnit};
-use gridloom_trace::{Format, Log, ReadOptions, Reader};
+use gridloom_core::Job;
+use gridloom_core::files::is_stream;
+use gridloom_trace::{ReadOptions, Reader};
 
+pub(crate) use super::facts::Facts;
 use super::group_by::classified;
 use super::{Error, GroupBy};
 
@@ -59,49 +60,7 @@ impl TraceFile {
     pub(super) fn can_reopen(&self) -> bool {
         std::iter::once(&self.path)
             .chain(self.options.merged())
-            .all(|path| path.as_os_str() != "-" && path.is_file())
-    }
-}
-
-/// What a trace says apart from its jobs.
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Facts {
-    processors: Option<u32>,
-    unit: PoolUnit,
-    pub(crate) malformed: u64,
-    pub(crate) warnings: Vec<String>,
-}
-
-impl Facts {
-    pub(super) fn of(reader: &Reader<'_>) -> Self {
-        let header = reader.header();
-        let unit = match header.format {
-            Format::Batsim | Format::BatsimOutput => PoolUnit::Nodes,
-            _ => PoolUnit::Processors,
-        };
-        Self {
-            processors: header.processors,
-            unit,
-            malformed: 0,
-            warnings: Vec::new(),
-        }
-    }
-
-    /// Takes in what was noted while the jobs were read.
-    pub(super) fn close(&mut self, log: &Log) {
-        self.malformed = log.skipped();
-        self.warnings = log.warnings().iter().map(ToString::to_string).collect();
-    }
-
-    /// The recorded machine's size, in the pool's unit.
-    pub(crate) fn nodes(&self, rules: &Rules) -> Option<u32> {
-        self.processors?
-            .checked_div(rules.cores_per_node.unwrap_or(1))
-            .filter(|&nodes| nodes > 0)
-    }
-
-    pub(crate) fn unit(&self, rules: &Rules) -> PoolUnit {
-        rules.cores_per_node.map_or(self.unit, |_| PoolUnit::Nodes)
+            .all(|path| !is_stream(path))
     }
 }
 
@@ -113,6 +72,9 @@ pub struct Trace {
 }
 
 impl Trace {
+    /// The most jobs that are read into memory.
+    pub const MAX_JOBS: usize = 50_000_000;
+
     /// Any jobs, such as a generator's. They are sorted by submit time, and ties keep their order.
     pub fn new(jobs: impl IntoIterator<Item = Job>) -> Self {
         let mut jobs: Vec<_> = jobs.into_iter().collect();
@@ -123,29 +85,23 @@ impl Trace {
                 bits ^ ((bits >> 63) & i64::MAX)
             });
         }
-        let facts = Facts {
-            processors: None,
-            unit: PoolUnit::Processors,
-            malformed: 0,
-            warnings: Vec::new(),
-        };
         Self {
             jobs: Arc::new(jobs),
-            facts,
+            facts: Facts::of_jobs(),
         }
     }
 
     /// Reads the rest of `reader`.
     ///
     /// # Errors
-    /// If the trace cannot be read.
+    /// If the trace cannot be read, has no job, or has more than fit in memory.
     pub fn read(reader: Reader<'_>, group_by: GroupBy) -> Result<Self, Error> {
         let (mut facts, log) = (Facts::of(&reader), reader.log());
-        let jobs: Vec<_> = match group_by {
-            GroupBy::Class => reader.jobs().collect::<Result<_, _>>()?,
-            _ => classified(reader, group_by).collect::<Result<_, _>>()?,
+        let jobs = match group_by {
+            GroupBy::Class => collect(reader.jobs())?,
+            _ => collect(classified(reader, group_by))?,
         };
-        facts.close(&log);
+        facts.close(&log, group_by, jobs.iter().any(|job| job.class.is_some()))?;
         Ok(Self {
             facts,
             ..Self::new(jobs)
@@ -155,7 +111,7 @@ impl Trace {
     /// Sets the size of the recorded machine, which is the default size of the pool.
     #[must_use]
     pub fn with_processors(mut self, processors: u32) -> Self {
-        self.facts.processors = Some(processors);
+        self.facts.set_processors(processors);
         self
     }
 
@@ -163,6 +119,23 @@ impl Trace {
     pub fn jobs(&self) -> &[Job] {
         &self.jobs
     }
+}
+
+fn collect(
+    jobs: impl Iterator<Item = Result<Job, gridloom_trace::Error>>,
+) -> Result<Vec<Job>, Error> {
+    let mut all = Vec::new();
+    for job in jobs {
+        if all.len() == Trace::MAX_JOBS || all.try_reserve(1).is_err() {
+            return Err(Error::Setting(format!(
+                "the trace has more than {} jobs, and this run needs them all in memory, where the \
+                 limit is 50,000,000 or as many as fit; the setting `first` takes a part of it",
+                gridloom_core::units::format_count(all.len() as u64)
+            )));
+        }
+        all.push(job?);
+    }
+    Ok(all)
 }
 
 impl fmt::Debug for Trace {
@@ -179,7 +152,7 @@ pub(crate) fn quickened(jobs: &[Job], intensity: f64) -> impl Iterator<Item = Jo
     let first = jobs.first().map_or(0.0, |job| job.submit);
     jobs.iter().cloned().map(move |mut job| {
         if intensity != 1.0 {
-            job.submit = first + (job.submit - first) / intensity;
+            job.move_to(first + (job.submit - first) / intensity);
             job.wait = None;
         }
         job

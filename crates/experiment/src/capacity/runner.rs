@@ -60,6 +60,7 @@ impl Runner {
         let (load, offered_load, widest, unit, names) = match &scenario.source {
             Source::Classes(load) => {
                 let draws = load.draws(scenario.intensity, rules)?;
+                warnings.extend(load.table.shortfall());
                 let names = load
                     .table
                     .classes()
@@ -99,14 +100,8 @@ impl Runner {
                     scenario.policy.build(),
                     |job: &JobOutcome| left_out.note(job),
                 )?;
-                warnings.extend(
-                    trace
-                        .facts
-                        .warnings
-                        .iter()
-                        .cloned()
-                        .chain(left_out.warnings()),
-                );
+                warnings.extend(trace.facts.warnings_for(&scenario));
+                warnings.extend(left_out.warnings());
                 let names = names.into_iter().cloned().collect();
                 (
                     Load::Trace(trace.clone()),

@@ -125,6 +125,8 @@ impl Scenario {
     ) -> Result<TaskStream<'a>, Error> {
         (facts.tasks, facts.skipped) = (trace.tasks, trace.skipped);
         facts.warnings.clone_from(&trace.warnings);
+        let whole_work = self.whole_work;
+        facts.warnings.extend(trace.width_assumption(whole_work));
         let power = self
             .reference_speed
             .unwrap_or_else(|| self.platform.mean_power());
@@ -163,6 +165,9 @@ impl Scenario {
             let mut task = row.task;
             if row.work_in_seconds {
                 task.work *= power;
+            }
+            if whole_work {
+                task.work *= row.width;
             }
             if !row.data_known {
                 task.data = sizes.sample(&mut stream);

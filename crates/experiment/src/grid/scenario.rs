@@ -35,6 +35,7 @@ pub struct Scenario {
     pub(super) seed: Seed,
     pub(super) intensity: f64,
     pub(super) reference_speed: Option<f64>,
+    pub(super) whole_work: bool,
     pub(super) data_law: Law,
     warnings: Diagnostics,
     named_policies: Arc<policies::Named>,
@@ -89,6 +90,7 @@ impl Scenario {
             seed: Seed::new(1),
             intensity: 1.0,
             reference_speed: None,
+            whole_work: false,
             data_law: Self::DEFAULT_DATA_LAW,
             warnings,
             policy: None,
@@ -158,6 +160,14 @@ impl Scenario {
     #[must_use]
     pub fn with_reference_speed(mut self, mflops: f64) -> Self {
         self.reference_speed = Some(mflops);
+        self
+    }
+
+    /// Gives the task that stands for a trace's parallel job the work of all the job's processors.
+    /// By default it gets the work of one, as in iSPD, and so takes about as long as the job did.
+    #[must_use]
+    pub fn with_whole_work(mut self, whole_work: bool) -> Self {
+        self.whole_work = whole_work;
         self
     }
 

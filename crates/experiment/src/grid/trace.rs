@@ -3,15 +3,14 @@
 //! A first pass counts the tasks and measures their disorder. A small trace is then kept in memory,
 //! and a large one is read again for each run.
 
-use std::fs::File;
-use std::io::{self, BufReader};
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use gridloom_core::Task;
+use gridloom_core::files::{self, Spool};
 use gridloom_core::units::{DAY, format_count, format_counted, format_duration};
 use gridloom_model::{TraceFormat, TraceLoad};
 use gridloom_trace::{Format, ReadOptions, Reader, Record, WmsKind};
-use tempfile::NamedTempFile;
 
 use super::Error;
 
@@ -27,12 +26,18 @@ pub(super) struct Row {
     pub(super) task: Task,
     pub(super) work_in_seconds: bool,
     pub(super) data_known: bool,
+    /// The processors of the job, each of which did the task's work.
+    pub(super) width: f64,
 }
 
 impl Row {
     /// `None` for a job that does not say how long it ran.
     fn of(record: Record) -> Option<Self> {
         let job = record.job;
+        let width = job
+            .processors
+            .filter(|&count| count > 0)
+            .or(job.requested_processors);
         let mut task = Task::new(
             job.id,
             job.submit,
@@ -44,6 +49,7 @@ impl Row {
             task,
             work_in_seconds: record.work.is_none(),
             data_known: job.data.is_some(),
+            width: f64::from(width.unwrap_or(1).max(1)),
         })
     }
 }
@@ -52,26 +58,16 @@ impl Row {
 struct Source {
     path: PathBuf,
     /// A copy of what came through a pipe.
-    spool: Option<NamedTempFile>,
+    spool: Option<Spool<Box<dyn BufRead + Send>>>,
     options: ReadOptions,
     most_records: usize,
 }
 
 impl Source {
     fn new(path: &Path, options: ReadOptions, most_records: usize) -> Result<Self, Error> {
-        let piped = path == Path::new("-")
-            || path
-                .metadata()
-                .is_ok_and(|about| !about.is_file() && !about.is_dir());
-        let copy = || {
-            let mut spool = NamedTempFile::new()?;
-            match path == Path::new("-") {
-                true => io::copy(&mut io::stdin().lock(), &mut spool)?,
-                false => io::copy(&mut File::open(path)?, &mut spool)?,
-            };
-            Ok(spool)
-        };
-        let spool = piped.then(copy).transpose().map_err(|cause| Error::Io {
+        let copy = || files::open(path).and_then(Spool::new);
+        let spool = files::is_stream(path).then(copy).transpose();
+        let spool = spool.map_err(|cause| Error::Io {
             path: path.to_owned(),
             cause,
         })?;
@@ -84,14 +80,12 @@ impl Source {
     }
 
     fn open(&self) -> Result<Reader<'static>, Error> {
-        let Some(spool) = &self.spool else {
-            return Ok(self.options.open(&self.path)?);
-        };
-        let copy = spool.reopen().map_err(|cause| Error::Io {
-            path: self.path.clone(),
-            cause,
-        })?;
-        Ok(self.options.read(BufReader::with_capacity(1 << 16, copy))?)
+        Ok(match &self.spool {
+            Some(spool) => {
+                (self.options).read(BufReader::with_capacity(1 << 16, spool.reader()))?
+            }
+            None => self.options.open(&self.path)?,
+        })
     }
 }
 
@@ -109,6 +103,8 @@ pub(super) struct Trace {
     pub(super) warnings: Vec<String>,
     /// What is taken off every submit time.
     pub(super) offset: f64,
+    /// The work of one processor of each job, and that of all their processors.
+    work: (f64, f64),
     earliest: Option<f64>,
     latest: f64,
 }
@@ -121,6 +117,7 @@ impl Trace {
                 task,
                 work_in_seconds: false,
                 data_known: true,
+                width: 1.0,
             };
             trace.count(&row);
             trace.kept.push(row);
@@ -186,6 +183,9 @@ impl Trace {
             }
         }
 
+        if source.most_records > 0 {
+            log.require_jobs()?;
+        }
         let records = trace.tasks + trace.skipped;
         if let Some(wanted) = wanted.filter(|&wanted| wanted > records) {
             let (wanted, records) = (format_count(wanted), format_count(records));
@@ -225,6 +225,10 @@ impl Trace {
     fn count(&mut self, row: &Row) {
         let submit = row.task.submit;
         self.tasks += 1;
+        self.work = (
+            self.work.0 + row.task.work,
+            self.work.1 + row.task.work * row.width,
+        );
         self.in_seconds += u64::from(row.work_in_seconds);
         self.without_data += u64::from(!row.data_known);
         self.disorder = self.disorder.max(self.latest - submit);
@@ -233,6 +237,22 @@ impl Trace {
             self.earliest
                 .map_or(submit, |earliest| earliest.min(submit)),
         );
+    }
+
+    /// What a replay makes of the parallel jobs, if there are any.
+    pub(super) fn width_assumption(&self, whole_work: bool) -> Option<String> {
+        let (one_processor, all) = self.work;
+        (all > one_processor).then(|| match whole_work {
+            true => "each parallel job becomes one task with the work of all its processors, and \
+                     runs on one core"
+                .to_owned(),
+            false => format!(
+                "each parallel job becomes a one-core task with the work of one of its \
+                 processors, which leaves out {:.0}% of the trace's work; the setting `whole-work` \
+                 keeps it",
+                100.0 * (1.0 - one_processor / all)
+            ),
+        })
     }
 
     /// The rows in the file's order.

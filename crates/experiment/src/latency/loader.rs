@@ -1,18 +1,13 @@
 //! Telling a trace from a probe CSV, and reading either.
 
-use std::io::{BufRead, BufReader, Cursor, Read};
+use std::io::Read;
 use std::path::Path;
 
-use gridloom_latency::{ProbeLog, ReadOptions, TimeZone};
-use gridloom_trace::{self as trace, Format, Reader, Transform};
+use gridloom_latency::{Filter, ProbeLog, ReadOptions, TimeZone};
+use gridloom_trace::{self as trace, Format, Input, Reader, Record};
 
 use super::waits::waits;
 use super::{Error, ErrorKind};
-use crate::classes::changes_jobs;
-use crate::files;
-
-/// So much of a file tells a trace from a probe log.
-const SAMPLE_BYTES: u64 = 1 << 20;
 
 /// A probe log, and what there is to say about its source.
 #[derive(Debug, Clone)]
@@ -37,7 +32,8 @@ pub struct Loaded {
 pub struct Loader {
     probes: ReadOptions,
     trace: trace::ReadOptions,
-    zone: Option<TimeZone>,
+    pub(super) zone: Option<TimeZone>,
+    pub(super) filters: Vec<Filter>,
 }
 
 impl Loader {
@@ -73,12 +69,7 @@ impl Loader {
     /// If it cannot be read, is faulty, or holds no latencies.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Loaded, Error> {
         let path = path.as_ref();
-        let load = || match Format::from_path(path) {
-            Some(Format::Swf | Format::Gwf | Format::Wms) => {
-                self.waits(self.trace_options().open(path)?)
-            }
-            _ => self.read(files::open(path)?),
-        };
+        let load = || self.load(Input::open(path).map_err(unreadable)?);
         load().map_err(|error| error.at(path))
     }
 
@@ -86,69 +77,73 @@ impl Loader {
     ///
     /// # Errors
     /// As for [`open`](Self::open).
-    pub fn read(&self, mut input: impl Read + Send) -> Result<Loaded, Error> {
-        let mut start = Vec::new();
-        input.by_ref().take(SAMPLE_BYTES).read_to_end(&mut start)?;
-        let is_trace = self.probes == ReadOptions::new() && self.is_trace(&start);
-        let input = BufReader::new(Cursor::new(start).chain(input));
-        if is_trace {
-            self.waits(self.trace_options().read(input)?)
-        } else {
-            self.probes(input)
-        }
+    pub fn read(&self, input: impl Read + Send) -> Result<Loaded, Error> {
+        self.load(Input::new(input))
     }
 
-    fn is_trace(&self, start: &[u8]) -> bool {
-        let is_table = || {
-            let lines = start
-                .iter()
-                .rposition(|&byte| byte == b'\n')
-                .unwrap_or(start.len());
-            let has_submit = start
-                .windows(7)
-                .any(|word| word.eq_ignore_ascii_case(b"submit|"));
-            !has_submit && ProbeLog::read(&start[..lines]).is_ok()
+    fn load(&self, mut input: Input<'_>) -> Result<Loaded, Error> {
+        let loaded = match self.probes == ReadOptions::new() && self.is_trace(&mut input)? {
+            true => self.waits(input)?,
+            false => self.probes(input)?,
         };
-        match self
-            .trace
-            .clone()
-            .with_transform(Transform::new())
-            .read(start)
-        {
-            // Any table with bars between its columns, and one called `elapsed`, passes for sacct's.
-            Ok(reader) => reader.header().format != Format::Sacct || !is_table(),
-            Err(error) => !matches!(error.kind(), trace::ErrorKind::Unrecognised(_)) && !is_table(),
+        match loaded.log.is_empty() {
+            true => Err(ErrorKind::NonePass.into()),
+            false => Ok(loaded),
         }
     }
 
-    fn trace_options(&self) -> trace::ReadOptions {
-        self.zone.iter().fold(self.trace.clone(), |options, zone| {
-            options.with_time_zone(zone.to_string())
-        })
+    /// Asks the reader of traces and, where that leaves a doubt, the reader of probes.
+    fn is_trace(&self, input: &mut Input<'_>) -> Result<bool, Error> {
+        let has_wait = |record: Result<Record, _>| record.is_ok_and(|it| it.job.wait.is_some());
+        let Ok(format) = self.trace.format_of(input) else {
+            return Ok(false);
+        };
+        let start = input.start().map_err(unreadable)?;
+        // Any table with bars between its columns, and one called `elapsed`, passes for sacct's.
+        let is_sure =
+            |reader: Reader<'_>| format != Format::Sacct || reader.records().any(has_wait);
+        Ok(self.trace.preview(input).is_ok_and(is_sure)
+            || self.probe_options().read(&start[..]).is_err())
     }
 
-    fn probes(&self, input: impl BufRead) -> Result<Loaded, Error> {
-        if changes_jobs(&self.trace) {
+    fn probe_options(&self) -> ReadOptions {
+        let options = self.probes.clone();
+        let options = (self.zone.iter().cloned()).fold(options, ReadOptions::with_time_zone);
+        let options = (self.filters.iter().cloned()).fold(options, ReadOptions::with_filter);
+        (self.trace.time_format().into_iter()).fold(options, ReadOptions::with_time_format)
+    }
+
+    fn probes(&self, input: Input<'_>) -> Result<Loaded, Error> {
+        if !self.trace.is_verbatim() {
             return Err(ErrorKind::NotATrace.into());
         }
-        let options = self
-            .zone
-            .iter()
-            .cloned()
-            .fold(self.probes.clone(), ReadOptions::with_time_zone);
+        let bytes = input.into_bytes().map_err(unreadable)?;
+        let (log, warnings) = self.probe_options().read_with_assumptions(bytes)?;
         Ok(Loaded {
-            log: options.read(input)?,
+            log,
             trace_format: None,
             skipped: 0,
-            warnings: Vec::new(),
+            warnings,
         })
     }
 
-    fn waits(&self, reader: Reader<'_>) -> Result<Loaded, Error> {
-        let mut loaded = waits(reader)?;
-        if let Some(zone) = &self.zone {
-            loaded.log = loaded.log.with_time_zone(zone.clone());
+    fn waits(&self, input: Input<'_>) -> Result<Loaded, Error> {
+        let zone = self.zone.iter().map(TimeZone::to_string);
+        let options = zone.fold(self.trace.clone(), trace::ReadOptions::with_time_zone);
+        let mut loaded = waits(options.read_input(input)?)?;
+        for filter in &self.filters {
+            if !loaded.log.is_empty() {
+                loaded.log = loaded.log.filter(filter)?;
+            }
         }
         Ok(loaded)
+    }
+}
+
+/// A file that cannot be read at all is not yet known to be a trace.
+fn unreadable(error: trace::Error) -> Error {
+    match error.kind() {
+        trace::ErrorKind::Io(cause) => std::io::Error::new(cause.kind(), cause.to_string()).into(),
+        _ => error.into(),
     }
 }

@@ -4,10 +4,10 @@ use std::io::Read;
 use std::path::Path;
 
 use gridloom_latency::analysis::{Analysis, Findings, Questions};
-use gridloom_latency::{Filter, Retry};
+use gridloom_latency::{Factor, Filter, Retry};
 use gridloom_random::Seed;
 
-use super::{Error, ErrorKind, Loaded, Loader};
+use super::{Error, Loaded, Loader};
 
 /// How to read a file of latencies, and how to analyse it. One value can open any number of files.
 #[derive(Debug, Clone, Default)]
@@ -80,7 +80,7 @@ impl Scenario {
     /// If it cannot be read, no probe is left, or its probes cannot answer a question.
     pub fn run(&self, path: impl AsRef<Path>) -> Result<Findings, Error> {
         let path = path.as_ref();
-        self.analyse(self.loader.open(path)?)
+        self.analyse(self.loader().open(path)?)
             .map_err(|error| error.at(path))
     }
 
@@ -89,17 +89,18 @@ impl Scenario {
     /// # Errors
     /// As for [`run`](Self::run).
     pub fn run_on(&self, input: impl Read + Send) -> Result<Findings, Error> {
-        self.analyse(self.loader.read(input)?)
+        self.analyse(self.loader().read(input)?)
+    }
+
+    /// The filters go to the loader, so that a row that they leave out is never checked.
+    fn loader(&self) -> Loader {
+        let mut loader = self.loader.clone();
+        loader.filters.clone_from(&self.filters);
+        loader
     }
 
     fn analyse(&self, loaded: Loaded) -> Result<Findings, Error> {
         let mut log = loaded.log;
-        for filter in &self.filters {
-            log = log.filter(filter)?;
-            if log.is_empty() {
-                return Err(ErrorKind::NonePass.into());
-            }
-        }
         if let Some(cut_off) = self.cut_off {
             log = log.with_cut_off(cut_off)?;
         }
@@ -110,7 +111,15 @@ impl Scenario {
             .fold(analysis, Analysis::with_min_group);
         let analysis = self.seed.into_iter().fold(analysis, Analysis::with_seed);
         let mut findings = analysis.findings(&self.questions)?;
-        findings.warnings.splice(..0, loaded.warnings);
+        let is_of_time = |factor: Factor| !matches!(factor, Factor::Column(_));
+        let mut factors = findings.contexts.iter().map(|it| Factor::from(&*it.factor));
+        let has_calendar = findings.validity.is_some() || factors.any(is_of_time);
+        let in_utc = (has_calendar && self.loader.zone.is_none() && findings.time_zone == "UTC").then(|| {
+            "weeks, days and hours are counted in UTC; the setting `time-zone` names another zone".to_owned()
+        });
+        findings
+            .warnings
+            .splice(..0, loaded.warnings.into_iter().chain(in_utc));
         Ok(findings)
     }
 }

@@ -51,6 +51,7 @@ pub(super) fn waits(reader: Reader<'_>) -> Result<Loaded, Error> {
             context.map(|label| label.unwrap_or_else(|| none.clone())),
         )?;
     }
+    reading.require_jobs()?;
     if log.is_empty() {
         return Err(ErrorKind::NoWaits.into());
     }

@@ -1,17 +1,18 @@
 //! Probe logs in CSV.
 
 mod columns;
+mod tools;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::io::BufRead;
 
 use gridloom_core::Interner;
 use gridloom_core::dates::{DateOrder, TimeZone};
-use gridloom_core::table::{self, DecimalMark};
+use gridloom_core::table::{self, DecimalMark, Row, Totalling, Totals};
 
-use super::ProbeLog;
 use super::factor::fold;
-use crate::{Error, Remedy};
+use super::{Filter, ProbeLog};
+use crate::{Error, Outcome, Remedy};
 use columns::Columns;
 
 const COMPLETED: [&str; 10] = [
@@ -40,7 +41,9 @@ const CANCELLED: [&str; 10] = [
     "waiting",
 ];
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+const TOTALS: &str = "expected a probe, found a row of totals";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Status {
     Completed,
     Failed,
@@ -56,6 +59,7 @@ enum Status {
 /// | submit time, optional | `submit_time`, `submitted`, `timestamp`, `date` (with `time` beside it, if there is one) | a date in any usual spelling |
 ///
 /// The other columns are context. With no status column, a probe completed if it has a latency.
+/// The CSV of JMeter and of k6 is known by its header, and read in that tool's own terms.
 ///
 /// ```
 /// use gridloom_latency::{Outcome, ReadOptions};
@@ -80,6 +84,8 @@ pub struct ReadOptions {
     zone: TimeZone,
     order: Option<DateOrder>,
     mark: Option<DecimalMark>,
+    time_format: Option<String>,
+    filters: Vec<Filter>,
 }
 
 impl From<table::Error> for Error {
@@ -133,6 +139,8 @@ impl ReadOptions {
             zone: TimeZone::utc(),
             order: None,
             mark: None,
+            time_format: None,
+            filters: Vec::new(),
         }
     }
 
@@ -219,42 +227,125 @@ impl ReadOptions {
         }
     }
 
+    /// Sets the spelling of the submit times: a `strftime` pattern, `%s` for seconds, or
+    /// `spreadsheet` for a spreadsheet's day numbers.
+    #[must_use]
+    pub fn with_time_format(mut self, format: impl Into<String>) -> Self {
+        self.time_format = Some(format.into());
+        self
+    }
+
+    /// Keeps only the probes that pass this filter too. A row that it leaves out may be faulty.
+    #[must_use]
+    pub fn with_filter(mut self, filter: Filter) -> Self {
+        self.filters.push(filter);
+        self
+    }
+
     /// Reads the whole log.
     ///
     /// # Errors
     /// With the line and the cause, if a latency is negative or not a finite number, a status
     /// is unknown, or a value is ambiguous; if there is no column of latencies, or no probe.
     pub fn read(&self, input: impl BufRead) -> Result<ProbeLog, Error> {
-        let given = [&self.latency, &self.status, &self.submitted]
-            .into_iter()
-            .flatten();
-        let expected: Vec<&str> = given
-            .map(String::as_str)
+        self.read_with_assumptions(input).map(|(log, _)| log)
+    }
+
+    /// As [`read`](Self::read), with a sentence for each column, unit or status whose meaning
+    /// had to be assumed.
+    ///
+    /// # Errors
+    /// As for [`read`](Self::read).
+    pub fn read_with_assumptions(
+        &self,
+        input: impl BufRead,
+    ) -> Result<(ProbeLog, Vec<String>), Error> {
+        let given = [&self.latency, &self.status, &self.submitted];
+        let expected: Vec<_> = (given.into_iter().flatten().cloned())
             .chain(columns::usual_names())
             .collect();
+        let expected: Vec<_> = expected.iter().map(String::as_str).collect();
         let mut table = table::Reader::new(input, &expected)?;
         if let Some(mark) = self.mark {
             table = table.with_decimal_mark(mark);
         }
 
         let columns = Columns::find(&table, self)?;
-        let mut log = ProbeLog::new(columns.context.iter().map(|&column| &table.names()[column]));
-        let mut labels = Interner::new();
+        let names = columns.context.iter().map(|&column| &table.names()[column]);
+        let mut log = ProbeLog::new(names).with_time_zone(self.zone.clone());
+        let (mut labels, mut words) = (Interner::new(), BTreeSet::new());
+        let (mut totals, mut last_if_totals, mut has_rows) = (Totals::new(), None, false);
         while let Some(row) = table.read_row()? {
-            let (outcome, submitted) = (
-                columns.outcome(&row, &self.words)?,
-                columns.submitted(&row)?,
-            );
-            let context = columns
-                .context
-                .iter()
-                .map(|&column| labels.label(&row.text(column)));
-            log.push(outcome, submitted, context)
-                .map_err(|error| fault(format!("line {}: {error}", row.line()), None))?;
+            if !columns.is_probe(&row) {
+                continue;
+            }
+            has_rows = true;
+            let parsed = columns.outcome(&row, &self.words, &mut words);
+            let (outcome, submitted) = match (parsed, columns.submitted(&row)) {
+                (Ok(outcome), Ok(submitted)) => (outcome, submitted),
+                (_, time) if self.leaves_out(&row, &time, &columns, &log) => continue,
+                (Err(error), _) | (_, Err(error)) => return Err(error),
+            };
+            let latency = match outcome {
+                Outcome::Completed(time) => Some(time),
+                _ => None,
+            };
+            last_if_totals = match totals.add(&row.text(0), [latency]) {
+                Totalling::Yes => return Err(row.error(usize::MAX, TOTALS).into()),
+                Totalling::IfLast => Some(row.error(usize::MAX, TOTALS)),
+                _ => None,
+            };
+            let context = columns.context.iter();
+            log.push(
+                outcome,
+                submitted,
+                context.map(|&at| labels.label(&row.text(at))),
+            )
+            .map_err(|error| fault(format!("line {}: {error}", row.line()), None))?;
         }
-        if log.is_empty() {
+        last_if_totals.map_or(Ok(()), Err)?;
+        if !has_rows {
             return Err(Error::Empty);
         }
-        Ok(log.with_time_zone(self.zone.clone()))
+        for filter in &self.filters {
+            if !log.is_empty() {
+                log = log.filter(filter)?;
+            }
+        }
+        let mut assumptions = columns.assumptions;
+        assumptions.extend(self.word_assumption(&words));
+        Ok((log, assumptions))
+    }
+
+    /// Whether a filter rejects a faulty row, by the cells of it that can be read.
+    fn leaves_out(
+        &self,
+        row: &Row<'_>,
+        submitted: &Result<Option<f64>, Error>,
+        columns: &Columns,
+        like: &ProbeLog,
+    ) -> bool {
+        let mut alone = ProbeLog::new(like.columns()).with_time_zone(self.zone.clone());
+        let context = columns.context.iter().map(|&at| row.text(at).into_owned());
+        let submitted = submitted.as_ref().ok().copied().flatten();
+        let rejects = |alone: &ProbeLog, filter| alone.filter(filter).is_ok_and(|it| it.is_empty());
+        alone.push(Outcome::Lost, submitted, context).is_ok()
+            && self.filters.iter().any(|filter| rejects(&alone, filter))
+    }
+
+    /// What was made of the statuses that are neither the user's words nor the three plain ones.
+    fn word_assumption(&self, seen: &BTreeSet<(Status, String)>) -> Option<String> {
+        let plain = [COMPLETED[0], FAILED[0], CANCELLED[0]];
+        let usual = Self::new().words;
+        let is_assumed = |(status, word): &&(Status, String)| {
+            !plain.contains(&word.as_str()) && usual.get(word) == Some(status)
+        };
+        let meaning = |(status, word): &(Status, String)| match status {
+            Status::Completed => format!("`{word}` for completed"),
+            Status::Failed => format!("`{word}` for failed"),
+            Status::Cancelled => format!("`{word}` for timed out"),
+        };
+        let meanings: Vec<_> = seen.iter().filter(is_assumed).map(meaning).collect();
+        (!meanings.is_empty()).then(|| format!("statuses are taken so: {}", meanings.join(", ")))
     }
 }

@@ -21,7 +21,7 @@ pub(super) struct Layout {
 }
 
 /// A column name as it is compared: `Latency (s)` is `latency_s`.
-pub(super) fn fold(name: &str) -> String {
+pub fn fold(name: &str) -> String {
     name.chars()
         .filter(|c| c.is_alphanumeric())
         .flat_map(char::to_lowercase)

@@ -105,3 +105,33 @@ fn local_times_follow_daylight_saving() {
         assert_eq!(name.parse::<TimeZone>().unwrap().to_string(), name);
     }
 }
+
+#[test]
+fn digits_run_together_are_a_date_and_not_milliseconds() {
+    for text in ["20240131213000", "202401312130", "20240131T213000"] {
+        assert_eq!(DateParser::default().parse(text), Ok(INSTANT), "{text}");
+    }
+    let days = DateParser::default().with_examples(["20240131", "20240201"]);
+    assert_eq!(days.parse("20240131"), Ok(INSTANT - 21.5 * 3600.0));
+    assert!(days.assumption("these").is_some());
+    let seconds = DateParser::default().with_examples(["20240131", "20240132"]);
+    assert_eq!(
+        (seconds.parse("20240131"), seconds.assumption("these")),
+        (Ok(20_240_131.0), None)
+    );
+}
+
+#[test]
+fn only_a_local_time_in_the_hour_that_came_twice_has_two_meanings() {
+    let parser = DateParser::new("America/New_York".parse().unwrap());
+    let again = |text| parser.read(text).unwrap().again;
+    assert_eq!(again("2024-11-03 01:30"), Some(1_730_615_400.0));
+    for text in [
+        "2024-11-03 02:30",
+        "2024-03-10 02:30",
+        "2024-11-03T01:30-04:00",
+        "1730611800",
+    ] {
+        assert_eq!(again(text), None, "{text}");
+    }
+}

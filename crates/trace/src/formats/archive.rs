@@ -2,7 +2,7 @@
 
 use gridloom_core::Job;
 use gridloom_core::records::{Error, Header as Comments};
-pub(super) use gridloom_lines::UNKNOWN_ID;
+pub(crate) use gridloom_lines::UNKNOWN_ID;
 use gridloom_lines::{self as lines, Format as _, Record as _};
 
 use super::numbering::JobNumbers;
@@ -18,6 +18,8 @@ pub(super) trait Dialect: Default + Send + 'static {
     const FORMAT: Format;
     /// What [`Record::others`] calls the fields after the common ones.
     const OTHERS: &[&str];
+    /// The numeric fields, by index, on which no simulation depends.
+    const UNUSED: &[usize];
     /// The comment of a file that would otherwise be empty, and so not read back as a trace.
     const PLACEHOLDER: &str;
 
@@ -54,7 +56,7 @@ pub(super) const FIRST_NAME: usize = 11;
 pub(super) const COMMON_FIELDS: usize = 16;
 
 pub(super) fn open<'a, D: Dialect>(bytes: Bytes<'a>, log: &Log) -> Opening<'a> {
-    let reader = lines::Reader::new(bytes)?;
+    let reader = lines::Reader::new(bytes)?.with_optional_fields(D::UNUSED);
     for &line in reader.title_lines() {
         log.warn(WarningKind::Title, line);
     }
@@ -104,6 +106,9 @@ impl<D: Dialect> Source for Reader<'_, D> {
         let (line, is_short) = (self.reader.line(), self.reader.was_short());
         let names = D::Native::LAYOUT.fields;
         warn_of_line(self.native.extras(), is_short, line, names, &self.log);
+        if let Some(odd) = self.reader.odd_value() {
+            self.log.warn_of_odd_value(odd);
+        }
         self.native.fill_job(job);
         job.line = Some(line);
         let fields = self.native.common_fields();
@@ -111,6 +116,10 @@ impl<D: Dialect> Source for Reader<'_, D> {
             status_code: *fields.status,
             submit_unknown: fields.submit.is_none(),
         }))
+    }
+
+    fn partition(&mut self) -> Option<&Label> {
+        self.native.common_fields().partition.as_ref()
     }
 
     fn read(&mut self, record: &mut Record) -> Result<bool, Error> {

@@ -25,6 +25,7 @@ impl Dialect for Gwf {
     type Native = Record;
     const FORMAT: Format = Format::Gwf;
     const OTHERS: &[&str] = FIELDS.split_at(COMMON_FIELDS).1;
+    const UNUSED: &[usize] = &[5, 6, 9, 21, 24, 25];
     const PLACEHOLDER: &str = " No jobs";
 
     fn others(native: &mut Record) -> impl Iterator<Item = Slot<'_>> {

@@ -23,6 +23,7 @@ impl Dialect for Swf {
     type Native = Record;
     const FORMAT: Format = Format::Swf;
     const OTHERS: &[&str] = &["preceding_job", "think_time"];
+    const UNUSED: &[usize] = &[5, 6, 9, 16, 17];
     const PLACEHOLDER: &str = " Version: 2.2";
 
     fn others(native: &mut Record) -> impl Iterator<Item = Slot<'_>> {

@@ -163,6 +163,14 @@ impl Tally {
             let message = format!("the header counts {stated} jobs, but the file has {found}");
             warn(WarningKind::WrongCount, message);
         }
+        if let Some(size) = size.filter(|_| header.counts_nodes()) {
+            let message = format!(
+                "the machine is taken to have {} processors, but that is the header's MaxNodes: \
+                 it counts nodes, and the jobs count processors",
+                format_count(size)
+            );
+            warn(WarningKind::Assumed, message);
+        }
         if size.is_none() && header.format != Format::Wms && self.records > 0 {
             let message = "the trace does not state the machine's size".to_owned();
             warn(WarningKind::NoMachineSize, message);

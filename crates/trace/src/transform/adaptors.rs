@@ -62,13 +62,13 @@ pub trait TraceExt: Iterator<Item: Item> + Sized {
     fn rebase(self) -> impl Iterator<Item = Self::Item> {
         let mut origin = None;
         change(self, move |job| {
-            job.submit -= *origin.get_or_insert(job.submit);
+            job.move_to(job.submit - *origin.get_or_insert(job.submit));
         })
     }
 
     /// Counts submit times from `origin`.
     fn rebase_to(self, origin: f64) -> impl Iterator<Item = Self::Item> {
-        change(self, move |job| job.submit = (job.submit - origin).max(0.0))
+        change(self, move |job| job.move_to((job.submit - origin).max(0.0)))
     }
 
     /// Multiplies the load by a positive `factor`, by dividing the times between submissions by
@@ -126,7 +126,7 @@ fn change<T: Item>(
 }
 
 fn scale(job: &mut Job, origin: f64, factor: f64) {
-    job.submit = origin + (job.submit - origin) / factor;
+    job.move_to(origin + (job.submit - origin) / factor);
 }
 
 /// A key that orders jobs by submit time, after errors.

@@ -20,6 +20,11 @@ const IMPERSONAL: &[&str] = &[
     "ReqLocalDiskSpace",
     "ReqResources",
     "profile",
+    "ReqCPUS",
+    "ReqNodes",
+    "ReqMem",
+    "ReqTRES",
+    "AllocTRES",
 ];
 
 pub(super) fn is_impersonal(name: &Label) -> bool {

@@ -1,12 +1,14 @@
 //! Traces of every format, through the public interface.
 #![cfg(all(feature = "sacct", feature = "batsim"))]
 
+mod assumptions;
 mod batsim;
 mod conversion;
 mod detection;
 mod pieces;
 mod round_trip;
 mod sacct;
+mod sacct_forms;
 mod shared;
 mod summary;
 mod transforms;

@@ -164,17 +164,17 @@ fn steps_fold_into_their_job_and_attempts_do_not() {
         .iter()
         .map(|record| record.job.id.to_string())
         .collect();
-    assert_eq!(ids, ["5", "5", "6_1", "6_[2-9%2]", "7+1"]);
+    assert_eq!(ids.join(" "), "5 5 6_1 6_2 6_3 6_4 6_5 6_6 6_7 6_8 6_9 7+1");
     assert_eq!((found[0].memory, found[1].memory), (Some(2048.0), None));
-    assert_eq!(found[4].job.processors, Some(1024));
+    assert_eq!(found[11].job.processors, Some(1024));
     let summary = summary(text);
-    assert_eq!((summary.run_time_sum_s, summary.never_ran), (1980.0, 1));
+    assert_eq!((summary.run_time_sum_s, summary.never_ran), (1980.0, 8));
     let kinds = [
         WarningKind::RepeatedId,
         WarningKind::OrphanStep,
         WarningKind::Unfinished,
     ];
-    assert_eq!(kinds.map(|kind| count(&summary, kind)), [1, 1, 2]);
+    assert_eq!(kinds.map(|kind| count(&summary, kind)), [1, 1, 9]);
 }
 
 #[test]

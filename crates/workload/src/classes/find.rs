@@ -11,6 +11,7 @@ use gridloom_stats::kmeans::{self, Clustering, KMeans, Points, Start};
 use super::log::{Column, Usage};
 use super::peak::Peak;
 use super::scale::Axes;
+use super::table::NO_PEAK_JOBS;
 use super::{
     ClassTable, Classification, DailyWindow, Error, Fit, Log, RateMethod, Scaling, feature,
 };
@@ -187,7 +188,14 @@ impl Finder {
     /// of job than classes, or the log has no jobs in the peak hours.
     pub fn find(&self, log: &Log) -> Result<Classification, Error> {
         let peak_hours = self.check(log)?;
-        let mut warnings = Vec::new();
+        let mut warnings = log.assumptions.clone();
+        if log.has_unknown_zone && self.peak.window != DailyWindow::WHOLE_DAY {
+            warnings.push(format!(
+                "the log names no time zone, so the peak hours {} are in UTC; the setting \
+                 `time-zone` names the site's own",
+                self.peak.window
+            ));
+        }
         warnings.extend(self.idle_days(&log.jobs, peak_hours));
         let features = self.usable_features(log, &mut warnings)?;
         let (fit_curve, knee, clustering) = self.cluster(log, &features)?;
@@ -211,7 +219,10 @@ impl Finder {
             evidence.name = class_name(rank);
         }
         let (classes, rows): (Vec<_>, Vec<_>) = found.into_iter().map(|(_, pair)| pair).unzip();
+        let whole_work: f64 = log.jobs.iter().map(|job| job.width * job.run_time).sum();
+        let log_load_nodes = whole_work / (log.span.1 - log.span.0);
         let table = ClassTable::new(rows)?.with_unit(log.unit);
+        let table = table.with_log_load(rates::rounded(log_load_nodes));
 
         let peak_jobs = log.jobs.iter().filter(|job| self.in_peak(job));
         let work: f64 = peak_jobs.map(|job| job.width * job.run_time).sum();
@@ -233,6 +244,7 @@ impl Finder {
             classes,
             offered_load_nodes: table.offered_load(),
             measured_load_nodes: work / (peak_hours * HOUR),
+            log_load_nodes,
             warnings,
             table,
             labels: clustering
@@ -278,10 +290,7 @@ impl Finder {
         }
         let hours = self.peak.hours_between(first, last);
         if hours <= 0.0 || !log.jobs.iter().any(|job| self.in_peak(job)) {
-            return refuse(format!(
-                "no job was submitted within the peak hours {}; choose others with --peak, such as `all`",
-                self.peak.window
-            ));
+            return refuse(format!("{NO_PEAK_JOBS} {}", self.peak.window));
         }
         Ok(hours)
     }

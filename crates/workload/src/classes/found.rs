@@ -37,6 +37,8 @@ pub struct Classification {
     pub offered_load_nodes: f64,
     /// The work that really arrived in the peak hours, divided by their length.
     pub measured_load_nodes: f64,
+    /// The work of the whole log, divided by the time from its first submission to its last.
+    pub log_load_nodes: f64,
     /// What to know before relying on the table.
     pub warnings: Vec<String>,
     /// The classes as a workload.

@@ -78,6 +78,11 @@ pub struct Log {
     pub(super) unit: PoolUnit,
     pub(super) dated: bool,
     pub(super) skipped: u64,
+    /// The earliest and the latest submit time, of the skipped jobs too.
+    pub(super) span: (f64, f64),
+    pub(super) has_unknown_zone: bool,
+    /// What its reader had to assume, as sentences.
+    pub(super) assumptions: Vec<String>,
 }
 
 impl Log {
@@ -94,6 +99,9 @@ impl Log {
             unit,
             dated: false,
             skipped: 0,
+            span: (f64::INFINITY, f64::NEG_INFINITY),
+            has_unknown_zone: false,
+            assumptions: Vec::new(),
         }
     }
 
@@ -113,6 +121,14 @@ impl Log {
     #[must_use]
     pub fn with_dates(mut self, dated: bool) -> Self {
         self.dated = dated;
+        self
+    }
+
+    /// Says that its times are on UTC's clock only because the site's own zone is not known.
+    /// Classes that are found for some hours of the day then carry a warning.
+    #[must_use]
+    pub fn with_unknown_zone(mut self, is_unknown: bool) -> Self {
+        self.has_unknown_zone = is_unknown;
         self
     }
 
@@ -137,6 +153,14 @@ impl Log {
             return Err(Error::Setting(format!(
                 "the log has more than the limit of {limit} jobs"
             )));
+        }
+        if self.jobs.try_reserve(1).is_err() {
+            return Err(Error::Setting(
+                "the log has more jobs than fit in memory".into(),
+            ));
+        }
+        if submit.abs() < Self::LARGEST {
+            self.span = (self.span.0.min(submit), self.span.1.max(submit));
         }
         let run_time = run_time.filter(|time| (0.0..Self::LARGEST).contains(time));
         let width = width.filter(|&width| width > 0.0 && width < Self::LARGEST);

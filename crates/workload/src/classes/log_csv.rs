@@ -1,17 +1,13 @@
 //! Accounting logs in CSV, with named columns.
 
-mod times;
-
 use std::io::BufRead;
 
-use gridloom_core::dates::{DateOrder, DateParser, TimeZone};
-use gridloom_core::table::{Error, Reader};
+use gridloom_core::dates::{DateOrder, DateParser, Reading, TimeZone};
+use gridloom_core::table::{Column, Error, Reader, Row, Totalling, Totals, with_units};
 use gridloom_core::text::fold_name;
-use gridloom_core::units::{HOUR, MINUTE};
 use gridloom_core::{Interner, PoolUnit};
 
 use super::{Log, feature};
-use times::{Clock, duration};
 
 /// What a column can mean, with the names that it usually has.
 const ROLES: [(&str, &[&str]); 11] = [
@@ -89,13 +85,17 @@ const ROLES: [(&str, &[&str]); 11] = [
     (feature::USER, &["user_name", "owner"]),
 ];
 
-/// The units that may end the name of a column of times.
-const UNITS: [(&[&str], f64); 4] = [
-    (&["", "s", "sec", "secs", "seconds"], 1.0),
-    (&["ms"], 1e-3),
-    (&["min", "mins", "minutes"], MINUTE),
-    (&["h", "hr", "hrs", "hours"], HOUR),
+/// The roles whose columns hold times, and may name a unit.
+const TIMES: [&str; 6] = [
+    "submit",
+    "start",
+    "end",
+    feature::ELAPSED,
+    feature::CPU_TIME,
+    feature::REQUESTED_TIME,
 ];
+
+const TOTALS: &str = "expected a job, found a row of totals";
 
 /// Below this, a number is seconds into the log, not since 1970.
 const LEAST_DATE: f64 = 1e8;
@@ -115,17 +115,11 @@ const LEAST_DATE: f64 = 1e8;
 /// ```
 #[derive(Debug, Clone, Default)]
 pub struct ReadOptions {
-    zone: TimeZone,
+    zone: Option<TimeZone>,
+    time_format: Option<String>,
     order: Option<DateOrder>,
     columns: Vec<(String, String)>,
     features: Vec<String>,
-}
-
-#[derive(Debug, Clone, Copy)]
-struct Source {
-    column: usize,
-    /// Seconds in the unit that the column's name ends with.
-    unit: f64,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -147,7 +141,14 @@ impl ReadOptions {
     /// Sets the site's time zone: the clock of the peak hours, and of dates without an offset.
     #[must_use]
     pub fn with_time_zone(mut self, zone: TimeZone) -> Self {
-        self.zone = zone;
+        self.zone = Some(zone);
+        self
+    }
+
+    /// Sets the spelling of the times, as [`DateParser::with_format`] takes it.
+    #[must_use]
+    pub fn with_time_format(mut self, format: impl Into<String>) -> Self {
+        self.time_format = Some(format.into());
         self
     }
 
@@ -174,15 +175,17 @@ impl ReadOptions {
         self
     }
 
+    /// Whether `role` is one that [`with_column`](Self::with_column) takes. `run_time`, as traces
+    /// call it, is another word for `elapsed`.
+    pub fn is_role(role: &str) -> bool {
+        ROLES.iter().any(|(known, _)| is_called(known, role))
+    }
+
     /// Whether the text that begins with `start` has a header with the columns that are needed.
     pub fn recognises(&self, start: &[u8]) -> bool {
-        let Ok(reader) = self.reader(start) else {
-            return false;
-        };
-        let has = |role| matches!(self.find(&reader, role), Ok(Some(_)));
-        has("submit")
-            && (has(feature::ELAPSED) || has("end"))
-            && (has("nodes") || has(feature::PROCESSORS))
+        self.reader(start)
+            .and_then(|reader| Layout::of(&reader, self))
+            .is_ok()
     }
 
     /// Whether that header has any known column, so that reading would say what it lacks.
@@ -202,76 +205,49 @@ impl ReadOptions {
     pub fn read(&self, input: impl BufRead) -> Result<Log, Error> {
         self.check_roles()?;
         let mut reader = self.reader(input)?;
-        let lacks = |wanted: &str| {
-            let found: String = reader.names().join("`, `").chars().take(400).collect();
-            Error::new(format!("expected a column {wanted}, found `{found}`"))
-        };
-        let clock = |role| {
-            Ok::<_, Error>(
-                self.find(&reader, role)?
-                    .map(|source| self.clock(&reader, source)),
-            )
-        };
-        let submit = clock("submit")?.ok_or_else(|| lacks("`submit`"))?;
-        let (elapsed, span) = (
-            self.find(&reader, feature::ELAPSED)?,
-            clock("start")?.zip(clock("end")?),
-        );
-        if elapsed.is_none() && span.is_none() {
-            return Err(lacks("`elapsed`, or `start` and `end`"));
-        }
-        let (width, unit) = match (
-            self.find(&reader, "nodes")?,
-            self.find(&reader, feature::PROCESSORS)?,
-        ) {
-            (Some(nodes), _) => (nodes.column, PoolUnit::Nodes),
-            (None, Some(processors)) => (processors.column, PoolUnit::Processors),
-            (None, None) => return Err(lacks("`nodes` or `processors`")),
-        };
-        let features = self.feature_sources(&reader)?;
-
-        let (mut log, mut names) = (Log::new(unit).with_dates(true), Interner::new());
+        let layout = Layout::of(&reader, self)?;
+        let zone = self.zone.clone().unwrap_or_default();
+        let (mut log, mut names) = (Log::new(layout.unit).with_dates(true), Interner::new());
+        let (mut totals, mut last_if_totals, mut is_in_utc) = (Totals::new(), None, false);
         while let Some(row) = reader.read_row()? {
-            let no_time = || row.error(submit.source.column, "expected a time, found no value");
-            let mut time = submit.read(&row)?.ok_or_else(no_time)?;
+            let no_time = || row.error(layout.submit.index, "expected a time, found no value");
+            let submit = layout.instant(&row, &layout.submit)?.ok_or_else(no_time)?;
+            let mut time = submit.instant;
             log.dated &= time >= LEAST_DATE;
             if time >= LEAST_DATE {
-                time += f64::from(self.zone.offset_at(time).unwrap_or(0));
+                time += f64::from(zone.offset_at(time).unwrap_or(0));
+                is_in_utc |= !submit.is_local && self.zone.is_none();
             }
-            let mut run_time = elapsed.map_or(Ok(None), |source| duration(&row, source))?;
-            if let (None, Some((start, end))) = (run_time, &span) {
-                run_time = start
-                    .read(&row)?
-                    .zip(end.read(&row)?)
-                    .map(|(start, end)| end - start);
-            }
-            let entry = log.push(time, run_time, row.number(width)?);
+            let (run_time, width) = (layout.run_time(&row)?, row.number(layout.width.index)?);
+            last_if_totals = match totals.add(&row.text(0), [Some(time), run_time, width]) {
+                Totalling::Yes => return Err(row.error(usize::MAX, TOTALS)),
+                Totalling::IfLast => Some(row.error(usize::MAX, TOTALS)),
+                _ => None,
+            };
+            let entry = log.push(time, run_time, width);
             let mut entry = entry.map_err(|error| row.error(usize::MAX, error))?;
-            for &(name, source, kind) in &features {
-                let column = source.column;
+            for (name, column, kind) in &layout.features {
+                let index = column.index;
                 match kind {
-                    Kind::Count => {
-                        entry.quantity(name, row.number(column)?.filter(|&count| count >= 0.0))
-                    }
-                    Kind::Duration => entry.quantity(name, duration(&row, source)?),
-                    Kind::Number => entry.quantity(name, row.number(column)?),
+                    Kind::Count => entry.quantity(name, row.number(index)?.filter(|&n| n >= 0.0)),
+                    Kind::Duration => entry.quantity(name, row.duration(column)?),
+                    Kind::Number => entry.quantity(name, row.number(index)?),
                     Kind::Category => entry.category(
                         name,
-                        (!row.is_missing(column)).then(|| names.label(&row.text(column))),
+                        (!row.is_missing(index)).then(|| names.label(&row.text(index))),
                     ),
                 };
             }
         }
-        Ok(log)
+        log.assumptions = layout.assumptions;
+        last_if_totals.map_or(Ok(log.with_unknown_zone(is_in_utc)), Err)
     }
 
     fn check_roles(&self) -> Result<(), Error> {
-        let roles = ROLES.map(|(role, _)| role);
-        let unknown = |(role, _): &&(String, String)| !roles.iter().any(|known| same(known, role));
-        match self.columns.iter().find(unknown) {
+        match self.columns.iter().find(|(role, _)| !Self::is_role(role)) {
             Some((role, _)) => Err(Error::new(format!(
                 "a column cannot be `{role}`; expected one of {}",
-                roles.join(", ")
+                ROLES.map(|(role, _)| role).join(", ")
             ))),
             None => Ok(()),
         }
@@ -280,46 +256,35 @@ impl ReadOptions {
     fn reader<R: BufRead>(&self, input: R) -> Result<Reader<R>, Error> {
         let usual = ROLES
             .iter()
-            .flat_map(|(role, others)| others.iter().chain([role]).copied());
-        let given = self.columns.iter().map(|(_, name)| name.as_str());
-        Reader::new(input, &usual.chain(given).collect::<Vec<_>>())
+            .flat_map(|(role, others)| others.iter().chain([role]));
+        let given = self.columns.iter().map(|(_, name)| name.clone());
+        let names = usual.map(|&name| name.to_owned()).chain(given);
+        let names: Vec<_> = names.chain(with_units(&TIMES)).collect();
+        Reader::new(input, &names.iter().map(String::as_str).collect::<Vec<_>>())
     }
 
-    fn find(&self, reader: &Reader<impl BufRead>, role: &str) -> Result<Option<Source>, Error> {
-        if let Some((_, name)) = self.columns.iter().rfind(|(given, _)| same(given, role)) {
-            let last_word = name
-                .rsplit(|c: char| !c.is_alphanumeric())
-                .find(|word| !word.is_empty());
-            let last_word = last_word.unwrap_or_default().to_lowercase();
-            let unit = UNITS
-                .iter()
-                .find(|(endings, _)| endings.contains(&last_word.as_str()));
-            return Ok(Some(Source {
-                column: reader.require(&[name])?,
-                unit: unit.map_or(1.0, |(_, seconds)| *seconds),
-            }));
-        }
-        let others = ROLES
+    fn find(&self, reader: &Reader<impl BufRead>, role: &str) -> Result<Option<Column>, Error> {
+        let given = self
+            .columns
             .iter()
-            .filter(|(known, _)| *known == role)
-            .flat_map(|(_, others)| *others);
-        for name in [&role].into_iter().chain(others) {
-            for (endings, unit) in UNITS {
-                for ending in endings {
-                    if let Some(column) = reader.find(&[&format!("{name}{ending}")])? {
-                        return Ok(Some(Source { column, unit }));
-                    }
-                }
-            }
+            .rfind(|(given, _)| is_called(role, given));
+        let given = given.map(|(_, name)| name.as_str());
+        let others = ROLES.iter().filter(|(known, _)| *known == role);
+        let others = others.flat_map(|(_, others)| others.iter().copied());
+        // A column that was given a role plays no other.
+        let is_free = |name: &&str| !self.columns.iter().any(|(_, given)| same(given, name));
+        let usual: Vec<_> = [role].into_iter().chain(others).filter(is_free).collect();
+        match TIMES.contains(&role) {
+            true => reader.choose_times(role, given, &usual),
+            false => reader.choose(role, given, &usual),
         }
-        Ok(None)
     }
 
-    fn feature_sources(
+    fn find_features(
         &self,
         reader: &Reader<impl BufRead>,
-    ) -> Result<Vec<(&str, Source, Kind)>, Error> {
-        let mut sources = Vec::new();
+    ) -> Result<Vec<(String, Column, Kind)>, Error> {
+        let mut features = Vec::new();
         for (name, kind) in [
             (feature::PROCESSORS, Kind::Count),
             (feature::RECORDS, Kind::Count),
@@ -328,11 +293,13 @@ impl ReadOptions {
             (feature::REQUESTED_TIME, Kind::Duration),
             (feature::USER, Kind::Category),
         ] {
-            sources.extend(self.find(reader, name)?.map(|source| (name, source, kind)));
+            features.extend(
+                self.find(reader, name)?
+                    .map(|column| (name.to_owned(), column, kind)),
+            );
         }
-        for name in &self.features {
-            let is_read = ROLES.iter().any(|(role, _)| same(role, name)) || same(name, "run_time");
-            if let Some(column) = reader.find(&[name])?.filter(|_| !is_read) {
+        for name in self.features.iter().filter(|name| !Self::is_role(name)) {
+            if let Some(column) = reader.choose(name, None, &[name])? {
                 let is_number = |cell: &str| {
                     cell.contains(|c: char| c.is_ascii_digit())
                         && !cell.contains(|c: char| {
@@ -340,28 +307,116 @@ impl ReadOptions {
                         })
                         && !cell.starts_with(['e', 'E'])
                 };
-                let numeric = reader.examples(column).next().is_some_and(is_number);
-                let kind = if numeric {
-                    Kind::Number
-                } else {
-                    Kind::Category
+                let kind = match reader.examples(column.index).next().is_some_and(is_number) {
+                    true => Kind::Number,
+                    false => Kind::Category,
                 };
-                sources.push((name, Source { column, unit: 1.0 }, kind));
+                features.push((name.clone(), column, kind));
             }
         }
-        Ok(sources)
+        Ok(features)
+    }
+}
+
+/// Where everything is in one log, and what had to be assumed to say so.
+struct Layout {
+    submit: Column,
+    elapsed: Option<Column>,
+    start_and_end: Option<(Column, Column)>,
+    width: Column,
+    unit: PoolUnit,
+    features: Vec<(String, Column, Kind)>,
+    dates: DateParser,
+    assumptions: Vec<String>,
+}
+
+impl Layout {
+    fn of(reader: &Reader<impl BufRead>, options: &ReadOptions) -> Result<Self, Error> {
+        let find = |role| options.find(reader, role);
+        let lacks = |wanted: &str| {
+            let found: String = reader.names().join("`, `").chars().take(400).collect();
+            Error::new(format!(
+                "expected a column {wanted}, found `{found}`; the setting `column` ROLE=NAME gives \
+                 a column its role"
+            ))
+        };
+        let submit = find("submit")?.ok_or_else(|| lacks("`submit`"))?;
+        let (elapsed, start_and_end) = (find(feature::ELAPSED)?, find("start")?.zip(find("end")?));
+        if elapsed.is_none() && start_and_end.is_none() {
+            return Err(lacks("`elapsed`, or `start` and `end`"));
+        }
+        let is_given = |role| options.columns.iter().any(|(given, _)| same(role, given));
+        let mut assumptions = Vec::new();
+        let (width, unit) = match (find("nodes")?, find(feature::PROCESSORS)?) {
+            (Some(nodes), Some(processors))
+                if is_given("nodes") || !is_given(feature::PROCESSORS) =>
+            {
+                let [taken, rival] = [&nodes, &processors].map(|it| &reader.names()[it.index]);
+                assumptions.extend((!is_given("nodes")).then(|| {
+                    format!(
+                        "the column `{taken}` is taken for the width, and not `{rival}`; to take \
+                         that, give the setting `column` processors={rival}"
+                    )
+                }));
+                (nodes, PoolUnit::Nodes)
+            }
+            (_, Some(processors)) => (processors, PoolUnit::Processors),
+            (Some(nodes), None) => (nodes, PoolUnit::Nodes),
+            (None, None) => return Err(lacks("`nodes` or `processors`")),
+        };
+        let features = options.find_features(reader)?;
+
+        let instants = start_and_end.iter().flat_map(|(start, end)| [start, end]);
+        let instants = instants.chain([&submit]);
+        let dated = instants.clone().filter(|column| column.unit_s.is_none());
+        let dates = DateParser::new(options.zone.clone().unwrap_or_default());
+        let dates = options
+            .order
+            .into_iter()
+            .fold(dates, DateParser::with_order);
+        let dates = (options.time_format.iter()).fold(dates, DateParser::with_format);
+        let dates = dates.with_examples(dated.flat_map(|column| reader.examples(column.index)));
+
+        let others = features.iter().map(|(_, column, _)| column);
+        let others = others.filter(|column| column.index != width.index);
+        let chosen = instants.chain(&elapsed).chain([&width]).chain(others);
+        assumptions.splice(..0, chosen.filter_map(|column| column.assumption.clone()));
+        assumptions.extend(reader.unit_assumption(&elapsed));
+        assumptions.extend(dates.assumption("the log's times"));
+        Ok(Self {
+            submit,
+            elapsed,
+            start_and_end,
+            width,
+            unit,
+            features,
+            dates,
+            assumptions,
+        })
     }
 
-    fn clock(&self, reader: &Reader<impl BufRead>, source: Source) -> Clock {
-        let parser = DateParser::new(self.zone.clone());
-        let parser = self.order.into_iter().fold(parser, DateParser::with_order);
-        Clock {
-            source,
-            parser: parser.with_examples(reader.examples(source.column)),
-        }
+    fn instant(&self, row: &Row<'_>, column: &Column) -> Result<Option<Reading>, Error> {
+        (row.instant(column, &self.dates)).map_err(|error| row.error(column.index, error))
+    }
+
+    fn run_time(&self, row: &Row<'_>) -> Result<Option<f64>, Error> {
+        let elapsed = (self.elapsed.iter()).try_fold(None, |_, column| row.duration(column))?;
+        let Some((start, end)) = self.start_and_end.as_ref().filter(|_| elapsed.is_none()) else {
+            return Ok(elapsed);
+        };
+        let ends = self.instant(row, start)?.zip(self.instant(row, end)?);
+        // Of an hour that came twice, the first is meant, unless the job would end before its start.
+        Ok(ends.map(|(start, end)| {
+            let later = end.again.filter(|_| end.instant < start.instant);
+            later.unwrap_or(end.instant) - start.instant
+        }))
     }
 }
 
 fn same(a: &str, b: &str) -> bool {
     fold_name(a) == fold_name(b)
+}
+
+fn is_called(role: &str, name: &str) -> bool {
+    same(role, name) || role == feature::ELAPSED && same(name, "run_time")
 }

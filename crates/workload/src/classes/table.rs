@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use gridloom_core::units::HOUR;
+use gridloom_core::units::{HOUR, format_number, format_percent};
 use gridloom_core::{Label, Law, PoolUnit};
 
 /// A class, a table or a setting that describes no workload.
@@ -21,6 +21,24 @@ pub enum Error {
     /// The table as a whole, or a setting, cannot be used.
     #[error("{0}")]
     Setting(String),
+}
+
+/// The setting of a [`Finder`](super::Finder) that may get past an [`Error`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Remedy {
+    /// Other peak hours.
+    Peak,
+}
+
+pub(super) const NO_PEAK_JOBS: &str = "no job was submitted within the peak hours";
+
+impl Error {
+    /// The setting that may get past it, if there is one.
+    pub fn remedy(&self) -> Option<Remedy> {
+        let is_peak = matches!(self, Self::Setting(cause) if cause.starts_with(NO_PEAK_JOBS));
+        is_peak.then_some(Remedy::Peak)
+    }
 }
 
 /// Jobs that are alike.
@@ -154,6 +172,7 @@ impl Class {
             // Beyond these, nearly every draw is 0 and the mean rests on values never seen.
             let degenerate = match *law {
                 Law::LogNormal { sigma, .. } => sigma > 6.0,
+                Law::Pareto { shape, .. } => shape < 1.05,
                 Law::Weibull { shape, .. } => shape < 0.05,
                 Law::Gamma { shape, .. } | Law::Poisson { mean: shape } => shape < 1e-4,
                 _ => false,
@@ -188,6 +207,8 @@ impl Class {
 pub struct ClassTable {
     unit: PoolUnit,
     classes: Vec<Class>,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(super) log_load: Option<f64>,
 }
 
 impl ClassTable {
@@ -219,6 +240,7 @@ impl ClassTable {
         Ok(Self {
             unit: PoolUnit::Nodes,
             classes,
+            log_load: None,
         })
     }
 
@@ -234,6 +256,30 @@ impl ClassTable {
     pub fn with_unit(mut self, unit: PoolUnit) -> Self {
         self.unit = unit;
         self
+    }
+
+    /// Remembers the load of the log that the table was made from, if the table has under half of
+    /// it. Whoever uses the table can then be told, by [`shortfall`](Self::shortfall).
+    #[must_use]
+    pub fn with_log_load(mut self, load: f64) -> Self {
+        self.log_load =
+            Some(load).filter(|load| load.is_finite() && self.offered_load() < load / 2.0);
+        self
+    }
+
+    /// A sentence for the user, if the table holds much less load than its log.
+    pub fn shortfall(&self) -> Option<String> {
+        let (load, log_load) = (self.offered_load(), self.log_load?);
+        (load < log_load / 2.0).then(|| {
+            format!(
+                "the class table holds only {} of its log's load: {} {}, where the log has {} over \
+                 all hours; a pool that suits the table is too small for the log",
+                format_percent(100.0 * load / log_load, 2),
+                format_number(load, 3),
+                self.unit,
+                format_number(log_load, 3)
+            )
+        })
     }
 
     /// What the widths count.

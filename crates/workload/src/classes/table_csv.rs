@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io::{self, BufRead, Write};
 
-use gridloom_core::table::{Error, Reader, Row, Writer};
+use gridloom_core::table::{Error, Reader, Row, Totalling, Totals, Writer};
 use gridloom_core::units::HOUR;
 use gridloom_core::{Law, PoolUnit, suggest};
 
@@ -22,8 +22,9 @@ const SERVICES: &[&str] = &[
 ];
 const NODES: &[&str] = &["nodes", "nodes_required", "width"];
 const PROCESSORS: &[&str] = &["processors", "cores", "cpus"];
-const OPTIONAL: [&str; 4] = ["unit", "intensity", "gap_law", "service_law"];
+const OPTIONAL: [&str; 5] = ["unit", "intensity", "gap_law", "service_law", "log_load"];
 const VERSION: f64 = 1.0;
+const TOTALS: &str = "a row of totals would count as one more class; remove or rename it";
 
 struct Columns {
     class: usize,
@@ -35,6 +36,7 @@ struct Columns {
     gap_law: Option<usize>,
     service_law: Option<usize>,
     version: Option<usize>,
+    log_load: Option<usize>,
 }
 
 impl Columns {
@@ -63,6 +65,7 @@ impl Columns {
             gap_law: optional(&["gap_law", "arrival_law"], "law")?,
             service_law: optional(&["service_law"], "law")?,
             version: reader.find(&["version"])?,
+            log_load: reader.find(&["log_load"])?,
         })
     }
 
@@ -117,6 +120,12 @@ fn read_unit(row: &Row<'_>, column: usize) -> Result<PoolUnit, Error> {
 }
 
 impl ClassTable {
+    /// Whether the text that begins with `start` has a header that names a class table's rates.
+    pub fn recognises(start: &[u8]) -> bool {
+        let rates = [ARRIVALS, SERVICES].concat();
+        Reader::new(start, &rates).is_ok_and(|reader| !matches!(reader.find(&rates), Ok(None)))
+    }
+
     /// Reads a table as any spreadsheet saves it.
     ///
     /// It needs the columns `class`, `arrivals_per_hour`, `services_per_hour` and `nodes` (or
@@ -143,16 +152,25 @@ impl ClassTable {
             .then_some(PoolUnit::Processors);
         let mut classes = Vec::new();
         let mut lines = HashMap::new();
+        let (mut totals, mut last_if_totals, mut log_load) = (Totals::new(), None, None);
         while let Some(row) = reader.read_row()? {
             if classes.len() == Self::MAX_CLASSES {
                 return Err(row.error(usize::MAX, Self::too_many()));
             }
             let name = row.text(columns.class).to_lowercase();
             if ["total", "totals", "sum", "grand total"].contains(&name.as_str()) {
-                let message = "a row of totals would count as one more class; remove or rename it";
-                return Err(row.error(columns.class, message));
+                return Err(row.error(columns.class, TOTALS));
             }
             let class = columns.class(&row)?;
+            let values = [
+                class.arrivals_per_hour,
+                class.services_per_hour,
+                class.width,
+            ];
+            // Classes have any names, so only the numbers can show a total in another language.
+            let is_sum = totals.add("0", values.map(Some)) != Totalling::No;
+            last_if_totals = is_sum.then(|| row.error(columns.class, TOTALS));
+            log_load = log_load.or(columns.log_load.map_or(Ok(None), |at| row.number(at))?);
             if let Some(line) = lines.insert(class.name.clone(), row.line()) {
                 return Err(row.error(
                     columns.class,
@@ -170,7 +188,9 @@ impl ClassTable {
             }
             classes.push(class);
         }
+        last_if_totals.map_or(Ok(()), Err)?;
         let table = Self::new(classes).map_err(|error| Error::new(error.to_string()))?;
+        let table = log_load.into_iter().fold(table, Self::with_log_load);
         Ok(table.with_unit(unit.unwrap_or(PoolUnit::Nodes)))
     }
 
@@ -185,6 +205,7 @@ impl ClassTable {
             any(|class| class.intensity != 1.0),
             any(|class| class.gap_law.is_some()),
             any(|class| class.service_law.is_some()),
+            self.log_load.is_some(),
         ];
         let mut names = vec![CLASS[0], ARRIVALS[0], SERVICES[0], NODES[0]];
         names.extend(
@@ -205,6 +226,7 @@ impl ClassTable {
                 Some(class.intensity.abs().to_string()),
                 law(&class.gap_law),
                 law(&class.service_law),
+                self.log_load.map(|load| load.to_string()),
             ];
             for (cell, _) in cells.into_iter().zip(needed).filter(|(_, needed)| *needed) {
                 writer.optional_text(cell)?;

@@ -6,7 +6,7 @@ use gridloom::experiment::classes::Scenario;
 use gridloom::stats::kmeans::Start;
 use gridloom::workload::classes::{DailyWindow, Finder, RateMethod, ReadOptions, Scaling};
 
-use crate::flags::values::{Order, count, role_and_name};
+use crate::flags::values::{Order, count};
 use crate::flags::{Files, Given, IntensityArgs};
 
 const GROUPING: &str = "Grouping the jobs";
@@ -79,10 +79,6 @@ pub(crate) struct Args {
     /// Count whole nodes of this many processors
     #[arg(long, value_name = "N", value_parser = count(), help_heading = RATES)]
     cores_per_node: Option<u32>,
-
-    /// Say what a column is, such as submit=Queued; may be repeated
-    #[arg(long, value_name = "ROLE=NAME", value_parser = role_and_name, help_heading = CSV)]
-    column: Vec<(String, String)>,
 
     /// Settle dates such as 01/02/2024
     #[arg(long, value_name = "ORDER", ignore_case = true, help_heading = CSV)]
@@ -161,10 +157,14 @@ impl Args {
     }
 
     pub(super) fn scenario(&self) -> anyhow::Result<Scenario> {
+        // The file may be a log or a trace. Each reader gets the roles that it knows, and the
+        // log's reader names a role that neither does.
+        let (is_of_trace, mut trace) = (gridloom::trace::ReadOptions::is_role, self.trace.clone());
+        let columns = self.trace.jobs().column.iter();
+        let of_log = columns.filter(|(role, _)| ReadOptions::is_role(role) || !is_of_trace(role));
+        (trace.trace.jobs.column).retain(|(role, _)| is_of_trace(role));
         let csv = ReadOptions::new()
-            .given(&self.column, |csv, (role, name)| {
-                csv.with_column(role, name)
-            })
+            .given(of_log, |csv, (role, name)| csv.with_column(role, name))
             .given(
                 self.trace.jobs().time_zone.clone(),
                 ReadOptions::with_time_zone,
@@ -176,7 +176,7 @@ impl Args {
         Ok(Scenario::new()
             .with_finder(self.finder())
             .with_csv_options(csv)
-            .with_trace_options(self.trace.options()?)
+            .with_trace_options(trace.options()?)
             .given(self.cores_per_node, Scenario::with_cores_per_node))
     }
 }

@@ -18,7 +18,8 @@ Without --run-time, --work or --classes, jobs follow the Lublin-Feitelson model.
 
 A LAW is a number, or one of constant(value), uniform(min, max), two-stage(min, mid, max, p),
 exponential(mean), poisson(mean), log-normal(median, sigma), weibull(shape, scale),
-gamma(shape, scale) and empirical(value, ...). Quote it in a shell.";
+gamma(shape, scale), normal(mean, sd), triangular(min, mode, max), pareto(shape, min),
+erlang(stages, mean), log-uniform(min, max) and empirical(value, ...). Quote it in a shell.";
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = LAWS)]

@@ -35,6 +35,9 @@ pub(crate) struct Args {
     /// The Mbit of a task whose trace gives none: a number or a law
     #[arg(long, value_name = "LAW", default_value_t = Scenario::DEFAULT_DATA_LAW)]
     data_size: Law,
+    /// Give each task of a trace the work of all its job's processors, not of one
+    #[arg(long)]
+    whole_work: bool,
     /// The masters that receive the load: all (in blocks, as in iSPD), top or a,b (in turn), or
     /// a:100,b:50 (blocks of these sizes)
     #[arg(long, value_name = "MASTERS")]
@@ -92,6 +95,7 @@ impl Args {
             .with_network(self.network)
             .with_data_law(self.data_size.clone())
             .with_intensity(self.intensity)
+            .with_whole_work(self.whole_work)
             .given(&self.trace, Scenario::with_trace)
             .given(self.result_size, Scenario::with_result_size)
             .given(self.submit_to.clone(), Scenario::with_masters)

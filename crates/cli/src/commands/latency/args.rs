@@ -7,7 +7,7 @@ use gridloom::experiment::latency::{Loader, Scenario};
 use gridloom::latency::analysis::{ClassSearch, Method, Questions};
 use gridloom::latency::{DecimalMark, Factor, Filter, ReadOptions, Retry};
 
-use crate::flags::values::{Order, positive_duration, role_and_name};
+use crate::flags::values::{Order, positive_duration};
 use crate::flags::{Files, Given, JobArgs};
 use crate::ui::usage_error;
 
@@ -17,8 +17,9 @@ const CSV: &str = "Reading a CSV of probes";
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
-    /// A CSV of probes, a bare column of latencies, or a trace with recorded waits; - for
-    /// standard input
+    /// A CSV of probes, a bare column of latencies, JMeter's or k6's CSV, or a trace with recorded
+    /// waits; - for standard input. In a CSV of probes, --column takes the roles latency, status and
+    /// submit
     #[arg(value_name = "PROBES")]
     pub(super) file: PathBuf,
 
@@ -99,11 +100,6 @@ pub(crate) struct Args {
 
 #[derive(Debug, clap::Args)]
 struct CsvArgs {
-    /// Say which column is the latency, status or submit time, such as submit=Queued; may be
-    /// repeated
-    #[arg(long, value_name = "ROLE=NAME", value_parser = role_and_name, help_heading = CSV)]
-    column: Vec<(String, String)>,
-
     /// The unit of the latencies, such as ms or min [default: from the column's name, or s]
     #[arg(long, value_parser = unit, help_heading = CSV)]
     unit: Option<f64>,
@@ -161,7 +157,7 @@ fn resamples(text: &str) -> Result<usize, &'static str> {
 }
 
 impl CsvArgs {
-    fn options(&self) -> anyhow::Result<ReadOptions> {
+    fn options(&self, columns: &[(String, String)]) -> anyhow::Result<ReadOptions> {
         let mark = self.decimal.map(|mark| match mark {
             Mark::Point => DecimalMark::Point,
             Mark::Comma => DecimalMark::Comma,
@@ -188,10 +184,10 @@ impl CsvArgs {
             "status" => Ok(options.with_status_column(name)),
             "submit" => Ok(options.with_time_column(name)),
             _ => Err(usage_error(format!(
-                "expected the role latency, status or submit, found `{role}`"
+                "expected the role latency, status or submit, or only roles of a trace, found `{role}`"
             ))),
         };
-        self.column.iter().try_fold(options, name_column)
+        columns.iter().try_fold(options, name_column)
     }
 }
 
@@ -204,9 +200,18 @@ impl Args {
     }
 
     pub(super) fn scenario(&self) -> anyhow::Result<Scenario> {
+        // A role that only jobs have, such as `wait`, shows the file to be a trace.
+        let mut trace = self.trace.clone();
+        let roles = || trace.column.iter().map(|(role, _)| role.to_lowercase());
+        let is_trace = roles().all(|role| gridloom::trace::ReadOptions::is_role(&role))
+            && roles().any(|role| role != "submit" && role != "status");
+        let of_probes = match is_trace {
+            true => Vec::new(),
+            false => std::mem::take(&mut trace.column),
+        };
         let loader = Loader::new()
-            .with_probe_options(self.csv.options()?)
-            .with_trace_options(self.trace.options()?)
+            .with_probe_options(self.csv.options(&of_probes)?)
+            .with_trace_options(trace.options()?)
             .given(self.trace.time_zone.clone(), Loader::with_time_zone);
         let retry = Retry::new().with_immediate(self.retry_failures);
         Ok(Scenario::new()

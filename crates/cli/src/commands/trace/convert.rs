@@ -56,7 +56,8 @@ impl Args {
 
 pub(super) fn run(args: &Args, ui: &Ui) -> anyhow::Result<()> {
     // A trace may be converted in place.
-    let ui = Files::new().writes([&args.output]).check(ui)?;
+    let files = Files::new().rewrites(&args.input, &args.output);
+    let ui = files.reads(&args.trace.jobs().merge).check(ui)?;
     let converter = args.converter()?;
     let bar = ui.progress("per cent", Some(100));
     let show = move |share: f64| bar.set((share * 100.0) as u64, Some(100));

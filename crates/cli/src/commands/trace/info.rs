@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use anyhow::Context;
 use gridloom::core::output;
 use gridloom::report::trace::page;
 use gridloom::trace::Summary;
@@ -28,9 +29,17 @@ pub(super) fn run(args: &Args, ui: &Ui) -> anyhow::Result<()> {
         .reads([&args.file])
         .reads(&args.trace.jobs().merge);
     let ui = files.writes(&args.report).check(ui)?;
-    let reader = args.trace.options()?.open(&args.file)?;
+    let options = args.trace.options()?;
+    let reader = options.open(&args.file)?;
     let counter = ui.progress("records", None);
+    let log = reader.log();
     let summary = Summary::of_with_progress(reader, move |count| counter.set(count, None))?;
+    // A trace that was written empty is described as such. A dump or a filter that found nothing
+    // is a mistake.
+    if !options.is_verbatim() || !summary.format.is_writable() {
+        log.require_jobs()
+            .with_context(|| display_name(&args.file))?;
+    }
     if let Some(path) = &args.report {
         output::write(path, page(&display_name(&args.file), &summary).render())?;
     }

@@ -1,16 +1,16 @@
 //! Finds the columns of a probe log, and reads their cells.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::io::BufRead;
-use std::sync::LazyLock;
 
 use gridloom_core::dates::DateParser;
-use gridloom_core::table::{self, Row};
-use gridloom_core::units::{HOUR, MINUTE, parse_duration};
+use gridloom_core::table::{self, Column, Row, with_units};
+use gridloom_core::units::parse_duration;
 
+use super::tools::{K6_METRIC, Success, Tool};
 use super::{ReadOptions, Status, fault, fold, word};
-use crate::Outcome;
 use crate::error::{Error, Remedy, positive};
+use crate::{Factor, Outcome};
 
 const LATENCY: [&str; 8] = [
     "latency",
@@ -34,35 +34,10 @@ const SUBMITTED: [&str; 9] = [
     "datetime",
     "date",
 ];
-/// Endings of a latency column's name, and the seconds in each.
-const UNITS: [(&str, f64); 10] = [
-    ("s", 1.0),
-    ("sec", 1.0),
-    ("seconds", 1.0),
-    ("ms", 1e-3),
-    ("us", 1e-6),
-    ("µs", 1e-6),
-    ("min", MINUTE),
-    ("minutes", MINUTE),
-    ("h", HOUR),
-    ("hours", HOUR),
-];
 
-/// Each name for a latency, bare and with each unit.
-static LATENCY_NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
-    let with_units = |name| UNITS.iter().map(move |(unit, _)| format!("{name} {unit}"));
-    LATENCY
-        .iter()
-        .flat_map(|&name| [name.to_owned()].into_iter().chain(with_units(name)))
-        .collect()
-});
-
-pub(super) fn usual_names<'a>() -> impl Iterator<Item = &'a str> {
-    LATENCY_NAMES
-        .iter()
-        .map(String::as_str)
-        .chain(STATUS)
-        .chain(SUBMITTED)
+pub(super) fn usual_names() -> impl Iterator<Item = String> {
+    let others = STATUS.into_iter().chain(SUBMITTED).chain(["metric_value"]);
+    with_units(&LATENCY).chain(others.map(str::to_owned))
 }
 
 /// Whether the top of a bare column is a damaged value, which must not pass for its name.
@@ -71,16 +46,40 @@ fn is_value(name: &str) -> bool {
     name.starts_with('#') || name.split_whitespace().any(is_number)
 }
 
+/// The column of latencies: the one that was given, the tool's, a usual one, or the only one.
+fn find_latency(table: &table::Reader<impl BufRead>, given: Option<&str>) -> Result<Column, Error> {
+    let names = table.names();
+    let mut named = names
+        .iter()
+        .filter(|name| !name.is_empty() || names.len() == 1);
+    let only = named.next().filter(|_| named.next().is_none());
+    let found = match (table.choose_times("latency", given, &LATENCY)?, only) {
+        (None, Some(top)) if is_value(top) => {
+            let cause = format!("expected a number or a column name at the top, found `{top}`");
+            return Err(fault(cause, None));
+        }
+        (None, Some(name)) => table.choose_times("latency", Some(name), &[])?,
+        (found, _) => found,
+    };
+    let missing = || table.require(&LATENCY).err().map(|error| error.to_string());
+    found.ok_or_else(|| fault(missing().unwrap_or_default(), Some(Remedy::LatencyColumn)))
+}
+
 /// Where everything is in one table.
 pub(super) struct Columns {
     latency: usize,
     unit: f64,
     status: Option<usize>,
+    /// What stands in for a column of statuses.
+    success: Option<Success>,
+    /// The column in which only one metric marks a probe.
+    metric: Option<usize>,
     date: Option<usize>,
     /// The time of day, where it is not in the date's column.
     clock: Option<usize>,
     dates: DateParser,
     pub(super) context: Vec<usize>,
+    pub(super) assumptions: Vec<String>,
 }
 
 impl Columns {
@@ -88,33 +87,21 @@ impl Columns {
         table: &table::Reader<impl BufRead>,
         settings: &ReadOptions,
     ) -> Result<Self, Error> {
-        let find = |given: &Option<String>, usual: &[&str]| match given {
-            Some(name) => table.require(&[name]).map(Some),
-            None => table.find(usual),
+        let (names, tool) = (table.names(), Tool::of(table));
+        let given = settings.latency.as_deref();
+        let found = find_latency(table, given.or(tool.as_ref().map(|tool| tool.latency)))?;
+        let mut assumptions = Vec::from_iter(found.assumption);
+        let mut choose = |role, given: &Option<String>, usual: &[&str]| {
+            let column = table.choose(role, given.as_deref(), usual)?;
+            Ok::<_, Error>(column.map(|column| {
+                assumptions.extend(column.assumption);
+                column.index
+            }))
         };
-        let latency_names: Vec<&str> = LATENCY_NAMES.iter().map(String::as_str).collect();
-        let names = table.names();
-        let mut named =
-            (0..names.len()).filter(|&column| !names[column].is_empty() || names.len() == 1);
-        let latency = match (
-            find(&settings.latency, &latency_names)?,
-            named.next(),
-            named.next(),
-        ) {
-            (Some(column), ..) => column,
-            (None, Some(column), None) if is_value(&names[column]) => {
-                let found = &names[column];
-                return Err(fault(
-                    format!("expected a number or a column name at the top, found `{found}`"),
-                    None,
-                ));
-            }
-            (None, Some(column), None) => column,
-            _ => table
-                .require(&latency_names)
-                .map_err(|error| fault(error, Some(Remedy::LatencyColumn)))?,
-        };
-        let status = find(&settings.status, &STATUS)?;
+        // A tool's `status` is an HTTP code.
+        let usual = if tool.is_some() { &[][..] } else { &STATUS };
+        let (latency, status) = (found.index, choose("status", &settings.status, usual)?);
+        let success = Success::of(table, tool.is_some()).filter(|_| status.is_none());
         let is_clock = |cell: &str| {
             cell.split_once(':')
                 .is_some_and(|(hour, _)| hour.len() <= 2)
@@ -123,28 +110,64 @@ impl Columns {
         let all = |column: usize, test: &dyn Fn(&str) -> bool| {
             table.examples(column).next().is_some() && table.examples(column).all(test)
         };
-        let date = find(&settings.submitted, &SUBMITTED)?
+        let date = choose("submit", &settings.submitted, &SUBMITTED)?
             .or(time.filter(|&column| all(column, &|cell| cell.len() >= 8 && !is_clock(cell))));
         let clock = time.filter(|&column| {
             date.is_some_and(|date| all(date, &|cell| !cell.contains(':')))
                 && all(column, &is_clock)
         });
 
-        let mut dates = DateParser::new(settings.zone.clone());
-        if let Some(order) = settings.order {
-            dates = dates.with_order(order);
+        let dates = DateParser::new(settings.zone.clone());
+        let dates = settings
+            .order
+            .into_iter()
+            .fold(dates, DateParser::with_order);
+        let dates = (settings.time_format.iter()).fold(dates, DateParser::with_format);
+        let dates = dates.with_examples(date.into_iter().flat_map(|column| table.examples(column)));
+
+        let chooses_metric = |filter: &crate::Filter| matches!(filter.factor(), Factor::Column(name) if fold(name) == "metricname");
+        let metric = tool.as_ref().and_then(|tool| tool.metric);
+        let metric = metric.filter(|_| !settings.filters.iter().any(chooses_metric));
+        let unit = (settings.unit.or(found.unit_s)).or(tool.as_ref().map(|_| Tool::UNIT_S));
+        if let Some(tool) = &tool {
+            let rows = metric.map(|_| format!(", in the rows of {K6_METRIC}"));
+            let unit = settings.unit.map_or(", in milliseconds", |_| "");
+            assumptions.push(format!(
+                "the file is read as {}'s: the latencies are `{}`{unit}{}",
+                tool.name,
+                names[latency],
+                rows.unwrap_or_default()
+            ));
+        } else {
+            assumptions.extend(dates.assumption("the submit times"));
+        }
+        let is_bare = |cell: &str| !cell.ends_with(char::is_alphabetic);
+        if unit.is_none() && table.examples(latency).any(is_bare) {
+            let seconds = "the latencies are taken for seconds; the setting `unit` names another";
+            assumptions.push(seconds.to_owned());
+        }
+        if let Some(success) = &success {
+            assumptions.push(format!(
+                "`{}` tells completed probes from failed ones, and a failure counts as timed out \
+                 if its message says so",
+                names[success.column]
+            ));
+        } else if status.is_none() && names.len() > 1 {
+            let all = "no column gives a status, so every probe with a latency counts as \
+                       completed; the setting `column` status=NAME names one";
+            assumptions.push(all.to_owned());
         }
         let used = [Some(latency), status, date, clock];
         Ok(Self {
             latency,
-            unit: positive(
-                "the unit",
-                settings.unit.unwrap_or(unit_of(&names[latency])),
-            )?,
+            unit: positive("the unit", unit.unwrap_or(1.0))?,
             status,
+            success,
+            metric,
             date,
             clock,
-            dates: dates.with_examples(date.into_iter().flat_map(|column| table.examples(column))),
+            dates,
+            assumptions,
             context: (0..names.len())
                 .filter(|&column| {
                     (!used.contains(&Some(column)) || Some(column) == status)
@@ -154,10 +177,17 @@ impl Columns {
         })
     }
 
+    pub(super) fn is_probe(&self, row: &Row<'_>) -> bool {
+        self.metric
+            .is_none_or(|column| row.text(column) == K6_METRIC)
+    }
+
+    /// The row's outcome. Its word for the status is added to `seen`.
     pub(super) fn outcome(
         &self,
         row: &Row<'_>,
         words: &HashMap<String, Status>,
+        seen: &mut BTreeSet<(Status, String)>,
     ) -> Result<Outcome, Error> {
         let time = match row.number(self.latency) {
             Ok(Some(number)) if number < 0.0 => {
@@ -172,12 +202,30 @@ impl Columns {
             }
             Err(error) => return Err(error.into()),
         };
-        let Some(column) = self.status else {
-            return Ok(time.map_or(Outcome::Lost, Outcome::Completed));
+        let (column, status) = match (self.status, &self.success) {
+            (Some(column), _) => {
+                let text = row.text(column);
+                let known =
+                    (words.get_key_value(&*text)).or_else(|| words.get_key_value(&word(&text)));
+                if let Some((word, &status)) =
+                    known.filter(|(word, _)| !seen.iter().any(|it| it.1 == **word))
+                {
+                    seen.insert((status, word.clone()));
+                }
+                (column, known.map(|(_, &status)| status))
+            }
+            (None, Some(success)) => {
+                let given = words.get(&word(&row.text(success.column)));
+                (
+                    success.column,
+                    given.copied().or_else(|| success.status(row)),
+                )
+            }
+            (None, None) => return Ok(time.map_or(Outcome::Lost, Outcome::Completed)),
         };
-        let text = row.text(column);
-        match (words.get(&*text).or_else(|| words.get(&word(&text))), time) {
+        match (status, time) {
             (None, _) => {
+                let text = row.text(column);
                 let cause = format!("expected completed, failed or timeout, found `{text}`");
                 Err(fault(row.error(column, cause), Some(Remedy::Statuses)))
             }
@@ -204,20 +252,4 @@ impl Columns {
             fault(row.error(column, error), remedy)
         })
     }
-}
-
-/// The seconds in the unit that ends a column's name, as in `wait_ms` or `LatencyMs`.
-fn unit_of(name: &str) -> f64 {
-    let last = name
-        .split(|c: char| !c.is_alphanumeric())
-        .rfind(|word| !word.is_empty());
-    let folded = fold(name);
-    let ends = |unit: &str| {
-        last.is_some_and(|last| last.eq_ignore_ascii_case(unit))
-            || LATENCY.iter().any(|stem| fold(stem) + unit == folded)
-    };
-    UNITS
-        .iter()
-        .find(|(unit, _)| ends(unit))
-        .map_or(1.0, |&(_, seconds)| seconds)
 }

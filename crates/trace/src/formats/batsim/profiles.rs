@@ -1,15 +1,20 @@
 //! What a profile says of a job's duration.
 
 use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
 
-use gridloom_core::records::MAX_NUMBER;
+use gridloom_core::Position;
+use gridloom_core::records::{Error, MAX_NUMBER};
 use gridloom_core::text::fold_name;
 use gridloom_core::text::number::parse_real;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use crate::BatsimVersion;
+use crate::formats::json::{Json, parse};
 
 const MOST_NESTING: usize = 64;
+const MOST_PROFILES: usize = 2_000_000;
 const STRATEGY: &str = "generation_strategy";
 
 /// Each type's name in version 4 and in version 5.
@@ -65,15 +70,6 @@ fn type_of(profile: &Value) -> Option<(&'static str, &'static str)> {
     })
 }
 
-/// The version whose names the profiles use.
-pub(super) fn version(profiles: &Map<String, Value>) -> Option<BatsimVersion> {
-    let name = profiles.values().find_map(|p| get(p, "type")?.as_str())?;
-    Some(match name.to_lowercase().ends_with("profile") {
-        true => BatsimVersion::V5,
-        false => BatsimVersion::V4,
-    })
-}
-
 /// Gives a profile the type name of `version`. Returns `false` if it has none there.
 pub(super) fn rename(profile: &mut Value, version: BatsimVersion) -> bool {
     let (Some(names), Some(object)) = (type_of(profile), profile.as_object_mut()) else {
@@ -126,42 +122,91 @@ impl Cost {
 /// A cost, none for a type that needs a platform to have one, or what is wrong with the profile.
 type Outcome = Result<Option<Cost>, &'static str>;
 
+/// A workload's profiles. They stay text until one is needed, since parsed JSON is many times larger.
+#[derive(Default)]
 pub(super) struct Profiles {
-    all: Map<String, Value>,
-    known: HashMap<String, Outcome>,
+    text: Arc<String>,
+    /// Where each is in the text, and its cost once that is known.
+    by_name: HashMap<Box<str>, (Range<usize>, Option<Outcome>)>,
+    /// The version whose names they use.
+    pub(super) version: Option<BatsimVersion>,
 }
 
 impl Profiles {
-    pub(super) fn new(all: Map<String, Value>) -> Self {
-        let known = HashMap::new();
-        Self { all, known }
+    /// The profiles of the object `text`, which starts at `position`.
+    pub(super) fn new(text: Arc<String>, position: Position) -> Result<Self, Error> {
+        let mut profiles = Self::default();
+        let mut json = Json::new(text.as_bytes(), position);
+        if !json.enter(b'{')? {
+            return Err(Error::invalid(
+                position.line,
+                "`profiles` must be an object",
+            ));
+        }
+        while let Some(name) = json.next_key()? {
+            let (start, position) = (text.len() - json.unread().len(), json.position());
+            if profiles.by_name.len() == MOST_PROFILES {
+                let cause = "there are more than the limit of 2,000,000 profiles";
+                return Err(Error::invalid(position.line, cause));
+            }
+            let own = json.text()?;
+            let profile = parse(&own, position)?;
+            let kind = get(&profile, "type").and_then(Value::as_str);
+            profiles.version = profiles.version.or(kind.map(|kind| {
+                match kind.to_lowercase().ends_with("profile") {
+                    true => BatsimVersion::V5,
+                    false => BatsimVersion::V4,
+                }
+            }));
+            (profiles.by_name).insert(name.into(), (start..start + own.len(), None));
+        }
+        Ok(Self {
+            text: Arc::clone(&text),
+            ..profiles
+        })
+    }
+
+    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
+        self.by_name.keys().map(|name| &**name)
+    }
+
+    pub(super) fn contains(&self, name: &str) -> bool {
+        self.by_name.contains_key(name)
+    }
+
+    fn value(&self, span: &Range<usize>) -> Value {
+        serde_json::from_str(&self.text[span.clone()]).unwrap_or_default()
+    }
+
+    /// Each profile with its name, in the file's order.
+    pub(super) fn iter(&self) -> impl Iterator<Item = (String, Value)> {
+        let mut all: Vec<_> = self.by_name.iter().collect();
+        all.sort_by_key(|(_, (span, _))| span.start);
+        (all.into_iter()).map(|(name, (span, _))| (name.to_string(), self.value(span)))
     }
 
     /// The error says what was expected of the name.
     pub(super) fn cost(&mut self, name: &str) -> Outcome {
-        resolve(name, &self.all, &mut self.known, 0)
+        self.resolve(name, 0)
     }
-}
 
-fn resolve(
-    name: &str,
-    all: &Map<String, Value>,
-    known: &mut HashMap<String, Outcome>,
-    depth: usize,
-) -> Outcome {
-    if let Some(&outcome) = known.get(name) {
-        return outcome;
+    fn resolve(&mut self, name: &str, depth: usize) -> Outcome {
+        let (span, known) = self.by_name.get(name).ok_or(match depth {
+            0 => "the name of a profile in the file",
+            _ => "a sequence of profiles that are all in the file",
+        })?;
+        if let Some(outcome) = known {
+            return *outcome;
+        }
+        if depth == MOST_NESTING {
+            return Err("a sequence that does not hold itself, nested at most 64 deep");
+        }
+        let outcome = evaluate(&self.value(span), |part| self.resolve(part, depth + 1));
+        if let Some((_, known)) = self.by_name.get_mut(name) {
+            *known = Some(outcome);
+        }
+        outcome
     }
-    if depth == MOST_NESTING {
-        return Err("a sequence that does not hold itself, nested at most 64 deep");
-    }
-    let profile = all.get(name).ok_or(match depth {
-        0 => "the name of a profile in the file",
-        _ => "a sequence of profiles that are all in the file",
-    })?;
-    let outcome = evaluate(profile, |part| resolve(part, all, known, depth + 1));
-    known.insert(name.to_owned(), outcome);
-    outcome
 }
 
 fn evaluate(profile: &Value, mut cost_of: impl FnMut(&str) -> Outcome) -> Outcome {

@@ -1,21 +1,30 @@
-//! Reads a workload. Profiles may follow the jobs, so the file's text is held in memory.
+//! Reads a workload. Profiles may follow the jobs, so the jobs wait in a temporary file.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
+use std::io::{BufReader, BufWriter, Seek};
+use std::sync::Arc;
 
 use gridloom_core::records::{Error, Malformed};
 use gridloom_core::text::number::to_whole;
-use gridloom_core::{Interner, Job, Position, text};
+use gridloom_core::text::{Decoder, decode};
+use gridloom_core::{Interner, Job, Position};
 use serde_json::Value;
 use serde_json::value::RawValue;
+use tempfile::SpooledTempFile;
 
 use super::PROFILE;
-use super::profiles::{self, Profiles, name, number};
+use super::profiles::{Profiles, name, number};
+use crate::formats::json::{Json, broken, parse, syntax_error};
 use crate::formats::{Opening, Source};
 use crate::input::Bytes;
 use crate::{ErrorKind, Format, Header, Label, Log, ReadOptions, Record, WarningKind};
 
-const MAX_FILE_BYTES: u64 = 1 << 30;
+/// The longest array of jobs, and how much of it is kept in memory.
+const MAX_JOBS_BYTES: u64 = 1 << 30;
+const JOBS_IN_MEMORY: usize = 16 << 20;
+/// All else is kept in memory.
+const MAX_OTHER_BYTES: u64 = 128 << 20;
+const MAX_KEYS: usize = 1000;
 const OWN_KEYS: [&str; 6] = ["id", "subtime", "res", "walltime", PROFILE, "user"];
 
 /// An object's keys and the text of their values, in the file's order.
@@ -53,46 +62,61 @@ pub(in crate::formats) fn open<'a>(
     options: &ReadOptions,
     log: &Log,
 ) -> Opening<'a> {
-    let text = text::read_to_string(bytes, MAX_FILE_BYTES)?;
-    let workload = Object::parse(text.trim_end_matches(|c| c <= ' '))
-        .map_err(|error| ErrorKind::Invalid(format!("the JSON is broken: {error}")))?;
-    let refuse = |part: &str, cause: &str| {
-        Error::invalid(Position::at(&text, offset(part, &text)).line, cause)
-    };
-    let jobs = workload.get("jobs").ok_or_else(|| {
+    let mut json = Json::new(Decoder::new(bytes), Position::new(1, 1));
+    let mut header = Header::new(Format::Batsim);
+    let (mut jobs, mut profiles, mut room) = (None, Profiles::default(), MAX_OTHER_BYTES);
+    if !json.enter(b'{')? {
+        return Err(broken(json.position().line, "expected `{`").into());
+    }
+    while let Some(key) = json.next_key()? {
+        let (position, folded) = (json.position(), key.to_lowercase());
+        let refuse = |cause: &str| Error::invalid(position.line, cause);
+        if folded == "jobs" {
+            let mut copy = BufWriter::new(SpooledTempFile::new(JOBS_IN_MEMORY));
+            json.copy(&mut copy, MAX_JOBS_BYTES)?;
+            let mut copy = copy.into_inner().map_err(|error| error.into_error())?;
+            copy.rewind()?;
+            let array = jobs.insert(Json::new(BufReader::new(copy), position));
+            if !array.enter(b'[')? {
+                return Err(refuse("`jobs` must be an array").into());
+            }
+            continue;
+        }
+        let mut text = Vec::new();
+        json.copy(&mut text, room)?;
+        room = room.saturating_sub((key.len() + text.len()) as u64);
+        let text = String::from_utf8(text).unwrap_or_else(|it| decode(it.as_bytes()).into_owned());
+        let text = Arc::new(text);
+        serde_json::from_str::<&RawValue>(&text).map_err(|it| syntax_error(&it, position))?;
+        match folded.as_str() {
+            "nb_res" | "profiles" if *text == "null" => {}
+            "nb_res" => {
+                let size = (text.len() < 100)
+                    .then(|| parse(&text, position))
+                    .transpose()?;
+                let count = size.as_ref().and_then(width);
+                let count = count.ok_or_else(|| refuse("`nb_res` must be a whole number"))?;
+                header.processors = Some(count).filter(|&count| count > 0);
+            }
+            "profiles" => {
+                profiles = Profiles::new(Arc::clone(&text), position)?;
+                header.batsim_keys.push((folded, text));
+            }
+            _ if header.batsim_keys.len() < MAX_KEYS => header.batsim_keys.push((key, text)),
+            _ => return Err(refuse("the workload has more than the limit of 1,000 keys").into()),
+        }
+    }
+    if json.peek()?.is_some() {
+        return Err(broken(json.position().line, "text follows its end").into());
+    }
+    let jobs = jobs.ok_or_else(|| {
         ErrorKind::Unrecognised("the JSON is not a Batsim workload: it has no `jobs`".into())
     })?;
-    let jobs: Vec<&RawValue> =
-        serde_json::from_str(jobs).map_err(|_| refuse(jobs, "`jobs` must be an array"))?;
-    let span = |job: &str| offset(job, &text)..offset(job, &text) + job.len();
-    let jobs: Vec<_> = jobs.iter().map(|job| span(job.get())).collect();
-    let all = workload.get("profiles").map(|all| {
-        let cause = "`profiles` must be an object, nested at most 128 deep";
-        serde_json::from_str(all).map_err(|_| refuse(all, cause))
-    });
-    let all = all.transpose()?.unwrap_or_default();
-
-    let mut header = Header::new(Format::Batsim);
-    if let Some(size) = workload.get("nb_res") {
-        let count = serde_json::from_str(size).ok().as_ref().and_then(width);
-        let count = count.ok_or_else(|| refuse(size, "`nb_res` must be a whole number"))?;
-        header.processors = Some(count).filter(|&count| count > 0);
-    }
-    header.batsim_version = profiles::version(&all);
+    header.batsim_version = profiles.version;
     header.other_fields = vec![PROFILE.into()];
-    for (key, value) in &workload.0 {
-        let key = match key.to_lowercase().as_str() {
-            "jobs" | "nb_res" => continue,
-            "profiles" => "profiles",
-            _ => key,
-        };
-        (header.batsim_keys).push((key.to_owned(), (*value).to_owned()));
-    }
     let source = Reader {
-        text,
-        jobs: jobs.into_iter(),
-        counted: (0, Position::new(1, 1)),
-        profiles: Profiles::new(all),
+        jobs: Some(jobs),
+        profiles,
         names: Interner::new(),
         speed: options.reference_speed,
         log: log.clone(),
@@ -101,10 +125,8 @@ pub(in crate::formats) fn open<'a>(
 }
 
 struct Reader {
-    text: String,
-    jobs: std::vec::IntoIter<Range<usize>>,
-    /// The offset and position of the last job.
-    counted: (usize, Position),
+    /// The array of jobs, until it has ended.
+    jobs: Option<Json<BufReader<SpooledTempFile>>>,
     profiles: Profiles,
     names: Interner,
     speed: Option<f64>,
@@ -153,14 +175,18 @@ impl Entry<'_> {
 impl Source for Reader {
     fn read(&mut self, record: &mut Record) -> Result<bool, Error> {
         const NAME: &str = "a string or a number";
-        let Some(span) = self.jobs.next() else {
+        let Some(jobs) = &mut self.jobs else {
             return Ok(false);
         };
-        let position = self.counted.1.after(&self.text[self.counted.0..span.start]);
-        self.counted = (span.start, position);
-        let text = &self.text[span];
-        let object = Object::parse(text)
-            .map_err(|_| Malformed::in_field(position, "jobs", "an object", text))?;
+        if !jobs.next_element()? {
+            self.jobs = None;
+            return Ok(false);
+        }
+        let (position, text) = (jobs.position(), &jobs.text()?);
+        let object = Object::parse(text).map_err(|error| match error.is_data() {
+            true => Malformed::in_field(position, "jobs", "an object", text).into(),
+            false => syntax_error(&error, position),
+        })?;
         let entry = Entry {
             object,
             text,

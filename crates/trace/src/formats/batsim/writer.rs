@@ -3,11 +3,14 @@
 use std::collections::{BTreeSet, HashMap};
 use std::io::Write;
 
+use gridloom_core::Position;
 use gridloom_core::records::{Error, MAX_NUMBER};
+use gridloom_core::units::format_counted;
 use serde_json::value::RawValue;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-use super::{PROFILE, profiles};
+use super::PROFILE;
+use super::profiles::{self, Profiles};
 use crate::formats::Target;
 use crate::record::{Field, FieldSet};
 use crate::sink::Sink;
@@ -18,7 +21,7 @@ pub(in crate::formats) struct Writer<'a> {
     version: BatsimVersion,
     same_format: bool,
     /// The profiles of the workload that was read.
-    kept: Map<String, Value>,
+    kept: Profiles,
     /// What the names of new profiles start with; no kept one does.
     prefix: String,
     /// The run times of new profiles, as bits, which order as the times do.
@@ -29,6 +32,8 @@ pub(in crate::formats) struct Writer<'a> {
     widest: u32,
     renamed: bool,
     untranslated: bool,
+    /// The jobs whose delay is longer than their walltime.
+    overruns: u64,
 }
 
 fn quoted(text: impl ToString) -> Value {
@@ -50,11 +55,11 @@ fn checked(field: &str, seconds: f64) -> Result<f64, Error> {
 impl<'a> Writer<'a> {
     pub(in crate::formats) fn new(mut sink: Sink<'a>, header: &Header) -> Result<Self, Error> {
         let version = header.batsim_version.unwrap_or(BatsimVersion::V4);
-        let mut kept = Map::new();
+        let mut kept = Profiles::default();
         writeln!(sink, "{{")?;
         for (key, value) in &header.batsim_keys {
             match key.as_str() {
-                "profiles" => kept = serde_json::from_str(value).unwrap_or_default(),
+                "profiles" => kept = Profiles::new(value.clone(), Position::new(1, 1))?,
                 _ => writeln!(sink, "  {}: {value},", quoted(key))?,
             }
         }
@@ -63,14 +68,10 @@ impl<'a> Writer<'a> {
             writeln!(sink, "  \"description\": {},", quoted(notes.join("\n")))?;
         }
         write!(sink, "  \"jobs\": [")?;
-        let mut untranslated = false;
-        if profiles::version(&kept) != Some(version) {
-            for profile in kept.values_mut() {
-                untranslated |= !profiles::rename(profile, version);
-            }
-        }
+        let lacks_name = |(_, mut profile)| !profiles::rename(&mut profile, version);
+        let untranslated = kept.version != Some(version) && kept.iter().any(lacks_name);
         let mut prefix = "delay_".to_owned();
-        while kept.keys().any(|name| name.starts_with(&prefix)) {
+        while kept.names().any(|name| name.starts_with(&prefix)) {
             prefix.push('_');
         }
         Ok(Self {
@@ -85,6 +86,7 @@ impl<'a> Writer<'a> {
             widest: 1,
             renamed: false,
             untranslated,
+            overruns: 0,
         })
     }
 
@@ -118,7 +120,7 @@ impl<'a> Target<'a> for Writer<'a> {
             .map(|t| checked("walltime", t))
             .transpose()?;
         let own = record.other(PROFILE).map(Label::to_string);
-        let own = own.filter(|name| self.kept.contains_key(name));
+        let own = own.filter(|name| self.kept.contains(name));
         let has_own = own.is_some();
         let profile = match (own, job.run_time) {
             (Some(name), _) => name,
@@ -140,6 +142,7 @@ impl<'a> Target<'a> for Writer<'a> {
         )?;
         if let Some(limit) = limit.filter(|&limit| limit > 0.0) {
             write!(sink, ", \"walltime\": {limit}")?;
+            self.overruns += u64::from(!self.same_format && job.run_time > Some(limit));
         }
         write!(sink, ", \"profile\": {profile}")?;
         if let Some(user) = &job.user {
@@ -188,7 +191,12 @@ impl<'a> Target<'a> for Writer<'a> {
             ),
         ];
         let made = changes.into_iter().filter(|(made, _)| *made);
-        made.map(|(_, change)| change.to_owned()).collect()
+        let killed = (self.overruns > 0).then(|| {
+            let jobs = format_counted(self.overruns, "job");
+            format!("Batsim will kill {jobs} at the walltime, which is below the delay")
+        });
+        let made = made.map(|(_, change)| change.to_owned());
+        made.chain(killed).collect()
     }
 
     fn finish(mut self: Box<Self>) -> Result<Sink<'a>, Error> {
@@ -207,7 +215,13 @@ impl<'a> Target<'a> for Writer<'a> {
             profiles::rename(&mut profile, self.version);
             (format!("{}{time}", self.prefix), profile)
         });
-        for (index, (name, profile)) in self.kept.into_iter().chain(delays).enumerate() {
+        let kept = self.kept.iter().map(|(name, mut profile)| {
+            if self.kept.version != Some(self.version) {
+                profiles::rename(&mut profile, self.version);
+            }
+            (name, profile)
+        });
+        for (index, (name, profile)) in kept.chain(delays).enumerate() {
             let separator = if index == 0 { "" } else { "," };
             write!(self.sink, "{separator}\n    {}: {profile}", quoted(name))?;
         }

@@ -1,111 +1,115 @@
 //! Reads a table of jobs.
 
-use std::borrow::Cow;
-
+use gridloom_core::dates::Reading;
 use gridloom_core::records::{Error, MAX_NUMBER, Malformed};
+use gridloom_core::table::{self, Totalling, Totals};
 use gridloom_core::text::fold_name;
 use gridloom_core::text::number::to_whole;
-use gridloom_core::{Interner, Job, Label, Position, Status, table};
+use gridloom_core::{Interner, Job, Label, Position, Status};
 
-use super::{Column, NAMES, STATUSES, VERSION, WRITTEN};
+use super::columns::{self, Columns};
+use super::{Role, STATUSES, VERSION};
+use crate::formats::times::{Clock, Moments};
 use crate::formats::{Opening, Source};
 use crate::input::Bytes;
 use crate::record::FieldSet;
-use crate::{ErrorKind, Format, Header, ReadOptions, Record};
+use crate::{ErrorKind, Format, Header, Log, ReadOptions, Record, WarningKind};
+
+const TOTALS: &str = "a row of totals";
 
 pub(in crate::formats) fn open<'a>(
     format: Format,
     bytes: Bytes<'a>,
     options: &ReadOptions,
+    log: &Log,
 ) -> Opening<'a> {
-    let invalid = |error: table::Error| ErrorKind::Invalid(error.to_string());
-    let table = table::Reader::new(bytes, &NAMES.concat()).map_err(invalid)?;
-    table
-        .require(NAMES[Column::Submit as usize])
-        .map_err(invalid)?;
-    let indices: Result<Vec<_>, _> = NAMES.iter().map(|names| table.find(names)).collect();
-    let indices = indices.map_err(invalid)?;
-    let headings = table.names().to_vec();
-    let others = headings.iter().enumerate();
-    let others =
-        others.filter(|(at, name)| !name.is_empty() && !indices[..WRITTEN].contains(&Some(*at)));
-    let others: Vec<(usize, Label)> = others
-        .map(|(at, name)| (at, name.as_str().into()))
-        .collect();
+    let table = table::Reader::new(bytes, &columns::expected(options))
+        .map_err(|error| ErrorKind::Invalid(error.to_string()))?;
+    let mut columns = Columns::find(&table, format, options, log)?;
+    if format == Format::BatsimOutput {
+        columns.count_times_in_seconds();
+    }
+    let instants = [Role::Submit, Role::Eligible, Role::Start, Role::End].map(|it| columns.get(it));
+    let dated = instants.iter().flatten().filter(|it| it.unit_s.is_none());
+    let examples = dated.flat_map(|column| table.examples(column.index));
+    let clock = Clock::new(options, log)?.with_examples("the table's times", examples);
     let mut header = Header::new(format);
-    header.other_fields = others.iter().map(|(_, name)| name.clone()).collect();
+    header.other_fields = (columns.others.iter().map(|(_, name)| name.clone())).collect();
+    header.has_eligible = columns.get(Role::Eligible).is_some();
     let source = Reader {
         table,
-        indices,
-        headings,
-        others,
+        columns,
+        clock,
         names: Interner::new(),
+        totals: Totals::new(),
         rows: 0,
+        ahead: None,
         speed: options.reference_speed,
+        log: log.clone(),
     };
     Ok((header, Box::new(source)))
 }
 
+/// A row's record, and whether the row is one of totals if the table ends with it.
+type Parsed = Result<Option<(Record, bool)>, Error>;
+
 struct Reader<'a> {
     table: table::Reader<Bytes<'a>>,
-    /// Where each [`Column`] is.
-    indices: Vec<Option<usize>>,
-    headings: Vec<String>,
-    others: Vec<(usize, Label)>,
+    columns: Columns,
+    clock: Clock,
     names: Interner,
+    totals: Totals<3>,
     rows: u64,
+    /// The row that was read to see whether the one before it was the last.
+    ahead: Option<Parsed>,
     speed: Option<f64>,
+    log: Log,
 }
 
 struct Cells<'a> {
     row: table::Row<'a>,
-    indices: &'a [Option<usize>],
-    headings: &'a [String],
+    columns: &'a Columns,
+    clock: &'a Clock,
+    log: &'a Log,
+    /// Whether we wrote the row, which is then a job whatever it looks like.
+    is_ours: bool,
 }
 
 impl Cells<'_> {
     /// The position's column counts cells.
     fn refuse(&self, index: usize, expected: &str) -> Malformed {
         let place = Position::new(self.row.line(), index as u64 + 1);
-        Malformed::in_field(
-            place,
-            &self.headings[index],
-            expected,
-            &self.row.text(index),
-        )
+        let heading = &self.columns.headings[index];
+        Malformed::in_field(place, heading, expected, &self.row.text(index))
     }
 
-    /// A cell's value, or `None` if the cell or the column is blank.
-    fn parse<T>(
-        &self,
-        column: Column,
-        expected: &str,
-        parse: impl FnOnce(&str) -> Option<T>,
-    ) -> Result<Option<T>, Malformed> {
-        let index = self.indices[column as usize].filter(|&at| !self.row.is_missing(at));
-        let value =
-            index.map(|at| parse(&self.row.text(at)).ok_or_else(|| self.refuse(at, expected)));
-        value.transpose()
+    /// A cell's text, unless the cell or the column is blank.
+    fn filled(&self, role: Role) -> Option<usize> {
+        (self.columns.index(role)).filter(|&index| !self.row.is_missing(index))
     }
 
-    fn real(&self, column: Column) -> Result<Option<f64>, Malformed> {
-        let Some(index) = self.indices[column as usize] else {
+    fn real(&self, role: Role) -> Result<Option<f64>, Malformed> {
+        let Some(column) = self.columns.get(role) else {
             return Ok(None);
         };
-        match self.row.number(index) {
-            Ok(Some(number)) if number > MAX_NUMBER => {
-                Err(self.refuse(index, "a number of at most 1e30"))
-            }
-            Ok(number) => Ok(number.filter(|&number| number >= 0.0).map(f64::abs)),
-            Err(_) if self.row.text(index).contains([',', '.']) => {
-                Err(self.refuse(index, "a number whose decimal mark is not ambiguous"))
-            }
-            Err(_) => Err(self.refuse(index, "a number")),
-        }
+        let number = match role.is_time() {
+            true => self.row.duration(column),
+            false => self.row.number(column.index),
+        };
+        let expected = match number {
+            Ok(Some(number)) if number > MAX_NUMBER => "a number of at most 1e30",
+            Ok(number) => return Ok(number.filter(|&number| number >= 0.0).map(f64::abs)),
+            Err(_) => match self.row.text(column.index) {
+                text if text.contains(':') && role.is_time() => "hours, minutes and seconds",
+                text if text.contains([',', '.']) => "a number whose decimal mark is not ambiguous",
+                _ => "a number",
+            },
+        };
+        Err(self.refuse(column.index, expected))
     }
 
-    fn count(&self, column: Column) -> Result<Option<u32>, Malformed> {
-        let cell = self.real(column)?.zip(self.indices[column as usize]);
+    fn count(&self, role: Role) -> Result<Option<u32>, Malformed> {
+        let cell = self.real(role)?.zip(self.columns.index(role));
         let count = cell.map(|(number, index)| {
             let count = to_whole(number).and_then(|whole| whole.try_into().ok());
             count.ok_or_else(|| self.refuse(index, "a whole number below 2^32"))
@@ -113,39 +117,135 @@ impl Cells<'_> {
         count.transpose()
     }
 
-    fn label(&self, column: Column, names: &mut Interner) -> Option<Label> {
-        let text = self.row.text(self.indices[column as usize]?);
-        (!text.is_empty()).then(|| names.label(&text))
+    /// A value that no job's times or width depend on. An odd one is unknown.
+    fn or_warn<T>(&self, value: Result<Option<T>, Malformed>) -> Option<T> {
+        value.unwrap_or_else(|fault| {
+            self.log.warn_of_odd_value(&fault);
+            None
+        })
     }
 
-    /// Whether we wrote the row, which is then a job whatever it looks like.
-    fn has_version(&self) -> Result<bool, Error> {
-        let Some(index) = self.indices[Column::Version as usize] else {
-            return Ok(false);
+    fn instant(&self, role: Role) -> Result<Option<Reading>, Malformed> {
+        let Some(column) = self.columns.get(role) else {
+            return Ok(None);
         };
-        let text = self.row.text(index);
-        let number = text.strip_prefix(['v', 'V']).map(str::parse::<u64>);
-        match number {
-            Some(Ok(2..)) => Err(Error::invalid(
-                self.row.line(),
-                format!("this trace is newer than {VERSION}; upgrade Gridloom to read it"),
-            )),
-            _ => Ok(text.eq_ignore_ascii_case(VERSION)),
+        match self.row.instant(column, &self.clock.dates) {
+            Ok(time) if time.is_none_or(|time| time.instant <= MAX_NUMBER) => {
+                Ok(time.filter(|time| time.instant >= 0.0))
+            }
+            Err(error) if column.unit_s.is_none() => {
+                Err(self.refuse(column.index, self.clock.expected(&error)))
+            }
+            _ => self
+                .real(role)
+                .and(Err(self.refuse(column.index, "a number"))),
+        }
+    }
+
+    /// A data frame writes the numbers of a column that has gaps as `4.0`.
+    fn label(&self, role: Role, names: &mut Interner) -> Option<Label> {
+        let text = self.row.text(self.columns.index(role)?);
+        let whole = text
+            .strip_suffix(".0")
+            .and_then(|it| it.parse::<u64>().ok());
+        match whole.filter(|_| !self.is_ours) {
+            Some(number) => Some(number.into()),
+            None => (!text.is_empty()).then(|| names.label(&text)),
         }
     }
 
     fn status(&self) -> Result<Status, Malformed> {
-        let named = self.parse(Column::Status, "completed, failed or cancelled", |text| {
-            let text = fold_name(text);
-            let found = STATUSES.iter().find(|(name, _)| fold_name(name) == text);
-            found.map(|&(_, status)| status)
-        })?;
-        let success = self.parse(Column::Success, "0 or 1", |text| match &*fold_name(text) {
-            "1" | "1.0" | "true" => Some(Status::Completed),
-            "0" | "0.0" | "false" => Some(Status::Failed),
-            _ => None,
-        })?;
-        Ok(named.or(success).unwrap_or_default())
+        let named = self.filled(Role::Status).map(|index| {
+            let text = self.row.text(index);
+            // Slurm writes `CANCELLED by 1001`.
+            let word = fold_name(text.split(" by ").next().unwrap_or_default());
+            let found = STATUSES.iter().find(|(name, _)| fold_name(name) == word);
+            if found.is_none() {
+                let line = self.row.line();
+                (self.log).warn_with(WarningKind::UnknownStatus, line, || text.to_string());
+            }
+            found.map_or(Status::Unknown, |&(_, status)| status)
+        });
+        let success =
+            self.filled(Role::Success)
+                .map(|index| match &*fold_name(&self.row.text(index)) {
+                    "1" | "1.0" | "true" => Ok(Status::Completed),
+                    "0" | "0.0" | "false" => Ok(Status::Failed),
+                    _ => Err(self.refuse(index, "0 or 1")),
+                });
+        Ok(named.or(success.transpose()?).unwrap_or_default())
+    }
+
+    fn allocation(&self) -> Result<Option<u32>, Malformed> {
+        let count = |index| {
+            let count = count_resources(&self.row.text(index));
+            count.ok_or_else(|| self.refuse(index, "ranges such as `0-3 7`"))
+        };
+        self.filled(Role::Allocation).map(count).transpose()
+    }
+
+    fn record(
+        &self,
+        id: Label,
+        speed: Option<f64>,
+        names: &mut Interner,
+    ) -> Result<Record, Malformed> {
+        let written = Moments {
+            submit: self.instant(Role::Submit)?,
+            eligible: self.instant(Role::Eligible)?,
+            start: self.instant(Role::Start)?,
+            end: self.instant(Role::End)?,
+        };
+        let (run_time, work) = (self.real(Role::RunTime)?, self.real(Role::Work)?);
+        let times = self.clock.settle(written, run_time, self.row.line());
+        let gap = |from: Option<f64>, to: Option<f64>| Some(to? - from?).filter(|&gap| gap >= 0.0);
+        let at_speed = work.zip(speed).map(|(work, speed)| work / speed);
+
+        let mut job = Job::new(id, times.submit.unwrap_or(0.0).abs()).with_status(self.status()?);
+        job.line = Some(self.row.line());
+        job.eligible = times.eligible.map(|time| time.max(job.submit));
+        job.wait = self.real(Role::Wait)?.or(gap(times.submit, times.start));
+        job.run_time = run_time.or(gap(times.start, times.end)).or(at_speed);
+        job.processors = self.count(Role::Processors)?.or(self.allocation()?);
+        job.requested_processors = self.count(Role::RequestedProcessors)?;
+        job.nodes = self.count(Role::Nodes)?;
+        job.requested_time = self.real(Role::RequestedTime)?;
+        job.data = self.real(Role::Data)?;
+        job.user = self.label(Role::User, names);
+        job.class = self.label(Role::Class, names);
+        let others = self.columns.others.iter();
+        let others = others.map(|(index, name)| (name, self.row.text(*index)));
+        let others = others.filter(|(_, text)| !text.is_empty());
+        Ok(Record {
+            others: (others.map(|(name, text)| (name.clone(), names.label(&text)))).collect(),
+            submit_unknown: times.submit.is_none(),
+            status_code: self.or_warn(self.count(Role::StatusCode)),
+            work,
+            cpu_time: self.or_warn(self.real(Role::CpuTime)),
+            memory: self.or_warn(self.real(Role::Memory)),
+            requested_memory: self.or_warn(self.real(Role::RequestedMemory)),
+            nodes: job.nodes,
+            group: self.label(Role::Group, names),
+            executable: self.label(Role::Executable, names),
+            queue: self.label(Role::Queue, names),
+            partition: self.label(Role::Partition, names),
+            ..Record::from(job)
+        })
+    }
+}
+
+fn has_version(row: &table::Row<'_>, columns: &Columns) -> Result<bool, Error> {
+    let Some(index) = columns.index(Role::Version) else {
+        return Ok(false);
+    };
+    let text = row.text(index);
+    let number = text.strip_prefix(['v', 'V']).map(str::parse::<u64>);
+    match number {
+        Some(Ok(2..)) => Err(Error::invalid(
+            row.line(),
+            format!("this trace is newer than {VERSION}; upgrade Gridloom to read it"),
+        )),
+        _ => Ok(text.eq_ignore_ascii_case(VERSION)),
     }
 }
 
@@ -159,15 +259,19 @@ fn count_resources(ranges: &str) -> Option<u32> {
     })
 }
 
-/// What a row is, if it is one that people add to a sheet.
-fn not_a_job(record: &Record, id: Option<Cow<'_, str>>) -> Option<&'static str> {
-    let id = fold_name(&id.unwrap_or_default());
+/// What a row is, if its words show it to be one that people add to a sheet.
+fn not_a_job(record: &Record, id: &str) -> Option<&'static str> {
+    let id = fold_name(id);
     let is_total = ["total", "totals", "sum", "mean", "average"].contains(&id.as_str());
     if is_total && record.job.user.is_none() && record.job.status == Status::Unknown {
-        return Some("a row of totals");
+        return Some(TOTALS);
     }
     let is_bare = record.known() == FieldSet::default();
     (is_bare && !id.starts_with(|c: char| c.is_ascii_digit())).then_some("a row with no values")
+}
+
+fn no_job(line: u64, found: &str) -> Error {
+    Malformed::new(Position::new(line, 1), "a job", found).into()
 }
 
 fn row_error(error: &table::Error) -> Error {
@@ -178,68 +282,51 @@ fn row_error(error: &table::Error) -> Error {
     }
 }
 
-impl Source for Reader<'_> {
-    fn read(&mut self, record: &mut Record) -> Result<bool, Error> {
+impl Reader<'_> {
+    fn parse_row(&mut self) -> Parsed {
         let Some(row) = self.table.read_row().map_err(|error| row_error(&error))? else {
-            return Ok(false);
+            return Ok(None);
         };
-        let (indices, headings, names) = (&self.indices, &self.headings, &mut self.names);
         let cells = Cells {
             row,
-            indices,
-            headings,
+            columns: &self.columns,
+            clock: &self.clock,
+            log: &self.log,
+            is_ours: has_version(&row, &self.columns)?,
         };
-        let is_ours = cells.has_version()?;
         self.rows += 1;
-        let id = cells.label(Column::Id, names).unwrap_or(self.rows.into());
-        let submit = cells.real(Column::Submit)?;
-        let (start, finish) = (cells.real(Column::Start)?, cells.real(Column::Finish)?);
-        let gap = |from: Option<f64>, to: Option<f64>| Some(to? - from?).filter(|&gap| gap >= 0.0);
-        let work = cells.real(Column::Work)?;
-        let at_speed = work.zip(self.speed).map(|(work, speed)| work / speed);
-        let allocation = cells.parse(
-            Column::Allocation,
-            "ranges such as `0-3 7`",
-            count_resources,
-        )?;
-
-        let mut job = Job::new(id, submit.unwrap_or(0.0)).with_status(cells.status()?);
-        job.line = Some(row.line());
-        job.wait = cells.real(Column::Wait)?.or(gap(submit, start));
-        job.run_time = cells
-            .real(Column::RunTime)?
-            .or(gap(start, finish))
-            .or(at_speed);
-        job.processors = cells.count(Column::Processors)?.or(allocation);
-        job.requested_processors = cells.count(Column::RequestedProcessors)?;
-        job.requested_time = cells.real(Column::RequestedTime)?;
-        job.data = cells.real(Column::Data)?;
-        job.user = cells.label(Column::User, names);
-        job.class = cells.label(Column::Class, names);
-        *record = Record {
-            submit_unknown: submit.is_none(),
-            status_code: cells.count(Column::StatusCode)?,
-            work,
-            cpu_time: cells.real(Column::CpuTime)?,
-            memory: cells.real(Column::Memory)?,
-            requested_memory: cells.real(Column::RequestedMemory)?,
-            nodes: cells.count(Column::Nodes)?,
-            group: cells.label(Column::Group, names),
-            executable: cells.label(Column::Executable, names),
-            queue: cells.label(Column::Queue, names),
-            partition: cells.label(Column::Partition, names),
-            ..Record::from(job)
-        };
-        let id = cells.indices[Column::Id as usize].map(|at| row.text(at));
-        if !is_ours && let Some(found) = not_a_job(record, id) {
-            return Err(Malformed::new(Position::new(row.line(), 1), "a job", found).into());
+        let id = cells.label(Role::Id, &mut self.names);
+        let record = cells.record(id.unwrap_or(self.rows.into()), self.speed, &mut self.names)?;
+        let (job, id) = (&record.job, self.columns.index(Role::Id));
+        let values = [record.submit(), job.run_time, job.processors.map(f64::from)];
+        let totalling = self.totals.add(&row.text(id.unwrap_or(0)), values);
+        let by_words = || not_a_job(&record, &id.map(|at| row.text(at)).unwrap_or_default());
+        match (totalling == Totalling::Yes)
+            .then_some(TOTALS)
+            .or_else(by_words)
+        {
+            Some(found) if !cells.is_ours => Err(no_job(row.line(), found)),
+            _ => Ok(Some((
+                record,
+                totalling == Totalling::IfLast && !cells.is_ours,
+            ))),
         }
-        for (index, name) in &self.others {
-            let text = row.text(*index);
-            if !text.is_empty() {
-                record.others.push((name.clone(), names.label(&text)));
+    }
+}
+
+impl Source for Reader<'_> {
+    fn read(&mut self, record: &mut Record) -> Result<bool, Error> {
+        let parsed = self.ahead.take().unwrap_or_else(|| self.parse_row());
+        let Some((parsed, may_be_totals)) = parsed? else {
+            return Ok(false);
+        };
+        if may_be_totals {
+            self.ahead = Some(self.parse_row());
+            if matches!(self.ahead, Some(Ok(None))) {
+                return Err(no_job(parsed.job.line.unwrap_or(1), TOTALS));
             }
         }
+        *record = parsed;
         Ok(true)
     }
 }

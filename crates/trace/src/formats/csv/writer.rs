@@ -3,7 +3,7 @@
 use gridloom_core::records::{Error, MAX_NUMBER};
 use gridloom_core::{Label, Status, table};
 
-use super::{NAMES, STATUSES, VERSION, WRITTEN};
+use super::{ROLES, Role, STATUSES, VERSION};
 use crate::formats::Target;
 use crate::record::{Field, FieldSet, status_of};
 use crate::sink::Sink;
@@ -11,24 +11,27 @@ use crate::{Header, Record};
 
 pub(in crate::formats) struct Writer<'a> {
     table: table::Writer<Sink<'a>>,
+    has_eligible: bool,
     others: Vec<Label>,
-}
-
-/// A name as the table reader compares it.
-fn letters(name: &str) -> String {
-    name.to_lowercase()
-        .replace(|c: char| !c.is_alphanumeric(), "")
 }
 
 impl<'a> Writer<'a> {
     pub(in crate::formats) fn new(sink: Sink<'a>, header: &Header) -> Result<Self, Error> {
-        let mut names: Vec<_> = NAMES[..WRITTEN].iter().map(|n| n[0].to_owned()).collect();
-        let mut taken: std::collections::HashSet<_> = names.iter().map(|n| letters(n)).collect();
+        let has_eligible = header.has_eligible;
+        let written = &ROLES[..Role::Eligible as usize + usize::from(has_eligible)];
+        let mut names: Vec<_> = written.iter().map(|it| it.names()[0].to_owned()).collect();
+        let mut taken: std::collections::HashSet<_> =
+            names.iter().map(|n| table::fold(n)).collect();
         let mut others = header.other_fields.clone();
-        others.retain(|name| taken.insert(letters(&name.to_string())));
+        others
+            .retain(|name| !header.restates(name) && taken.insert(table::fold(&name.to_string())));
         names.extend(others.iter().map(Label::to_string));
         let table = table::Writer::new(sink, &names)?;
-        Ok(Self { table, others })
+        Ok(Self {
+            table,
+            has_eligible,
+            others,
+        })
     }
 }
 
@@ -65,12 +68,15 @@ impl<'a> Target<'a> for Writer<'a> {
         usage
             .into_iter()
             .try_fold(&mut *row, table::Writer::number)?;
-        row.optional_text(record.nodes)?
+        row.optional_text(record.nodes.or(job.nodes.filter(|_| !record.never_ran)))?
             .optional_text(job.class.as_ref())?
             .number(record.work)?
             .number(job.data)?
             .optional_text(code)?
             .text(VERSION)?;
+        if self.has_eligible {
+            row.number(job.eligible)?;
+        }
         for name in &self.others {
             let entry = record.others.iter().find(|(key, _)| key == name);
             row.optional_text(entry.map(|(_, value)| value))?;

@@ -2,35 +2,39 @@
 
 use gridloom_core::text::fold_name;
 
-use super::clock::Clock;
+use super::layout::Layout;
+use super::row::bare;
 use super::values;
 use crate::Label;
+use crate::error::NO_RUN_TIME;
+use crate::formats::times::Clock;
 
 const MOST_COLUMNS: usize = 512;
 
 /// A column that a record is made from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
-    Id,
-    RawId,
     Submit,
     Start,
-    End,
     Elapsed,
     ElapsedRaw,
     Limit,
     LimitRaw,
     Cpus,
-    RequestedCpus,
     Nodes,
-    RequestedMemory,
     TotalCpu,
     User,
     Group,
     Partition,
-    Qos,
     Name,
-    // From here on, a column says more than the record's fields keep.
+    // From here on, a column is also kept under its own name.
+    Id,
+    RawId,
+    End,
+    Qos,
+    RequestedCpus,
+    RequestedNodes,
+    RequestedMemory,
     State,
     Cluster,
     Account,
@@ -38,15 +42,17 @@ pub(super) enum Role {
     Eligible,
     Suspended,
     NodeList,
-    AllocatedResources,
-    RequestedResources,
+    AllocatedTres,
+    RequestedTres,
+    AllocatedGres,
+    RequestedGres,
     Tasks,
     MaxRss,
 }
 
 const ROLES: usize = Role::MaxRss as usize + 1;
 
-/// What a column's values look like. Only free text can hold a bar or a line break.
+/// What a column's values look like. Only free text can hold a separator or a line break.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Shape {
     Id,
@@ -59,6 +65,8 @@ pub(super) enum Shape {
     State,
     Resources,
     Word,
+    /// Words with commas between them. It becomes `Free` or `Word`, by the dump's delimiter.
+    List,
     /// What follows the last bar of `--parsable`.
     Empty,
     Free,
@@ -70,74 +78,105 @@ impl Shape {
             return false;
         }
         let cell = cell.trim();
+        let is_number = cell.starts_with(|c: char| c.is_ascii_digit());
         match self {
             Self::Id => values::is_job_id(cell),
-            Self::Time => clock.parse(cell).is_ok(),
+            Self::Time => values::is_blank(cell) || clock.is_time(cell),
             Self::Duration => values::duration(cell).is_ok(),
-            Self::Numeric => {
-                cell.starts_with(|c: char| c.is_ascii_digit()) || values::is_blank(cell)
-            }
-            Self::Count => cell.starts_with(|c: char| c.is_ascii_digit()),
+            Self::Numeric => is_number || values::is_blank(cell),
+            Self::Count => is_number,
             Self::State => cell.is_empty() || values::state(cell).is_some(),
             Self::Resources => cell.is_empty() || cell.contains('='),
             Self::Empty => cell.is_empty(),
-            Self::Word | Self::Free => true,
+            Self::Word | Self::List | Self::Free => true,
         }
     }
 }
 
-fn meaning(name: &str) -> (Option<Role>, Shape) {
-    let (role, shape) = match name {
-        "jobid" => (Role::Id, Shape::Id),
-        "jobidraw" => (Role::RawId, Shape::Id),
-        "submit" => (Role::Submit, Shape::Time),
-        "start" => (Role::Start, Shape::Time),
-        "end" => (Role::End, Shape::Time),
-        "eligible" => (Role::Eligible, Shape::Time),
-        "elapsed" => (Role::Elapsed, Shape::Duration),
-        "elapsedraw" => (Role::ElapsedRaw, Shape::Numeric),
-        "timelimit" => (Role::Limit, Shape::Duration),
-        "timelimitraw" => (Role::LimitRaw, Shape::Numeric),
-        "suspended" => (Role::Suspended, Shape::Duration),
-        "totalcpu" => (Role::TotalCpu, Shape::Duration),
-        "ncpus" | "alloccpus" => (Role::Cpus, Shape::Count),
-        "reqcpus" => (Role::RequestedCpus, Shape::Numeric),
-        "nnodes" | "allocnodes" => (Role::Nodes, Shape::Count),
-        "ntasks" => (Role::Tasks, Shape::Numeric),
-        "reqmem" => (Role::RequestedMemory, Shape::Numeric),
-        "maxrss" => (Role::MaxRss, Shape::Numeric),
-        "uid" => (Role::Uid, Shape::Numeric),
-        "alloctres" => (Role::AllocatedResources, Shape::Resources),
-        "reqtres" => (Role::RequestedResources, Shape::Resources),
-        "state" => (Role::State, Shape::State),
-        "user" => (Role::User, Shape::Word),
-        "group" => (Role::Group, Shape::Word),
-        "account" => (Role::Account, Shape::Word),
-        "cluster" => (Role::Cluster, Shape::Word),
-        "partition" => (Role::Partition, Shape::Word),
-        "qos" => (Role::Qos, Shape::Word),
-        "nodelist" => (Role::NodeList, Shape::Word),
-        "jobname" => (Role::Name, Shape::Free),
-        other => return (None, shape_of_other(other)),
+type Field = (&'static str, Option<Role>, Shape);
+
+/// sacct takes the beginning of a name for the first of its fields that begins so. The order
+/// therefore matters, and a field of no use to us is listed if it comes before one that is.
+const FIELDS: &[Field] = &[
+    ("Account", Some(Role::Account), Shape::Word),
+    ("AllocCPUS", Some(Role::Cpus), Shape::Count),
+    ("AllocGRES", Some(Role::AllocatedGres), Shape::List),
+    ("AllocNodes", Some(Role::Nodes), Shape::Count),
+    ("AllocTRES", Some(Role::AllocatedTres), Shape::Resources),
+    ("Cluster", Some(Role::Cluster), Shape::Word),
+    ("Comment", None, Shape::Free),
+    ("Constraints", None, Shape::Free),
+    ("CPUTime", None, Shape::Duration),
+    ("Elapsed", Some(Role::Elapsed), Shape::Duration),
+    ("ElapsedRaw", Some(Role::ElapsedRaw), Shape::Numeric),
+    ("Eligible", Some(Role::Eligible), Shape::Time),
+    ("End", Some(Role::End), Shape::Time),
+    ("ExitCode", None, Shape::Numeric),
+    ("Flags", None, Shape::List),
+    ("GID", None, Shape::Numeric),
+    ("Group", Some(Role::Group), Shape::Word),
+    ("JobID", Some(Role::Id), Shape::Id),
+    ("JobIDRaw", Some(Role::RawId), Shape::Id),
+    ("JobName", Some(Role::Name), Shape::Free),
+    ("MaxDiskRead", None, Shape::Word),
+    ("MaxRSS", Some(Role::MaxRss), Shape::Numeric),
+    ("NCPUS", Some(Role::Cpus), Shape::Count),
+    ("NNodes", Some(Role::Nodes), Shape::Count),
+    ("NodeList", Some(Role::NodeList), Shape::List),
+    ("NTasks", Some(Role::Tasks), Shape::Numeric),
+    ("Partition", Some(Role::Partition), Shape::Word),
+    ("Priority", None, Shape::Numeric),
+    ("QOS", Some(Role::Qos), Shape::Word),
+    ("Reason", None, Shape::Word),
+    ("ReqCPUFreq", None, Shape::Word),
+    ("ReqCPUS", Some(Role::RequestedCpus), Shape::Numeric),
+    ("ReqGRES", Some(Role::RequestedGres), Shape::List),
+    ("ReqMem", Some(Role::RequestedMemory), Shape::Numeric),
+    ("ReqNodes", Some(Role::RequestedNodes), Shape::Numeric),
+    ("ReqTRES", Some(Role::RequestedTres), Shape::Resources),
+    ("Reservation", None, Shape::Word),
+    ("Start", Some(Role::Start), Shape::Time),
+    ("State", Some(Role::State), Shape::State),
+    ("Submit", Some(Role::Submit), Shape::Time),
+    ("SubmitLine", None, Shape::Free),
+    ("Suspended", Some(Role::Suspended), Shape::Duration),
+    ("Timelimit", Some(Role::Limit), Shape::Duration),
+    ("TimelimitRaw", Some(Role::LimitRaw), Shape::Numeric),
+    ("TotalCPU", Some(Role::TotalCpu), Shape::Duration),
+    ("UID", Some(Role::Uid), Shape::Numeric),
+    ("User", Some(Role::User), Shape::Word),
+];
+
+/// A name without the width that `JobName%30` sets.
+fn plain(name: &str) -> &str {
+    bare(name).split('%').next().unwrap_or_default().trim()
+}
+
+/// The field that `name` spells or abbreviates.
+fn field(name: &str) -> Option<Field> {
+    let name = fold_name(plain(name));
+    let begins = |(full, ..): &&Field| {
+        let start = full.get(..name.len()).filter(|start| !start.is_empty());
+        start.is_some_and(|start| start.eq_ignore_ascii_case(&name))
     };
-    (Some(role), shape)
+    FIELDS.iter().find(begins).copied()
 }
 
 fn shape_of_other(name: &str) -> Shape {
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
     match name {
         "" => Shape::Empty,
-        "cputime" | "usercpu" | "systemcpu" | "reserved" | "planned" | "resvcpu" | "plannedcpu" => {
+        "usercpu" | "systemcpu" | "reserved" | "planned" | "resvcpu" | "plannedcpu" => {
             Shape::Duration
         }
-        "exitcode" | "derivedexitcode" | "gid" | "priority" | "associd" | "dbindex"
-        | "reqnodes" | "wckeyid" | "reservationid" | "restarts" => Shape::Numeric,
-        "layout" | "flags" | "reason" | "reservation" | "wckey" | "blockid" | "mcslabel"
-        | "failednode" => Shape::Word,
+        "derivedexitcode" | "associd" | "dbindex" | "wckeyid" | "reservationid" | "restarts" => {
+            Shape::Numeric
+        }
+        "layout" | "wckey" | "blockid" | "mcslabel" | "failednode" => Shape::Word,
         _ if name.ends_with("raw") => Shape::Numeric,
         _ if starts(&["tresusage"]) => Shape::Resources,
         _ if starts(&["ave", "max", "min", "req", "alloc", "consumed"]) => Shape::Word,
-        // Comments, constraints, paths, and whatever a later Slurm adds.
+        // Comments, paths, and whatever a later Slurm adds.
         _ => Shape::Free,
     }
 }
@@ -157,7 +196,11 @@ pub(super) struct Columns {
 
 impl Columns {
     /// Columns by name, as a header or `--format` spells them.
-    pub(super) fn new<'a>(names: impl IntoIterator<Item = &'a str>) -> Result<Self, String> {
+    pub(super) fn new<'a>(
+        names: impl IntoIterator<Item = &'a str>,
+        layout: &Layout,
+    ) -> Result<Self, String> {
+        let has_commas = matches!(layout, Layout::Delimited(delimiter) if delimiter == ",");
         let (mut all, mut by_role) = (Vec::new(), [None; ROLES]);
         for (index, name) in names.into_iter().enumerate() {
             if index == MOST_COLUMNS {
@@ -165,13 +208,17 @@ impl Columns {
                     "there are more than the limit of {MOST_COLUMNS} columns"
                 ));
             }
-            // `JobName%30` sets a width.
-            let name = name.split('%').next().unwrap_or_default();
-            let name = name.trim().trim_matches('"');
-            let (role, shape) = meaning(&fold_name(name));
+            let unknown = || (plain(name), None, shape_of_other(&fold_name(plain(name))));
+            let known: Option<(&str, _, _)> = field(name);
+            let (name, role, shape) = known.unwrap_or_else(unknown);
             if let Some(role) = role {
                 by_role[role as usize].get_or_insert(index);
             }
+            let shape = match shape {
+                Shape::List if has_commas => Shape::Free,
+                Shape::List => Shape::Word,
+                shape => shape,
+            };
             let name = name.into();
             all.push(Column { name, role, shape });
         }
@@ -180,14 +227,33 @@ impl Columns {
         if has(Role::Elapsed) || has(Role::ElapsedRaw) || has(Role::Start) && has(Role::End) {
             return Ok(columns);
         }
-        Err("the columns give no run time; add Elapsed, or Start and End".into())
+        Err(NO_RUN_TIME.into())
     }
 
-    /// Whether a line is a row of column names.
-    pub(super) fn is_header(line: &str) -> bool {
-        let is_role = |name: &&str| meaning(&fold_name(name.trim_matches('"'))).0.is_some();
-        let is_value = |cell: &str| cell.trim_start().starts_with(|c: char| c.is_ascii_digit());
-        !line.split('|').any(is_value) && line.split('|').filter(is_role).count() >= 2
+    /// Whether these cells are names of columns, and not a job's values or a title's words.
+    pub(super) fn is_header<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> bool {
+        let is_value = |cell| bare(cell).starts_with(|c: char| c.is_ascii_digit());
+        let is_role = |name: &&str| {
+            let is_spelt_out = |full: &str| plain(name).len() >= full.len();
+            field(name).is_some_and(|(full, role, _)| role.is_some() && is_spelt_out(full))
+        };
+        !cells.clone().any(is_value) && cells.filter(is_role).nth(1).is_some()
+    }
+
+    /// Whether a header is sacct's. Other tables use commas and spaces too, so without bars it
+    /// takes sacct's own spelling of the identifier, and a majority of its fields.
+    pub(super) fn are_sacct(names: &[String], layout: &Layout) -> bool {
+        let spells = |name: &String, full: &str| plain(name).eq_ignore_ascii_case(full);
+        if *layout == Layout::Bars {
+            let is_telling = |name| ["jobid", "jobidraw", "elapsed"].contains(&&*fold_name(name));
+            return names.iter().map(|name| plain(name)).any(is_telling);
+        }
+        let is_field = |name: &&String| {
+            field(name).is_some() || shape_of_other(&fold_name(plain(name))) != Shape::Free
+        };
+        (names.iter()).any(|name| spells(name, "JobID") || spells(name, "JobIDRaw"))
+            && Self::is_header(names.iter().map(String::as_str))
+            && 3 * names.iter().filter(is_field).count() > 2 * names.len()
     }
 
     pub(super) fn index(&self, role: Role) -> Option<usize> {
@@ -195,17 +261,27 @@ impl Columns {
     }
 
     /// The columns whose values go into [`Record::others`](crate::Record::others).
-    pub(super) fn others(&self) -> impl Iterator<Item = (usize, &Label)> {
-        let is_other = |column: &Column| match column.role {
-            Some(Role::RawId) => self.index(Role::Id).is_some(),
-            Some(role) => role as usize >= Role::State as usize,
+    pub(super) fn others(&self) -> impl Iterator<Item = (usize, &Column)> {
+        let is_other = |(_, column): &(usize, &Column)| match column.role {
+            Some(role) => role as usize >= Role::Id as usize,
             None => column.shape != Shape::Empty,
         };
-        let others = self
-            .all
-            .iter()
-            .enumerate()
-            .filter(move |(_, c)| is_other(c));
-        others.map(|(index, column)| (index, &column.name))
+        self.all.iter().enumerate().filter(is_other)
+    }
+
+    /// The names in [`Record::others`](crate::Record::others), where GRES also count as TRES.
+    pub(super) fn other_names(&self) -> Vec<Label> {
+        let own = self.others().map(|(_, column)| column.name.clone());
+        let is_added = |(_, tres, gres): &(_, Role, Role)| {
+            self.index(*tres).is_none() && self.index(*gres).is_some()
+        };
+        let added = RESOURCE_LISTS.into_iter().filter(is_added);
+        own.chain(added.map(|(name, ..)| name.into())).collect()
     }
 }
+
+/// Each list of trackable resources, with the column in which releases before 20.11 gave GPUs.
+pub(super) const RESOURCE_LISTS: [(&str, Role, Role); 2] = [
+    ("ReqTRES", Role::RequestedTres, Role::RequestedGres),
+    ("AllocTRES", Role::AllocatedTres, Role::AllocatedGres),
+];

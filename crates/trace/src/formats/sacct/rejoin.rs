@@ -5,8 +5,8 @@
 
 use std::ops::Range;
 
-use super::clock::Clock;
 use super::columns::{Column, Shape};
+use crate::formats::times::Clock;
 
 pub(super) const MOST_SURPLUS: usize = 1024;
 

@@ -1,8 +1,10 @@
 //! Durations, counts, sizes and states as Slurm spells them.
 
+use std::collections::BTreeMap;
+
 use gridloom_core::Status;
 use gridloom_core::text::number::parse_real;
-use gridloom_core::units::{DAY, HOUR, MINUTE};
+use gridloom_core::units::parse_clock_duration;
 
 /// A value, no value, or what was expected instead.
 pub(super) type Parsed<T> = Result<Option<T>, &'static str>;
@@ -43,20 +45,8 @@ pub(super) fn duration(text: &str) -> Parsed<f64> {
     if is_blank(text) {
         return Ok(None);
     }
-    let seconds = || {
-        let (days, clock) = text
-            .split_once('-')
-            .map_or((None, text), |(d, c)| (Some(d), c));
-        let units: &[f64] = match (days, clock.split(':').count()) {
-            (None, 2) => &[MINUTE, 1.0],
-            (None, 3) | (Some(_), 1..=3) => &[HOUR, MINUTE, 1.0],
-            _ => return None,
-        };
-        let parts = clock.split(':').zip(units);
-        let clock: Option<f64> = parts.map(|(part, unit)| Some(amount(part)? * unit)).sum();
-        Some(days.map_or(Some(0.0), amount)? * DAY + clock?)
-    };
-    seconds().map(Some).ok_or("a duration such as 1-02:30:00")
+    let seconds = parse_clock_duration(text);
+    seconds.map(Some).ok_or("a duration such as 1-02:30:00")
 }
 
 /// A number with an optional K, M, G, T or P, and whether it had one.
@@ -145,9 +135,46 @@ pub(super) fn state(text: &str) -> Option<Status> {
     })
 }
 
+pub(super) fn is_resizing(state: &str) -> bool {
+    ["RESIZING", "RS"].contains(&&*state.to_ascii_uppercase())
+}
+
+/// The job of a step such as `12.batch`. The dots that shorten `12_[1,5,...]` begin no step.
+pub(super) fn owner_of_step(id: &str) -> Option<&str> {
+    let (owner, _) = id.split_once('.')?;
+    (!owner.contains('[') || owner.ends_with(']')).then_some(owner)
+}
+
 /// `12`, `12_3`, `12_[1-3%2]` or `12+0`, with or without a step after a dot.
 pub(super) fn is_job_id(text: &str) -> bool {
-    let job = text.split('.').next().unwrap_or_default();
+    let job = owner_of_step(text).unwrap_or(text);
     job.starts_with(|c: char| c.is_ascii_digit())
-        && (job.bytes()).all(|byte| byte.is_ascii_digit() || b"_+[]-,%:".contains(&byte))
+        && (job.bytes()).all(|byte| byte.is_ascii_digit() || b"_+[]-,%:.".contains(&byte))
+}
+
+/// The list `tres` with the generic resources of an older release's `gres`, such as `gpu:k80:2`,
+/// added as today's releases spell them. It is `None` if there are none to add.
+pub(super) fn with_gres(tres: &str, gres: &str, nodes: Option<u32>) -> Option<String> {
+    let mut counts = BTreeMap::<String, u64>::new();
+    for entry in gres.split(',').filter(|entry| !is_blank(entry)).take(64) {
+        // Counts are for the whole job, unless they say otherwise.
+        let (entry, times) = match entry.split_once(':') {
+            Some(("PER_NODE", rest)) => (rest, nodes.unwrap_or(1)),
+            Some(("PER_JOB" | "PER_TASK" | "PER_SOCKET" | "gres", rest)) => (rest, 1),
+            _ => (entry, 1),
+        };
+        let counted = |(kind, number)| Some((kind, count(number).ok()??));
+        let (kind, each) = (entry.rsplit_once(':').and_then(counted)).unwrap_or((entry, 1));
+        let untyped = kind.split_once(':').map(|(name, _)| name);
+        for name in untyped.into_iter().chain([kind]) {
+            let total = counts.entry(format!("gres/{name}")).or_default();
+            *total = total.saturating_add(u64::from(each) * u64::from(times));
+        }
+    }
+    counts.retain(|name, count| *count > 0 && resource(tres, name).is_empty());
+    let added = counts
+        .iter()
+        .map(|(name, count)| format!(",{name}={count}"));
+    let list: String = std::iter::once(tres.to_owned()).chain(added).collect();
+    (!counts.is_empty()).then(|| list.trim_start_matches(',').to_owned())
 }

@@ -86,7 +86,8 @@ impl Finder {
         (idle > 0.2 * peak_hours).then(|| {
             format!(
                 "{:.0}% of the peak hours fall in days without a job, which lowers counted rates \
-                 and the log's own load; if they are not typical, use --since or --weekdays",
+                 and the log's own load; if they are not typical, give the setting `since` or \
+                 the setting `weekdays`",
                 100.0 * idle / peak_hours
             )
         })
@@ -101,10 +102,23 @@ impl Finder {
         };
         let counted: f64 = found.classes.iter().map(counted).sum();
         let mut doubts = Vec::new();
+        let (in_peak, all) = (found.classes.iter()).fold((0, 0), |(peak, all), class| {
+            (peak + class.peak_jobs, all + class.jobs)
+        });
+        let share = in_peak as f64 / all as f64;
+        if share < (found.peak.length() / DAY / Self::LOAD_TOLERANCE).min(0.5) {
+            doubts.push(format!(
+                "most jobs fall outside the peak hours {}, which have only {:.0}% of them and are \
+                 quieter than the rest; the setting `peak` takes other hours, or `all`",
+                found.peak,
+                100.0 * share
+            ));
+        }
+        doubts.extend(found.table.shortfall());
         if far(found.offered_load_nodes, counted) {
             doubts.push(format!(
                 "rates from mean gaps offer {}, and counted rates {}: gaps misjudge rare and \
-                 bursty classes, so prefer counted rates (--rates count)",
+                 bursty classes, so prefer counted rates (the setting `rates` count)",
                 load(found.offered_load_nodes),
                 load(counted)
             ));
@@ -112,7 +126,8 @@ impl Finder {
         if far(counted, found.measured_load_nodes) && !self.weighted_widths {
             doubts.push(format!(
                 "at counted rates the classes offer {}, and the log itself {}: width and run \
-                 time are related within classes, so prefer --weighted-widths or more classes",
+                 time are related within classes, so prefer the setting `weighted-widths` or more \
+                 classes",
                 load(counted),
                 load(found.measured_load_nodes)
             ));
@@ -126,7 +141,7 @@ impl Finder {
 }
 
 /// To six significant digits, which is more than any log supports and keeps the table legible.
-fn rounded(value: f64) -> f64 {
+pub(super) fn rounded(value: f64) -> f64 {
     format!("{value:.5e}").parse().unwrap_or(value)
 }
 
