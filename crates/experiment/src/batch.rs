@@ -42,7 +42,7 @@ pub use outcomes::OutcomeWriter;
 pub use scenario::{Results, Scenario};
 pub use source::Source;
 pub use timeline::write_timeline;
-pub(crate) use trace::quickened;
+pub(crate) use trace::at_intensity;
 pub use trace::{Trace, TraceFile};
 pub(crate) use warnings::LeftOut;
 

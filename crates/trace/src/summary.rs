@@ -1,15 +1,15 @@
 //! A trace in figures.
 
+mod accumulator;
 mod arrivals;
 mod occupancy;
-mod tally;
 
 use std::collections::BTreeMap;
 
 use gridloom_core::dates::TimeZone;
 use gridloom_stats::Snapshot;
 
-use self::tally::Tally;
+use self::accumulator::Accumulator;
 use crate::{Error, Format, Label, Reader, Warning};
 
 /// A trace's size, load and distributions, and what is missing or odd in it.
@@ -147,14 +147,14 @@ impl Summary {
         mut progress: impl FnMut(u64),
     ) -> Result<Self, Error> {
         let log = reader.log();
-        let mut tally = Tally::new(reader.header().clone());
+        let mut totals = Accumulator::new(reader.header().clone());
         for (index, record) in (0..).zip(reader.records()) {
-            tally.add(&record?);
+            totals.add(&record?);
             if index % 4096 == 0 {
                 progress(index);
             }
         }
-        Ok(tally.finish(&log))
+        Ok(totals.finish(&log))
     }
 
     /// The first submission as the machine's calendar showed it, such as

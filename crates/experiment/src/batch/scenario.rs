@@ -12,7 +12,7 @@ use super::group_by::classified;
 use super::trace::Facts;
 use super::{
     ClassLoad, Demand, Error, Factory, GroupBy, Horizon, LeftOut, Source, Trace, TraceFile,
-    quickened,
+    at_intensity,
 };
 
 /// Everything that decides the result of one batch run.
@@ -237,7 +237,7 @@ impl Scenario {
         observer: &mut dyn Observer<JobOutcome>,
     ) -> Result<Results, Error> {
         let run = self.simulate_trace(
-            quickened(trace.jobs(), self.intensity),
+            at_intensity(trace.jobs(), self.intensity),
             &trace.facts,
             observer,
         )?;

@@ -148,7 +148,7 @@ impl fmt::Debug for Trace {
 
 /// The jobs with their gaps divided by `intensity`. Recorded waits belong to the recorded load
 /// alone, so they are dropped at any other.
-pub(crate) fn quickened(jobs: &[Job], intensity: f64) -> impl Iterator<Item = Job> {
+pub(crate) fn at_intensity(jobs: &[Job], intensity: f64) -> impl Iterator<Item = Job> {
     let first = jobs.first().map_or(0.0, |job| job.submit);
     jobs.iter().cloned().map(move |mut job| {
         if intensity != 1.0 {

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::sample::{Replication, Sample};
 use super::sla::percentile_for;
 use super::{Error, Evaluation, Sla, Status};
-use crate::batch::{Demand, Draws, LeftOut, Scenario, Source, Trace, quickened};
+use crate::batch::{Demand, Draws, LeftOut, Scenario, Source, Trace, at_intensity};
 
 /// A trace is cut into this many stretches, which stand in for replications.
 const STRETCHES: usize = 20;
@@ -77,7 +77,7 @@ impl Runner {
             }
             Source::Trace(trace) => {
                 let mut demand = Demand::default();
-                quickened(trace.jobs(), scenario.intensity)
+                at_intensity(trace.jobs(), scenario.intensity)
                     .for_each(|job| demand.add(&job, rules, u32::MAX));
                 if demand.widest == 0 {
                     return Err(Error::Setting(
@@ -278,7 +278,7 @@ impl Runner {
         let mut stretches = vec![Replication::new(self.names.len()); count];
         // The job's name carries its place in the trace.
         let numbered =
-            quickened(jobs, self.scenario.intensity)
+            at_intensity(jobs, self.scenario.intensity)
                 .zip(0u64..)
                 .map(|(mut job, place)| {
                     job.id = place.into();

@@ -16,7 +16,7 @@ const BINS_PER_DECADE: f64 = 5.0;
 const TOP_USERS: usize = 10;
 const STATUSES: [&str; 4] = ["completed", "failed", "cancelled", "unknown"];
 
-pub(super) struct Tally {
+pub(super) struct Accumulator {
     header: Header,
     records: u64,
     never_ran: u64,
@@ -45,7 +45,7 @@ fn add_to_decades(counts: &mut Counts, value: Option<f64>, processor_time: f64) 
     }
 }
 
-impl Tally {
+impl Accumulator {
     pub(super) fn new(header: Header) -> Self {
         Self {
             header,
