@@ -11,6 +11,10 @@ pub(super) fn hint(error: &anyhow::Error) -> Option<&'static str> {
     if let Some(cause) = trace_error(error) {
         return for_trace(cause.remedy()?);
     }
+    if let Some(gridloom::experiment::classes::Error::Classes(cause)) = error.downcast_ref() {
+        let is_peak = cause.remedy()? == gridloom::workload::classes::Remedy::Peak;
+        return is_peak.then_some("--peak takes other hours, or `all`");
+    }
     if let Some(cause) = error.downcast_ref::<gridloom_editor::Error>() {
         return for_editor(cause.remedy()?);
     }
@@ -29,6 +33,11 @@ fn for_trace(remedy: trace::Remedy) -> Option<&'static str> {
     Some(match remedy {
         trace::Remedy::Lenient => "--lenient skips and counts malformed records",
         trace::Remedy::TimeFormat => "--time-format takes a strftime pattern",
+        trace::Remedy::Roles => {
+            "--column ROLE=NAME says what a column is; the roles are submit, wait, run_time, \
+             processors, nodes, requested_time, user and more"
+        }
+        trace::Remedy::DumpAgain => trace::SACCT_COMMAND,
         trace::Remedy::Columns => "--sacct-columns takes the names that sacct's --format did",
         _ => return None,
     })

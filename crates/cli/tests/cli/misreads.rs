@@ -340,6 +340,60 @@ fn nothing_is_never_a_success() {
 }
 
 #[test]
+fn a_sites_own_table_is_read_by_every_command() {
+    let scratch = Scratch::new();
+    let rows = "1709542800,5,60,2\n1709546400,15,90,4\n";
+    scratch.write("site.csv", format!("queued,waited,used,width\n{rows}"));
+    let refusal = run(&scratch, "batch site.csv --nodes 4").failure(1);
+    assert!(
+        refusal.contains("`queued`, `waited`, `used`, `width`") && refusal.contains("--column"),
+        "{refusal}"
+    );
+    let roles = "--column submit=queued --column wait=waited --column run_time=used --column processors=width";
+    for (command, pointer, value) in [
+        ("trace info site.csv", "/processor_time_s", 480.0),
+        ("trace convert site.csv site.swf", "/records", 2.0),
+        ("batch site.csv --nodes 4", "/completed", 2.0),
+        ("capacity site.csv --sla mean:10m", "/nodes", 4.0),
+        (
+            "workload classes site.csv -k 1",
+            "/classes/0/mean_run_time_s",
+            75.0,
+        ),
+        (
+            "workload classes site.csv -k 1 --first 2",
+            "/classes/0/width",
+            3.0,
+        ),
+        ("latency site.csv", "/probes", 2.0),
+        (
+            "grid fixtures/grid/campus.iconic --trace site.csv",
+            "/completed",
+            2.0,
+        ),
+    ] {
+        assert_figures(&scratch, &format!("{command} {roles}"), &[(pointer, value)]);
+    }
+}
+
+#[test]
+fn a_dump_without_dates_gets_the_whole_command_and_its_fields_are_read() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "relative.sacct",
+        "JobID|Submit|Elapsed|NCPUS\n1|Ystday 14:05|01:00|1\n",
+    );
+    let command = gridloom::trace::SACCT_COMMAND;
+    assert!(
+        run(&scratch, "trace info relative.sacct")
+            .failure(1)
+            .contains(command)
+    );
+    let page = std::fs::read_to_string(crate::support::repository("docs/traces.md")).unwrap();
+    assert!(page.replace(" \\\n  ", " ").contains(command));
+}
+
+#[test]
 fn every_kind_of_file_is_known_by_its_content_when_gzipped_and_piped() {
     let scratch = Scratch::new();
     for (file, command) in [

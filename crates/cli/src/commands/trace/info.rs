@@ -41,7 +41,10 @@ pub(super) fn run(args: &Args, ui: &Ui) -> anyhow::Result<()> {
             .with_context(|| display_name(&args.file))?;
     }
     if let Some(path) = &args.report {
-        output::write(path, page(&display_name(&args.file), &summary).render())?;
+        output::write(
+            path,
+            crate::report::render(page(&display_name(&args.file), &summary)),
+        )?;
     }
     // The text lists them itself.
     if ui.wants_json() {
