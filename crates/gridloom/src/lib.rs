@@ -26,6 +26,8 @@ pub use gridloom_lines as lines;
 pub use gridloom_model as model;
 #[cfg(feature = "policy")]
 pub use gridloom_policy as policy;
+#[cfg(feature = "process")]
+pub use gridloom_process as process;
 #[cfg(feature = "queueing")]
 pub use gridloom_queueing as queueing;
 #[cfg(feature = "random")]
@@ -46,5 +48,7 @@ pub use gridloom_text as text;
 pub use gridloom_trace as trace;
 #[cfg(feature = "wms")]
 pub use gridloom_wms as wms;
+#[cfg(feature = "workflow")]
+pub use gridloom_workflow as workflow;
 #[cfg(feature = "workload")]
 pub use gridloom_workload as workload;
