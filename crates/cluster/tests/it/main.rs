@@ -1,0 +1,4 @@
+//! Tests of gridloom-cluster.
+
+mod recordings;
+mod support;
