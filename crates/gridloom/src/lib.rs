@@ -4,6 +4,8 @@
 pub use gridloom_batch as batch;
 #[cfg(feature = "chart")]
 pub use gridloom_chart as chart;
+#[cfg(feature = "cluster")]
+pub use gridloom_cluster as cluster;
 #[cfg(feature = "core")]
 pub use gridloom_core as core;
 #[cfg(feature = "engine")]
