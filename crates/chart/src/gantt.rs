@@ -183,7 +183,7 @@ impl Gantt {
         );
         let x = self
             .time
-            .scale(extent, (canvas.width / 80.0) as usize, Ends::Tight);
+            .scale(extent, (canvas.width / 80.0).max(6.0) as usize, Ends::Tight);
         spans.retain(|span| span.end >= x.low && span.start <= x.high);
         let frame = Plan::new(x, y, height).draw(&mut canvas);
         if spans.len() <= MOST_SPANS {

@@ -18,7 +18,8 @@ mod schedule;
 
 use gridloom_batch::{Comparison, Group};
 use gridloom_core::units::{
-    format_count, format_counted, format_duration, format_number, format_percent, or_dash,
+    format_count, format_counted, format_duration, format_fixed_percent, format_number,
+    format_percent, or_dash,
 };
 use gridloom_experiment::batch::Results;
 use gridloom_stats::Snapshot;
@@ -28,7 +29,7 @@ pub use charts::{
 };
 pub use schedule::Schedule;
 
-use crate::{Page, Table};
+use crate::{Page, Table, wording};
 
 fn number(value: f64) -> String {
     format_number(value, 3)
@@ -38,11 +39,12 @@ fn percent(value: f64) -> String {
     format_percent(value, 3)
 }
 
-fn class_name(group: &Group) -> String {
-    group
-        .class
-        .as_ref()
-        .map_or_else(|| "(none)".to_owned(), ToString::to_string)
+fn class_name(run: &Results, group: &Group) -> String {
+    wording::class_name(grouping(run), group.class.as_ref())
+}
+
+fn grouping(_: &Results) -> &str {
+    "class"
 }
 
 fn row(name: String, group: &Group) -> Vec<String> {
@@ -59,25 +61,27 @@ fn row(name: String, group: &Group) -> Vec<String> {
         .chain(both(group.response_s, format_duration))
         .chain(both(group.bounded_slowdown, number))
         .chain([
-            or_dash(queue.map(|queue| queue.mean), number),
+            or_dash(queue, |queue| format!("{:.2}", queue.mean)),
             or_dash(queue.map(|queue| queue.p95 as f64), number),
         ])
-        .chain([or_dash(group.utilisation_pct, percent)])
+        .chain([or_dash(group.utilisation_pct, |used| {
+            format_fixed_percent(used, 2)
+        })])
         .collect()
 }
 
 fn class_table(run: &Results) -> Table {
     let header = [
-        "Class",
+        &wording::capitalised(&grouping(run).to_string()),
         "Jobs",
         "Mean wait",
-        "p95",
+        "p95 wait",
         "Mean response",
-        "p95",
+        "p95 response",
         "Mean slowdown",
-        "p95",
+        "p95 slowdown",
         "Mean queue",
-        "p95",
+        "p95 queue",
         "Pool used",
     ];
     Table::new(header)
@@ -85,7 +89,7 @@ fn class_table(run: &Results) -> Table {
         .with_rows(
             run.classes
                 .iter()
-                .map(|group| row(class_name(group), group)),
+                .map(|group| row(class_name(run, group), group)),
         )
 }
 
@@ -98,7 +102,7 @@ fn comparison_table(comparison: &Comparison) -> Table {
     };
     Table::new(["Waits", "Mean", "Median", "p90", "p95", "p99", "Longest"])
         .with_row(row("simulated", &comparison.simulated_wait_s))
-        .with_row(row("measured", &comparison.measured_wait_s))
+        .with_row(row("recorded", &comparison.measured_wait_s))
 }
 
 fn answer(run: &Results) -> String {
@@ -120,7 +124,7 @@ fn answer(run: &Results) -> String {
     }
 }
 
-/// The page: the waits, the pool over time, the classes, and simulated against measured.
+/// The page: the waits, the pool over time, the classes, and simulated against recorded.
 pub fn page(run: &Results, schedule: &Schedule) -> Page {
     let summary = &run.summary;
     let horizon = run
@@ -176,11 +180,11 @@ pub fn page(run: &Results, schedule: &Schedule) -> Page {
         .any(|&free| free < -0.5)
     {
         page = page.with_note(
-            "A measured value below 0 means that the recorded jobs held more than this pool has.",
+            "A recorded value below 0 means that the recorded jobs held more than this pool has.",
         );
     }
     if let Some(comparison) = &run.comparison {
-        page = page.with_section("Simulated against measured").with_table(comparison_table(comparison)).with_text(format!(
+        page = page.with_section("Simulated against recorded").with_table(comparison_table(comparison)).with_text(format!(
             "Over the {} jobs with a recorded wait, the two waits of a job differ by {} on average (correlation {}). The curves of running jobs differ by {} (correlation {}).",
             format_count(comparison.measured_wait_s.count),
             format_duration(comparison.mean_absolute_error_s),

@@ -20,13 +20,14 @@ use gridloom_experiment::capacity::{Answer, Estimate, Evaluation, Metric, Waits,
 
 pub use charts::{against_class, against_intensity, against_pool, waits_by_class};
 
-use crate::{Page, Table};
+use crate::{Page, Table, wording};
 
-fn class_name(waits: &Waits) -> String {
-    waits
-        .class
-        .as_ref()
-        .map_or_else(|| "(none)".to_owned(), ToString::to_string)
+fn class_name(answer: &Answer, waits: &Waits) -> String {
+    wording::class_name(grouping(answer), waits.class.as_ref())
+}
+
+fn grouping(_: &Answer) -> &str {
+    "class"
 }
 
 fn cells(estimate: &Estimate) -> [String; 2] {
@@ -51,18 +52,21 @@ fn class_table(answer: &Answer, overall: &Waits) -> Table {
             .chain(cells(&waits.percentile))
     };
     let table = Table::new([
-        "Class",
+        &wording::capitalised(&grouping(answer).to_string()),
         "Jobs simulated",
         "Had to wait",
         "Mean wait",
-        &interval,
+        &format!("{interval} of the mean"),
         &percentile,
-        &interval,
+        &format!(
+            "{interval} of the {}",
+            Metric::Percentile(answer.percentile)
+        ),
     ]);
     let table = answer.pool.classes.iter().fold(table, |table, waits| {
         match waits.class == answer.limiting_class {
-            true => table.with_highlighted_row(row(class_name(waits), waits)),
-            false => table.with_row(row(class_name(waits), waits)),
+            true => table.with_highlighted_row(row(class_name(answer, waits), waits)),
+            false => table.with_row(row(class_name(answer, waits), waits)),
         }
     });
     table.with_row(row("all".to_owned(), overall))
@@ -78,8 +82,8 @@ fn tried_table(answer: &Answer) -> Option<Table> {
         };
         let worst = pool.worst(&sla);
         let class = worst
-            .and_then(|waits| waits.class.as_ref())
-            .map_or_else(|| "all".to_owned(), ToString::to_string);
+            .filter(|waits| waits.class.is_some())
+            .map_or_else(|| "all".to_owned(), |waits| class_name(answer, waits));
         let [wait, interval] = worst.map_or_else(
             || [pool.status.to_string(), "-".to_owned()],
             |waits| cells(waits.of(sla.metric)),
@@ -153,14 +157,18 @@ pub fn page(answer: &Answer, what_ifs: &WhatIfs) -> Page {
         page = page.with_detailed_key_figure(format!("Worst {} wait", sla.metric), wait, interval);
     }
     if let Some(class) = &answer.limiting_class {
-        page = page.with_key_figure("Limiting class", class.to_string());
+        page = page.with_key_figure(
+            "Limiting class",
+            wording::class_name(grouping(answer), Some(class)),
+        );
     }
     page = answer.warnings.iter().fold(page, Page::with_warning);
 
+    let (sizes, loads) = (&what_ifs.against_pool, &what_ifs.against_intensity);
+    let neighbours: Vec<_> = sizes.iter().chain(loads).collect();
     let curves = [
-        (!what_ifs.against_pool.is_empty()).then(|| against_pool(answer, &what_ifs.against_pool)),
-        (!what_ifs.against_intensity.is_empty())
-            .then(|| against_intensity(answer, &what_ifs.against_intensity)),
+        (!sizes.is_empty()).then(|| charts::pool_curves(answer, sizes, &neighbours)),
+        (!loads.is_empty()).then(|| charts::intensity_curves(answer, loads, &neighbours)),
     ];
     if curves.iter().any(Option::is_some) {
         page = page
@@ -181,14 +189,15 @@ pub fn page(answer: &Answer, what_ifs: &WhatIfs) -> Page {
         page = page.with_table(table);
     }
     if pool.overall.is_some() && !what_ifs.against_class.is_empty() {
+        let curves = &what_ifs.against_class;
+        let neighbours: Vec<_> = curves.iter().flat_map(|curve| &curve.points).collect();
         page = page
             .with_section("What if one class grew?")
             .with_chart(waits_by_class(answer))
             .with_charts(
-                what_ifs
-                    .against_class
+                curves
                     .iter()
-                    .map(|curve| against_class(answer, curve)),
+                    .map(|curve| charts::class_curves(answer, curve, &neighbours)),
             );
     }
     page

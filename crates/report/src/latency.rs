@@ -16,6 +16,7 @@ mod charts;
 use gridloom_core::units::{
     format_count, format_fixed_percent, format_number, format_seconds, or_dash,
 };
+use gridloom_latency::OptimumKind;
 use gridloom_latency::analysis::{self, Findings, Group, Topic};
 
 use crate::chart::Svg;
@@ -29,6 +30,18 @@ fn seconds(value: f64) -> String {
     format_seconds(value, 3)
 }
 
+/// The recommendation, which does not come first if a warning distrusts it.
+fn answer(findings: &Findings) -> String {
+    let (summary, advice) = (&findings.summary, &findings.recommendation);
+    let is_free = summary.optimum.kind == OptimumKind::Zero && findings.retry.cost() == 0.0;
+    match summary.has_few_starts() || summary.optimum.reaches_cut_off || is_free {
+        true => format!(
+            "These probes do not settle the timeout, for the reason given below. Taken at face value, they say: {advice}"
+        ),
+        false => advice.clone(),
+    }
+}
+
 /// The whole report: the recommendation, then charts and tables for each question asked.
 pub fn page(findings: &Findings) -> Page {
     let (summary, best) = (&findings.summary, findings.summary.optimum);
@@ -36,7 +49,7 @@ pub fn page(findings: &Findings) -> Page {
         .near_to_s
         .map_or("or more".to_owned(), |to| format!("to {}", seconds(to)));
     let mut page = Page::new("Latency and timeouts")
-        .with_answer(&findings.recommendation)
+        .with_answer(answer(findings))
         .with_detailed_key_figure(
             "Best timeout",
             best.timeout_s.map_or("none".to_owned(), seconds),
@@ -58,7 +71,7 @@ pub fn page(findings: &Findings) -> Page {
     }
     page.with_note(format!(
         "“Timeout” is a group's own best, “latency” the expected latency with it, “at overall” that with the timeout \
-         of all probes, and “delta” what its own saves. These are measured on the probes that chose the timeout, which \
+         of all probes, and “delta” what its own saves. These are worked out on the probes that chose the timeout, which \
          flatters small groups. Times of day are in {}.",
         findings.time_zone
     ))
@@ -118,7 +131,7 @@ fn section(findings: &Findings, topic: Topic) -> (String, Vec<Svg>) {
                 expected_latency(&findings.summary, findings.retry),
                 fitted_laws(&findings.summary, &[]),
             ];
-            ("All probes".to_owned(), charts)
+            ("The probes together".to_owned(), charts)
         }
     }
 }

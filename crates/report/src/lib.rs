@@ -1,5 +1,8 @@
 #![doc = include_str!("../README.md")]
 
+#[cfg_attr(not(feature = "default"), allow(dead_code))]
+mod wording;
+
 #[cfg(feature = "batch")]
 pub mod batch;
 #[cfg(feature = "capacity")]

@@ -22,8 +22,8 @@ use gridloom_study::{Metric, Problem, Results, Row, SweepSummary};
 
 pub use charts::{classes, differences, means};
 
+use crate::wording::capitalised;
 use crate::{Page, Provenance, Table};
-use charts::capitalised;
 
 /// A page must stay small enough to open and to read. The CSV has the rest.
 const MOST_SWEEPS: usize = 12;

@@ -30,7 +30,10 @@ pub fn gantt(run: &Results, schedule: &Schedule) -> Svg {
         });
         heaviest.truncate(COLOURS - 1);
     }
-    let mut groups: Vec<_> = heaviest.iter().map(|group| class_name(group)).collect();
+    let mut groups: Vec<_> = heaviest
+        .iter()
+        .map(|group| class_name(run, group))
+        .collect();
     let mut colour_of = vec![heaviest.len(); schedule.classes.len()];
     for (colour, group) in heaviest.iter().enumerate() {
         if let Some(&class) = schedule.classes.get(&group.class) {
@@ -76,8 +79,16 @@ pub fn gantt(run: &Results, schedule: &Schedule) -> Svg {
             None => span,
         }
     });
+    let subtitle = match run.classes.len() {
+        all if all > heaviest.len() => format!(
+            "The {} heaviest of {all} classes have colours of their own",
+            heaviest.len()
+        ),
+        _ => String::new(),
+    };
     let axis = Axis::count("Place in the pool").with_unit(summary.unit.to_string());
     Gantt::nodes("Jobs on the pool", time_axis(), axis, nodes as usize)
+        .with_subtitle(subtitle)
         .with_groups(groups)
         .with_spans(spans)
         .render()
@@ -124,7 +135,7 @@ fn over_time(run: &Results, title: &str, axis: Axis, level: fn(&Levels) -> &[f64
             timeline
                 .measured
                 .as_ref()
-                .map(|levels| series("measured", levels).with_colour(1)),
+                .map(|levels| series("recorded", levels).with_colour(1)),
         )
         .with_series(simulated.with_colour(0))
         .render()
@@ -155,7 +166,7 @@ pub fn free_nodes(run: &Results) -> Svg {
     )
 }
 
-/// The share of jobs that waited at most each time, simulated and measured.
+/// The share of jobs that waited at most each time, simulated and recorded.
 pub fn wait_distribution(schedule: &Schedule) -> Svg {
     let (simulated, measured) = (&schedule.simulated_waits, &schedule.measured_waits);
     let series = |name: &str, waits: &Digest| {
@@ -180,7 +191,7 @@ pub fn wait_distribution(schedule: &Schedule) -> Svg {
     )
     .with_empty_message("No job waited more than a second.");
     let curves = [
-        (measured.count() > 0).then(|| series("measured", measured).with_colour(1)),
+        (measured.count() > 0).then(|| series("recorded", measured).with_colour(1)),
         Some(
             series(
                 if measured.count() > 0 {
@@ -208,16 +219,19 @@ pub fn waits_by_class(run: &Results) -> Svg {
     }
     let waits =
         |figure: fn(Snapshot) -> f64| classes.iter().map(move |group| group.wait_s.map(figure));
-    let title = if cut {
-        "Waits of the classes with the most jobs"
-    } else {
-        "Waits by class"
+    let subtitle = match cut {
+        true => format!(
+            "The {MOST} of {} classes with the most jobs",
+            run.classes.len()
+        ),
+        false => String::new(),
     };
     Bars::new(
-        title,
+        "Waits by class",
         Axis::duration("Wait"),
-        classes.iter().map(|group| class_name(group)),
+        classes.iter().map(|group| class_name(run, group)),
     )
+    .with_subtitle(subtitle)
     .with_series("mean", waits(|waits| waits.mean))
     .with_series("95th percentile", waits(|waits| waits.p95))
     .render()

@@ -29,12 +29,20 @@ fn shown(pool: &Evaluation, metric: Metric) -> Vec<&Waits> {
     classes
 }
 
-/// A line with its interval for each class, against `x`.
+/// Says which classes [`shown`] keeps, if it leaves any out.
+fn left_out(pool: &Evaluation) -> Option<String> {
+    let all = pool.classes.len();
+    (all > MOST_CLASSES).then(|| format!("The {MOST_CLASSES} of {all} classes that wait longest"))
+}
+
+/// A line with its interval for each class, against `x`. The wait axis suits `neighbours`, which
+/// are the points of all the charts that stand together.
 fn curves(
     title: String,
     axis: Axis,
     answer: &Answer,
     points: &[Evaluation],
+    neighbours: &[&Evaluation],
     x: fn(&Evaluation) -> f64,
 ) -> Plot {
     let metric = metric(answer);
@@ -54,7 +62,7 @@ fn curves(
     let classes = model.map(|pool| shown(pool, metric)).unwrap_or_default();
     let mut lines: Vec<_> = (classes.iter())
         .map(|class| {
-            series(class_name(class), &|point| {
+            series(class_name(answer, class), &|point| {
                 point
                     .classes
                     .iter()
@@ -70,7 +78,6 @@ fn curves(
     }
 
     // Waits soar near overload. Cutting them off keeps the crossing of the limit readable.
-    let mut y = wait_axis(answer).with_zero();
     let waits = |pool: &Evaluation| {
         pool.classes
             .iter()
@@ -78,6 +85,9 @@ fn curves(
             .map(|waits| waits.of(metric).high())
             .fold(0.0, f64::max)
     };
+    let mut y = wait_axis(answer)
+        .with_zero()
+        .with_room_for(neighbours.iter().map(|pool| waits(pool)));
     let top = answer
         .sla
         .map_or(0.0, |sla| 8.0 * sla.limit.max(waits(&answer.pool) / 4.0));
@@ -86,8 +96,8 @@ fn curves(
         format_percent(100.0 * answer.confidence, 4)
     );
     if top > 0.0
-        && points.iter().any(|point| waits(point) > top)
-        && points
+        && neighbours.iter().any(|point| waits(point) > top)
+        && neighbours
             .iter()
             .any(|point| point.overall.is_some() && waits(point) < top)
     {
@@ -97,6 +107,7 @@ fn curves(
     if points.iter().any(|point| point.overall.is_none()) {
         subtitle += "; lines end where the pool cannot cope";
     }
+    subtitle.extend(model.and_then(left_out).map(|note| format!(". {note}")));
     let (low, high) = points
         .iter()
         .map(x)
@@ -125,12 +136,21 @@ fn curves(
 
 /// Waits against the size of the pool, with the limit and the answer drawn in.
 pub fn against_pool(answer: &Answer, points: &[Evaluation]) -> Svg {
+    pool_curves(answer, points, &Vec::from_iter(points))
+}
+
+pub(super) fn pool_curves(
+    answer: &Answer,
+    points: &[Evaluation],
+    neighbours: &[&Evaluation],
+) -> Svg {
     let axis = Axis::count("Pool size").with_unit(answer.unit.to_string());
     curves(
         format!("Wait against pool size, {}", answer.policy),
         axis,
         answer,
         points,
+        neighbours,
         |point| point.nodes.into(),
     )
     .with_x_reference(answer.pool.nodes.into(), answer.size(answer.pool.nodes))
@@ -139,6 +159,14 @@ pub fn against_pool(answer: &Answer, points: &[Evaluation]) -> Svg {
 
 /// Waits on the answer's pool against the factor on all arrival rates.
 pub fn against_intensity(answer: &Answer, points: &[Evaluation]) -> Svg {
+    intensity_curves(answer, points, &Vec::from_iter(points))
+}
+
+pub(super) fn intensity_curves(
+    answer: &Answer,
+    points: &[Evaluation],
+    neighbours: &[&Evaluation],
+) -> Svg {
     let title = format!(
         "Wait against intensity, on {}",
         answer.size(answer.pool.nodes)
@@ -148,6 +176,7 @@ pub fn against_intensity(answer: &Answer, points: &[Evaluation]) -> Svg {
         Axis::new("Factor on all arrival rates"),
         answer,
         points,
+        neighbours,
         |point| point.intensity,
     )
     .render()
@@ -155,6 +184,10 @@ pub fn against_intensity(answer: &Answer, points: &[Evaluation]) -> Svg {
 
 /// Waits on the answer's pool against the factor on one class's arrival rate.
 pub fn against_class(answer: &Answer, curve: &ClassCurve) -> Svg {
+    class_curves(answer, curve, &Vec::from_iter(&curve.points))
+}
+
+pub(super) fn class_curves(answer: &Answer, curve: &ClassCurve, neighbours: &[&Evaluation]) -> Svg {
     let title = format!(
         "Wait as class {} grows, on {}",
         curve.class,
@@ -165,6 +198,7 @@ pub fn against_class(answer: &Answer, curve: &ClassCurve) -> Svg {
         Axis::new("Factor on that class's arrival rate"),
         answer,
         &curve.points,
+        neighbours,
         |point| point.intensity,
     )
     .render()
@@ -179,8 +213,9 @@ pub fn waits_by_class(answer: &Answer) -> Svg {
     let bars = Bars::new(
         title,
         wait_axis(answer),
-        classes.iter().map(|waits| class_name(waits)),
+        classes.iter().map(|waits| class_name(answer, waits)),
     )
+    .with_subtitle(left_out(&answer.pool).unwrap_or_default())
     .with_series("", estimates().map(|wait| wait.value_s))
     .with_error_bars(estimates().map(|wait| (wait.low(), wait.high())));
     match answer.sla {

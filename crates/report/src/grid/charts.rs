@@ -97,7 +97,11 @@ pub fn tasks_over_time(runs: &[Run]) -> Svg {
 
 fn by_run(title: &str, runs: &[Run]) -> Bars {
     let names = runs.iter().map(|run| run.name);
-    let bars = Bars::new(title, Axis::duration("Turnaround"), names).with_empty_message(NOTHING);
+    // The two charts of turnarounds stand side by side, so they share a scale.
+    let times = runs.iter().filter_map(|run| run.summary.turnaround_s);
+    let axis =
+        Axis::duration("Turnaround").with_room_for(times.map(|times| times.mean.max(times.p95)));
+    let bars = Bars::new(title, axis, names).with_empty_message(NOTHING);
     match runs.first().map(|run| run.summary.completed) {
         Some(tasks @ 2..) => bars.with_subtitle(format!("{} tasks", format_count(tasks))),
         _ => bars,

@@ -40,9 +40,7 @@ pub fn results_page<'a>(
             "The {} network, seed {}",
             first.network, first.seed
         ));
-        let policies = results.iter().map(|run| format!("policy {}", run.policy));
-        let provenance = Provenance::new().with_seed(first.seed);
-        page = page.with_provenance(policies.fold(provenance, Provenance::with_setting));
+        page = page.with_provenance(Provenance::new().with_seed(first.seed));
         page = first.warnings.iter().fold(page, Page::with_warning);
     }
     distinct_notes(results)

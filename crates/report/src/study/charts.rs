@@ -11,6 +11,7 @@ use gridloom_core::units::format_percent;
 use gridloom_study::{Estimate, FactorSummary, Metric, Results, Row, SweepSummary};
 
 use crate::chart::{Axis, Bars, Plot, Series, Svg};
+use crate::wording::{capitalised, legible};
 
 const MOST_CHARTS: usize = 6;
 /// More series than this cannot be told apart.
@@ -77,25 +78,6 @@ fn rows<'a>(
     results
         .rows_of(sweep)
         .filter(move |row| row.metric == metric.name() && !row.rejected_most())
-}
-
-pub(super) fn capitalised(text: &str) -> String {
-    let mut characters = text.chars();
-    characters
-        .next()
-        .into_iter()
-        .flat_map(char::to_uppercase)
-        .chain(characters)
-        .collect()
-}
-
-/// A bare number says nothing in a legend.
-fn legible(factor: &str, level: &str) -> String {
-    if level.parse::<f64>().is_ok() {
-        format!("{factor} {level}")
-    } else {
-        level.to_owned()
-    }
 }
 
 type Point<'a> = (&'a Row, Estimate);

@@ -64,7 +64,8 @@ fn no_job_and_one_job_make_sensible_pages() {
         5,
     );
     assert!(
-        one.contains("The one job waited 0 s. The pool was 50% used.") && !one.contains("measured")
+        one.contains("The one job waited 0 s. The pool was 50% used.")
+            && !one.contains("recorded wait, ")
     );
 }
 
@@ -80,9 +81,14 @@ fn classes_and_measured_waits_are_shown_as_text() {
         6,
     );
     assert!(
-        ["&lt;script&gt;9", "Simulated against measured", "others"]
-            .iter()
-            .all(|text| html.contains(text))
+        [
+            "&lt;script&gt;9",
+            "Simulated against recorded",
+            "others",
+            "The 7 heaviest of 10 classes"
+        ]
+        .iter()
+        .all(|text| html.contains(text))
     );
 }
 

@@ -3,4 +3,5 @@
 mod batch;
 mod grid;
 mod latency;
+mod misleading;
 mod study;

@@ -10,6 +10,18 @@ use crate::{LatencyLaw, OptimumKind, Outcome};
 /// An optimum that rests on fewer starts than this is mostly noise.
 const FEW: f64 = 30.0;
 
+impl Summary {
+    /// Whether so few probes started within the best timeout that it is mostly noise.
+    pub fn has_few_starts(&self) -> bool {
+        self.starts_in_time() < FEW
+    }
+
+    fn starts_in_time(&self) -> f64 {
+        let timeout = self.optimum.timeout_s.unwrap_or(f64::INFINITY);
+        self.probes as f64 * self.law.cdf(timeout)
+    }
+}
+
 pub(super) fn recommendation(summary: &Summary) -> String {
     let best = summary.optimum;
     if best.kind != OptimumKind::Zero {
@@ -29,8 +41,8 @@ pub(super) fn warnings(
 ) -> Vec<String> {
     let (best, outcomes) = (summary.optimum, analysis.log.outcomes());
     let mut warnings = Vec::new();
-    let starts = summary.probes as f64 * summary.law.cdf(best.timeout_s.unwrap_or(f64::INFINITY));
-    if starts < FEW {
+    if summary.has_few_starts() {
+        let starts = summary.starts_in_time();
         warnings.push(format!(
             "only {starts:.0} of the probes started within the best timeout, too few to trust it"
         ));
