@@ -11,6 +11,7 @@ mod latency;
 mod model;
 mod study;
 mod trace;
+mod workflow;
 
 use clap::{CommandFactory, Subcommand};
 
@@ -28,6 +29,8 @@ pub(crate) enum Command {
     Model(Box<model::Command>),
     /// Simulate a grid model, or compare policies on it
     Grid(Box<grid::Args>),
+    /// Simulate a workflow on a grid model, or compare policies on it
+    Workflow(Box<workflow::Args>),
     /// Replay a trace on a pool of nodes
     Batch(Box<batch::Args>),
     /// Find the smallest pool that keeps a service level
@@ -64,6 +67,7 @@ impl Command {
             Self::Trace(command) => trace::run(*command, ui),
             Self::Model(command) => model::run(*command, ui),
             Self::Grid(args) => grid::run(*args, ui),
+            Self::Workflow(args) => workflow::run(*args, ui),
             Self::Batch(args) => batch::run(*args, ui),
             Self::Capacity(args) => capacity::run(*args, ui),
             Self::Latency(args) => latency::run(*args, ui),

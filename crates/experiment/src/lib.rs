@@ -18,3 +18,5 @@ pub mod model;
 pub mod starter;
 #[cfg(feature = "study")]
 pub mod study;
+#[cfg(feature = "workflow")]
+pub mod workflow;

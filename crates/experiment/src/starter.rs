@@ -28,8 +28,8 @@ pub struct StarterFile {
     pub description: &'static str,
 }
 
-/// Writes a grid model, a trace, a class table, a study and a probe log into `folder`, which is
-/// made if need be.
+/// Writes a grid model, a trace, a class table, a study, a probe log and a workflow into `folder`,
+/// which is made if need be.
 ///
 /// # Errors
 /// If one of the files is there already, or writing fails. Either way, none of them is written.
@@ -53,6 +53,11 @@ pub fn write(folder: impl AsRef<Path>) -> io::Result<Vec<StarterFile>> {
             include_bytes!("starter/study.xml").to_vec(),
         ),
         ("probes.csv", "the latencies of 2,000 probe jobs", probes()?),
+        (
+            "workflow.json",
+            "a workflow of 19 tasks that makes one image of six",
+            include_bytes!("starter/workflow.json").to_vec(),
+        ),
     ];
     let files: Vec<_> = contents
         .iter()

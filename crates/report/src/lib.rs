@@ -17,6 +17,8 @@ pub mod latency;
 pub mod study;
 #[cfg(feature = "trace")]
 pub mod trace;
+#[cfg(feature = "workflow")]
+pub mod workflow;
 
 pub use gridloom_chart::{Page, Provenance, Table, layout};
 

@@ -9,6 +9,7 @@ use crate::ui::{Ui, facts};
 const NEXT_STEPS: &str = "\
 In that folder, try:
   gridloom grid grid.iconic --policy round-robin,workqueue,network-aware
+  gridloom workflow workflow.json --model grid.iconic --policy heft,list
   gridloom batch trace.swf --policy easy --report batch.html
   gridloom capacity classes.csv --policy easy --horizon 10h --sla mean:10m
   gridloom latency probes.csv --by broker

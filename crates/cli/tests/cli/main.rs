@@ -17,3 +17,4 @@ mod model;
 mod study;
 mod support;
 mod trace;
+mod workflow;
