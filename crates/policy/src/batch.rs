@@ -41,6 +41,7 @@ mod order;
 mod pool;
 mod predicted;
 mod profile;
+mod promises;
 mod queue;
 mod ranking;
 mod releases;

@@ -103,6 +103,8 @@ struct PlainConservative {
     promises: Vec<(Ticket, Option<f64>)>,
     has_released: bool,
     has_overrun: bool,
+    /// Whether every job ends when expected, so that none can ever move.
+    is_exact: bool,
 }
 
 fn end(start: f64, job: &Request) -> f64 {
@@ -173,13 +175,24 @@ impl Policy for PlainConservative {
     }
 
     fn on_release(&mut self, pool: &Pool, job: &Request) {
-        self.has_released = true;
+        self.has_released = !self.is_exact;
         self.has_overrun |= end(job.start.unwrap(), job) < pool.now();
     }
 }
 
 proptest! {
     #![proptest_config(config(8))]
+
+    /// No job ends early, so the profile grows long, and remembers what its searches found.
+    #[test]
+    fn conservative_with_true_estimates_equals_searching_afresh(mut jobs in arrays(6, 100)) {
+        for job in &mut jobs {
+            job.run_time = job.run_time.map(|time| time + job.id.as_number().unwrap() as f64 / 8.0 + 1.0);
+            job.requested_time = None;
+        }
+        let simulator = Simulator::new(6);
+        prop_assert_eq!(starts(&simulator, &jobs, Conservative::new()), starts(&simulator, &jobs, PlainConservative { is_exact: true, ..Default::default() }));
+    }
 
     #[test]
     fn expansion_equals_sorting(jobs in arrays(16, 70)) {

@@ -230,7 +230,7 @@ fn the_tables_shrink_after_a_long_queue() {
     assert_eq!(simulation.view().table_len(), 1001);
     simulation.run_until(3000.0, ()).unwrap();
     assert_eq!(simulation.view().queue().len(), 1);
-    assert!(simulation.view().table_len() <= 128);
+    assert!(simulation.view().table_len() <= 256);
 }
 
 #[test]

@@ -1,10 +1,10 @@
 //! Conservative backfilling.
 
-use std::iter::repeat_n;
 use std::mem::take;
 
 use super::job_array::JobArray;
 use super::profile::{Profile, hold_end};
+use super::promises::Promises;
 use super::{Decisions, Policy, Pool, Request, Ticket};
 
 /// Conservative backfilling: every job is promised a start, and none may delay another.
@@ -14,13 +14,12 @@ use super::{Decisions, Policy, Pool, Request, Ticket};
 /// A promise is broken only if a job may outlast its estimate; the queue is then planned afresh,
 /// in the order of the promises.
 ///
-/// One early end can move every queued job, so a pass takes time in proportion to the queue.
+/// One early end can move every queued job, so its pass takes time in proportion to the queue.
 /// Jobs of the same width and estimate that follow each other count as one.
 #[derive(Debug, Clone)]
 pub struct Conservative {
-    /// The jobs that have a promise, oldest first.
-    promised: Vec<JobArray>,
-    /// Those that have come since the last pass.
+    promises: Promises,
+    /// The jobs that have come since the last pass.
     new: Vec<JobArray>,
     /// What the running jobs and the promises leave free; `None` if it must be worked out afresh.
     profile: Option<Profile>,
@@ -45,7 +44,7 @@ impl Conservative {
     /// The policy, before any job.
     pub fn new() -> Self {
         Self {
-            promised: Vec::new(),
+            promises: Promises::default(),
             new: Vec::new(),
             profile: None,
             has_slack: false,
@@ -58,13 +57,7 @@ impl Conservative {
 
     /// The start now promised to each job that the last pass left queued, oldest first.
     pub fn promises(&self) -> impl Iterator<Item = (Ticket, f64)> {
-        self.promised.iter().flat_map(|array| {
-            let starts = array
-                .starts
-                .iter()
-                .flat_map(|&(start, jobs)| repeat_n(start, jobs));
-            array.tickets.iter().copied().zip(starts)
-        })
+        self.promises.iter()
     }
 
     /// Whether a running job has outlasted its estimate.
@@ -86,38 +79,9 @@ impl Conservative {
             let end = job.expected_end().unwrap_or(now).max(now.next_up());
             profile.change(now, end, -i64::from(job.width));
         }
-        let mut promises = Vec::new();
-        for (index, array) in self.promised.iter_mut().enumerate() {
-            promises.extend(
-                array
-                    .starts
-                    .drain(..)
-                    .map(|(start, jobs)| (start, index, jobs)),
-            );
-        }
-        promises.sort_by(|a, b| a.0.total_cmp(&b.0));
-        for (_, index, jobs) in promises {
-            self.promised[index].book(jobs, &mut profile);
-        }
+        self.promises.book_again(&mut profile);
         self.has_slack = false;
         profile
-    }
-
-    fn start_due_jobs(&mut self, now: f64, decisions: &mut Decisions) {
-        let mut has_emptied = false;
-        for array in &mut self.promised {
-            while array.width <= decisions.free()
-                && let Some(ticket) = array.pop_due(now)
-            {
-                decisions.start(ticket, array.width);
-                self.next_end = self.next_end.min(now + array.estimate);
-                has_emptied |= array.tickets.is_empty();
-            }
-        }
-        if has_emptied {
-            self.promised.retain(|array| !array.tickets.is_empty());
-            self.promised.dedup_by(|next, array| array.absorb(next));
-        }
     }
 }
 
@@ -133,17 +97,13 @@ impl Policy for Conservative {
         };
         profile.advance(now);
         if take(&mut self.has_released) && take(&mut self.has_slack) {
-            for array in &mut self.promised {
-                self.has_slack |= array.move_up(&mut profile, now);
-            }
+            self.has_slack = self.promises.move_up(&mut profile, now);
         }
-        for mut array in self.new.drain(..) {
-            array.book(array.tickets.len(), &mut profile);
-            if !(self.promised.last_mut()).is_some_and(|last| last.absorb(&mut array)) {
-                self.promised.push(array);
-            }
+        for array in self.new.drain(..) {
+            self.promises.book(array, &mut profile);
         }
-        self.start_due_jobs(now, decisions);
+        let shortest = self.promises.start_due(now, decisions);
+        self.next_end = self.next_end.min(now + shortest);
         self.profile = (!overrun).then_some(profile);
     }
 

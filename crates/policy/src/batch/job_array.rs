@@ -28,7 +28,7 @@ impl JobArray {
         }
     }
 
-    fn first_start(&self) -> f64 {
+    pub(super) fn first_start(&self) -> f64 {
         self.starts
             .front()
             .map_or(f64::INFINITY, |&(start, _)| start)
@@ -55,22 +55,17 @@ impl JobArray {
 
     /// Gives the next `jobs` that have no start the earliest that are open.
     pub(super) fn book(&mut self, mut jobs: usize, profile: &mut Profile) {
-        let mut place = profile.place_of(self.last_start());
         while jobs > 0 {
-            let Some(opening) = profile.next_with(place, self.width, f64::INFINITY) else {
+            let Some((opening, start)) =
+                profile.earliest(self.last_start(), self.width, self.estimate)
+            else {
                 return self.add_start(f64::INFINITY, jobs);
             };
-            let start = profile.time_at(opening).max(self.last_start());
             let end = hold_end(start, self.estimate);
-            if let Some(blocked) = profile.last_without(opening, self.width, end) {
-                place = blocked;
-                continue;
-            }
             let count = profile.room(opening, end, self.width, jobs);
-            profile.change(start, end, -self.nodes(count));
+            profile.change_after(opening, start, end, -self.nodes(count));
             self.add_start(start, count);
             jobs -= count;
-            place = profile.place_of(start);
         }
     }
 
@@ -96,7 +91,7 @@ impl JobArray {
             };
             let (held, jobs) = self.starts[latest];
             let count = profile.room(opening, end.min(held), self.width, jobs);
-            profile.change(start, end.min(held), -self.nodes(count));
+            profile.change_after(opening, start, end.min(held), -self.nodes(count));
             profile.change(
                 end.max(held),
                 hold_end(held, self.estimate),
@@ -107,7 +102,7 @@ impl JobArray {
             if start == self.last_start() {
                 return true;
             }
-            (from, place, moved) = (start, profile.place_of(start), true);
+            (from, place, moved) = (start, profile.place_of(start, Place::NOW), true);
         }
         moved
     }

@@ -303,8 +303,10 @@ impl Pool {
         policy: &mut (impl Policy + ?Sized),
     ) -> Option<Request> {
         self.stop(ticket)?;
-        let job = self.slots.take(ticket.slot);
-        self.rings.resize(self.table_len());
+        let job = self.slots.take(ticket.index());
+        if self.slots.shrink() {
+            self.rings.resize(self.table_len());
+        }
         if let Some(job) = &job {
             policy.on_end(self, job, fate, run_time);
         }

@@ -1,5 +1,7 @@
 //! Free nodes as a step function of the time to come.
 
+use std::collections::BTreeMap;
+
 /// The end of a hold. One of no length still takes an instant, or nothing would keep its nodes.
 pub(super) fn hold_end(start: f64, length: f64) -> f64 {
     let end = start + length;
@@ -60,6 +62,9 @@ impl Place {
 #[derive(Debug, Clone)]
 pub(super) struct Profile {
     blocks: Vec<Block>,
+    /// What searches have found since nodes last came free, by width and then by the bits of the
+    /// length. A job of the same width that is no shorter cannot start sooner.
+    found: BTreeMap<(u32, u64), f64>,
 }
 
 impl Profile {
@@ -70,12 +75,13 @@ impl Profile {
         }];
         Self {
             blocks: vec![Block::new(0, steps)],
+            found: BTreeMap::new(),
         }
     }
 
     /// Forgets what lies before `now`.
     pub(super) fn advance(&mut self, now: f64) {
-        let Place(block, step) = self.place_of(now);
+        let Place(block, step) = self.place_of(now, Place::NOW);
         self.blocks.drain(..block);
         let first = &mut self.blocks[0];
         first.steps.drain(..step);
@@ -83,12 +89,19 @@ impl Profile {
         first.summarise();
     }
 
-    /// The step that covers `time`.
-    pub(super) fn place_of(&self, time: f64) -> Place {
-        let block = self.blocks[1..].partition_point(|block| block.from <= time);
+    /// The step that covers `time`, which is not before `start`.
+    pub(super) fn place_of(&self, time: f64, start: Place) -> Place {
+        let is_past = |step: &Step| step.from <= time;
+        let Place(block, step) = start;
+        // Most jobs move a short way, so the next step or two are worth trying first.
+        let mut near = self.blocks[block].steps[step + 1..].iter().take(3);
+        if let Some(passed) = near.position(|step| !is_past(step)) {
+            return Place(block, step + passed);
+        }
+        let block = block + self.blocks[block + 1..].partition_point(|block| block.from <= time);
         Place(
             block,
-            self.blocks[block].steps[1..].partition_point(|step| step.from <= time),
+            self.blocks[block].steps[1..].partition_point(is_past),
         )
     }
 
@@ -99,6 +112,39 @@ impl Profile {
     fn free_at(&self, place: Place) -> i64 {
         let block = &self.blocks[place.0];
         block.offset + block.steps[place.1].free
+    }
+
+    /// The earliest start for `width` nodes during `length`, with its step. There is known to be
+    /// none before `from`.
+    pub(super) fn earliest(&mut self, from: f64, width: u32, length: f64) -> Option<(Place, f64)> {
+        let shape = (width, (length + 0.0).to_bits());
+        let shorter = self.found.range((width, 0)..=shape).next_back();
+        let from = shorter.map_or(from, |(_, &start)| from.max(start));
+        let mut place = self.place_of(from, Place::NOW);
+        loop {
+            let opening = self.next_with(place, width, f64::INFINITY)?;
+            let start = self.time_at(opening).max(from);
+            match self.last_without(opening, width, hold_end(start, length)) {
+                Some(blocked) => place = blocked,
+                None => {
+                    self.remember(shape, start);
+                    return Some((opening, start));
+                }
+            }
+        }
+    }
+
+    fn remember(&mut self, shape: (u32, u64), start: f64) {
+        // A short profile is quicker to search again.
+        if self.blocks.len() > 4 {
+            let longer = shape..=(shape.0, u64::MAX);
+            while let Some((&outdone, _)) =
+                (self.found.range(longer.clone()).next()).filter(|&(_, &other)| other <= start)
+            {
+                self.found.remove(&outdone);
+            }
+            self.found.insert(shape, start);
+        }
     }
 
     /// The first step from `start` on that begins before `limit` and has `width` nodes free.
@@ -124,7 +170,10 @@ impl Profile {
     /// Like [`next_without`](Self::next_without), but the last such step. No job can start before it
     /// and last until `limit`, so a search can leap over all the openings in between.
     pub(super) fn last_without(&self, start: Place, width: u32, limit: f64) -> Option<Place> {
-        let later = self.blocks[start.0 + 1..].partition_point(|block| block.from < limit);
+        let later = self.blocks[start.0 + 1..]
+            .iter()
+            .take_while(|block| block.from < limit)
+            .count();
         (start.0..start.0 + later + 1).rev().find_map(|index| {
             let block = &self.blocks[index];
             let needed = i64::from(width) - block.offset;
@@ -188,11 +237,20 @@ impl Profile {
 
     /// Adds `nodes` to those that are free from `from` until `to`.
     pub(super) fn change(&mut self, from: f64, to: f64, nodes: i64) {
+        self.change_after(Place::NOW, from, to, nodes);
+    }
+
+    /// Like [`change`](Self::change), where `from` is known not to be before `start`.
+    pub(super) fn change_after(&mut self, start: Place, from: f64, to: f64, nodes: i64) {
         let from = from.max(self.blocks[0].from);
         if from >= to {
             return;
         }
-        let (first, last) = (self.cut(from), self.cut(to));
+        if nodes > 0 && !self.found.is_empty() {
+            self.found.clear();
+        }
+        let first = self.cut(from, start);
+        let last = self.cut(to, first);
         for index in first.0..=last.0 {
             let block = &mut self.blocks[index];
             if index == first.0 || index == last.0 {
@@ -218,8 +276,8 @@ impl Profile {
     }
 
     /// The step that begins at `time`, which is made if need be.
-    fn cut(&mut self, time: f64) -> Place {
-        let Place(block, step) = self.place_of(time);
+    fn cut(&mut self, time: f64, start: Place) -> Place {
+        let Place(block, step) = self.place_of(time, start);
         let steps = &mut self.blocks[block].steps;
         if steps[step].from == time {
             return Place(block, step);
