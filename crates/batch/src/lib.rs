@@ -26,3 +26,7 @@ pub use simulation::Simulation;
 pub use simulator::Simulator;
 pub use summary::Summary;
 pub use timeline::{Levels, Timeline};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/own-simulator.md")]
+struct ExamplesInTheManual;
