@@ -237,8 +237,9 @@ impl Links {
         end
     }
 
-    /// The name of the flow that ends, unless a later rating has made `end` void.
-    pub(crate) fn end_flow(&mut self, now: f64, end: FlowEnd) -> Option<Key> {
+    /// The name of the flow that ends, unless a later rating has made `end` void, and whether `end`
+    /// must be scheduled again for `now`.
+    pub(crate) fn end_flow(&mut self, now: f64, end: FlowEnd) -> Option<(Key, bool)> {
         self.flows.as_mut()?.leave(now, end)
     }
 

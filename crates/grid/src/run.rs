@@ -123,6 +123,10 @@ impl<'a> Run<'a> {
                 "the result size must be finite and not negative, found {result_size}"
             ))));
         }
+        if platform.masters().is_empty() {
+            let problem = "the platform has no master to submit tasks to";
+            return Err(Box::new(Error::Setting(problem.to_owned())));
+        }
         let mut links = Links::new(platform, simulator.network);
         let channels = Channels::new(simulator, &mut links);
         let totals = Totals::new(platform);
@@ -279,7 +283,7 @@ impl<'a> Run<'a> {
             when_idle: false,
             ..Stop::before(task.submit, true)
         };
-        self.play(&stop, listener)?;
+        self.event_loop(&stop, listener)?;
         self.watch(&stop, listener)?;
         self.check_room(0)?;
         self.admit(task)
@@ -341,8 +345,14 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// The event loop. At one instant, submissions come first, then events, then settling, then polls.
+    /// Keeps the event loop to two copies: this one, and the one that runs between submissions.
     fn play(&mut self, stop: &Stop, listener: &mut Listener) -> Step {
+        self.event_loop(stop, listener)
+    }
+
+    /// At one instant, submissions come first, then events, then settling, then polls.
+    #[inline(always)]
+    fn event_loop(&mut self, stop: &Stop, listener: &mut Listener) -> Step {
         while !(stop.when_idle && self.is_idle()) {
             let due = self.agenda.next_time();
             let next = if stop.instants < due {
@@ -366,6 +376,7 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
+    #[inline(always)]
     fn handle(&mut self, event: Event, listener: &mut Listener) -> Step {
         match event {
             Event::Attempt(attempt) => self.advance(attempt, listener),

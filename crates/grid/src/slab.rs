@@ -29,7 +29,7 @@ impl<T> Slab<T> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn insert(&mut self, record: T) -> Key {
         let key = self.vacant.pop().unwrap_or_else(|| self.grow());
         self.records[key.index()] = Some(record);

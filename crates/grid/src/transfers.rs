@@ -181,14 +181,17 @@ impl<T> Transfers<T> {
         let key = match event {
             Event::Advance(key) => key,
             Event::FlowEnd(end) => {
-                let ended = self.links.end_flow(self.now, end);
-                if let Some(Tagged {
-                    transfer, times, ..
-                }) = ended.map(|key| &mut self.under_way[key])
-                {
-                    transfer.end_flow(self.now, times);
+                let Some((key, again)) = self.links.end_flow(self.now, end) else {
+                    return Ok(None);
+                };
+                if again {
+                    schedule(&mut self.engine, self.now, event)?;
                 }
-                return Ok(ended);
+                let Tagged {
+                    transfer, times, ..
+                } = &mut self.under_way[key];
+                transfer.end_flow(self.now, times);
+                return Ok(Some(key));
             }
         };
         let Tagged {

@@ -156,7 +156,7 @@ impl Run<'_> {
     }
 
     /// Takes the step of an attempt that is due.
-    #[inline]
+    #[inline(always)]
     pub(super) fn advance(&mut self, id: AttemptId, listener: &mut Listener) -> Step {
         let (now, key) = (self.now(), id.key);
         let Some(attempt) = self.attempts.get_mut(id) else {
@@ -183,9 +183,12 @@ impl Run<'_> {
     }
 
     pub(super) fn end_flow(&mut self, end: FlowEnd, listener: &mut Listener) -> Step {
-        let Some(key) = self.links.end_flow(self.agenda.now, end) else {
+        let Some((key, again)) = self.links.end_flow(self.agenda.now, end) else {
             return Ok(());
         };
+        if again {
+            self.agenda.schedule(self.agenda.now, Event::FlowEnd(end));
+        }
         self.attempts[key].end_flow(self.agenda.now);
         self.end_journey(key, listener)
     }

@@ -2,6 +2,7 @@
 
 mod accounting;
 mod control;
+mod crowded_flows;
 mod erratic;
 mod errors;
 mod flows;

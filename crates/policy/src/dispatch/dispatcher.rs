@@ -147,8 +147,8 @@ impl Dispatcher {
         task: Request,
     ) -> Result<TaskId, Error> {
         let at = at.into();
-        let sized = |size: f64| size >= 0.0 && size < f64::INFINITY;
-        if !(sized(task.work) && sized(task.data) && task.user < Self::MAX_USERS) {
+        let finite = task.work / 2.0 + task.data / 2.0 < f64::INFINITY;
+        if !(finite && task.work >= 0.0 && task.data >= 0.0 && task.user < Self::MAX_USERS) {
             return Err(Error::BadTask);
         }
         self.begin(at)?;

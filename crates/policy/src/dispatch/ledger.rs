@@ -197,7 +197,7 @@ impl Ledger {
     }
 
     /// Notes that `slave`, which exists, holds a task.
-    #[inline]
+    #[inline(always)]
     pub(super) fn hand(&mut self, id: TaskId, slave: usize) -> Result<(), Error> {
         let holder = &mut self.slaves[slave];
         let entry = match self.entries.get_mut(id.index()) {

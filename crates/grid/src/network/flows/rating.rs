@@ -20,11 +20,11 @@ impl Flows {
 
     /// Gives new rates to all routes that a change may affect, and gives `schedule` each next end.
     pub(crate) fn rate(&mut self, now: f64, mut schedule: impl FnMut(f64, FlowEnd)) {
-        self.pass = self.pass.wrapping_add(1);
+        let first_pass = self.next_pass();
         while let Some(changed) = self.changed.pop() {
             let route = &self.routes[changed as usize];
             if !route.flows.is_empty() {
-                self.rate_group(now, changed, &mut schedule);
+                self.rate_group((now, first_pass), changed, &mut schedule);
                 continue;
             }
             // The routes that it joined may now be apart, and each group needs its own event.
@@ -33,18 +33,38 @@ impl Flows {
                     .busy
                     .first()
                 {
-                    self.rate_group(now, self.crossings[other as usize].route, &mut schedule);
+                    self.rate_group(
+                        (now, first_pass),
+                        self.crossings[other as usize].route,
+                        &mut schedule,
+                    );
                 }
             }
         }
     }
 
-    fn rate_group(&mut self, now: f64, member: u32, schedule: &mut impl FnMut(f64, FlowEnd)) {
-        if self.routes[member as usize].pass == self.pass {
+    fn rate_group(
+        &mut self,
+        (now, first_pass): (f64, u32),
+        member: u32,
+        schedule: &mut impl FnMut(f64, FlowEnd),
+    ) {
+        let since_first = |pass: u32| pass.wrapping_sub(first_pass);
+        if since_first(self.routes[member as usize].pass) <= since_first(self.pass) {
             return;
         }
         self.gather(now, member);
         self.fill();
+        let mut count = 1;
+        while self.has_hubs && self.split_bundles(now, count) {
+            let mut members = self.group.iter().copied();
+            let member = members.find(|&it| self.routes[it as usize].is_rated_itself());
+            self.next_pass();
+            self.gather(now, member.unwrap_or_default());
+            self.fill();
+            count *= 2;
+        }
+        self.form_bundles(now);
         let ends = self
             .group
             .iter()
@@ -76,7 +96,7 @@ impl Flows {
             let route = &mut self.routes[index as usize];
             route.advance(now);
             route.rated = false;
-            let claim = route.weight * route.flows.len() as f64;
+            let claim = route.weight * route.load();
             for crossing in &self.crossings[route.crossings()] {
                 let link = &mut self.links[crossing.link as usize];
                 if link.pass != self.pass {
@@ -107,8 +127,7 @@ impl Flows {
                 .group_links
                 .iter()
                 .map(|&link| &self.links[link as usize]);
-            let shares = links
-                .map(|link| link.speed / (f64::from(link.claimants) * route.flows.len() as f64));
+            let shares = links.map(|link| link.speed / (f64::from(link.claimants) * route.load()));
             route.rate = shares.fold(route.top_rate, f64::min);
             return;
         }
@@ -170,7 +189,7 @@ impl Flows {
             return 0;
         }
         route.rate = level * route.weight;
-        let flows = route.flows.len() as f64;
+        let flows = route.load();
         for crossing in &self.crossings[route.crossings()] {
             let link = &mut self.links[crossing.link as usize];
             link.spare -= route.rate * flows;
