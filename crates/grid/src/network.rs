@@ -98,6 +98,17 @@ pub(crate) enum Advance {
     Arrived,
 }
 
+/// What can be said of control messages that all set out at once, and are answered on arrival.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct RoundTrip {
+    /// No answer takes longer than this many seconds, if no other message is under way.
+    pub(crate) longest: f64,
+    /// The hops of all the messages and answers together.
+    pub(crate) hops: usize,
+    /// Whether, on their way out, they can meet each other only on the first element.
+    pub(crate) queues_at_first_hop_only: bool,
+}
+
 #[derive(Debug, Clone, Copy)]
 struct Hop {
     element: u32,
@@ -282,6 +293,32 @@ impl Links {
             end += element.time_for(MESSAGE_SIZE);
         }
         end
+    }
+
+    /// `routes` are those of each message and of its answer.
+    pub(crate) fn round_trip(&self, routes: &[[u32; 2]]) -> RoundTrip {
+        let elements = |route| {
+            self.hops(route)
+                .map(|hop| self.hops[hop as usize].element as usize)
+        };
+        let both = |[out, back]: [u32; 2]| elements(out).chain(elements(back));
+        let mut crossings = vec![0_usize; self.elements.len()];
+        (routes.iter().flat_map(|&pair| both(pair))).for_each(|element| crossings[element] += 1);
+        let queues = |index: usize| self.elements[index].contended && self.flows.is_none();
+        let time = |index: usize| {
+            let ahead = if queues(index) { crossings[index] } else { 1 };
+            ahead as f64 * self.elements[index].time_for(MESSAGE_SIZE)
+        };
+        let meets_none_later = |&pair: &[u32; 2]| {
+            let own = |index| both(pair).filter(|&other| other == index).count();
+            (elements(pair[0]).skip(1))
+                .all(|index| !queues(index) || crossings[index] == own(index))
+        };
+        RoundTrip {
+            longest: (routes.iter().map(|&pair| both(pair).map(time).sum())).fold(0.0, f64::max),
+            hops: crossings.iter().sum(),
+            queues_at_first_hop_only: routes.iter().all(meets_none_later),
+        }
     }
 
     /// Counts `count` control messages as traffic on `route`.

@@ -2,8 +2,8 @@
 //!
 //! A task at a master is a *visit*. Each time the master sends it, an *attempt* travels down a
 //! *channel* to a *site*: a host, or a lower master, where it starts another visit. The result
-//! climbs back through the same attempts. `lifecycle` tells that story, and `control` has what can
-//! interrupt it. The other modules each keep one part of the state.
+//! climbs back through the same attempts. `lifecycle` tells that story, and `control` and
+//! `polling` have what can interrupt it. The other modules each keep one part of the state.
 
 use std::borrow::Cow;
 use std::ops::ControlFlow;
@@ -25,6 +25,7 @@ mod dedicated;
 mod lifecycle;
 mod master;
 mod outages;
+mod polling;
 mod polls;
 mod reports;
 mod sites;
@@ -167,7 +168,7 @@ impl<'a> Run<'a> {
     }
 
     fn adapt_to_policies(&mut self) {
-        self.polls = Polls::new(&self.masters, self.now());
+        self.polls = Polls::new(&self.masters, &self.links, self.now());
         self.channels.forecasting =
             !(self.masters.iter()).any(|it| it.dispatcher.watches_network());
     }
@@ -457,6 +458,15 @@ impl<'a> Run<'a> {
             links.count(route_down(channel), totals.tasks, mean_data);
             links.count(route_up(channel), totals.tasks, self.result_size);
             sites.to_mut().add_busy_time(host, totals.busy_time());
+        }
+        for master in self
+            .masters
+            .iter()
+            .filter(|master| master.unsent_rounds > 0)
+        {
+            for route in (master.channels.clone()).flat_map(|it| [route_down(it), route_up(it)]) {
+                links.to_mut().count_messages(route, master.unsent_rounds);
+            }
         }
         let mut hosts = sites.uses(self.platform, time);
         for (worker, down_s) in self.outages.down_times(time) {

@@ -44,6 +44,7 @@ mod random;
 pub(crate) mod ranking;
 mod replication;
 mod round_robin;
+mod speed_tree;
 mod view;
 mod workqueue;
 
@@ -117,6 +118,12 @@ pub trait Policy: Send {
         None
     }
 
+    /// Which of the periodic reports the policy needs, as things stand. A simulator that is told it
+    /// can leave some out does not have to carry each of them over the network.
+    fn reports_needed(&self) -> ReportsNeeded {
+        ReportsNeeded::All
+    }
+
     /// Whether the policy calls [`View::transfer_time`] for every task. A simulator then keeps
     /// each link up to date at all times, where it might otherwise work the traffic out when it is
     /// asked. The answers are the same, but simultaneous events may come in another order.
@@ -162,6 +169,21 @@ pub enum Release {
     Lost,
     /// It was cancelled: by the policy, by a master further up, or because another copy finished.
     Cancelled,
+}
+
+/// Which periodic reports a policy needs. Those that it is spared still count as traffic.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum ReportsNeeded {
+    /// As [`Latest`](Self::Latest), and the policy does not read [`Report::progress`] or
+    /// [`Report::other_work`].
+    LatestTasks,
+    /// The policy only takes note of reports: none leads it to send or take back a task, and it does
+    /// not matter when one arrives. Between two other events it needs each slave's last report
+    /// only, and none from a slave that holds nothing and last reported so.
+    Latest,
+    /// Every report, at the time when it arrives.
+    All,
 }
 
 /// What a slave held of this master's tasks when a poll reached it. Some may have finished since.

@@ -30,6 +30,8 @@ pub(super) struct Channel {
     pub(super) site: u32,
     /// How many attempts and messages are on it.
     pub(super) traffic: u32,
+    /// Whether its slave held any task at the last poll.
+    pub(super) answered_busy: bool,
     pub(super) dedicated: Option<Dedicated>,
     pub(super) forecast: Option<Forecast>,
 }
@@ -71,6 +73,7 @@ impl Channels {
                         Node::Master(lower) => platform.workers().len() as u32 + lower,
                     },
                     traffic: 0,
+                    answered_busy: false,
                     dedicated: dedicated.as_mut().and_then(Iterator::next).flatten(),
                     forecast: None,
                 }

@@ -8,8 +8,8 @@ use super::agenda::{Event, Timer};
 use super::attempts::{Attempt, AttemptId};
 use super::channels::{Channel, MasterTraffic, route_down, route_up};
 use super::master::Source;
-use super::polls::Rounds;
-use super::reports::{Answer, Polled, has_started};
+
+use super::reports::{Answer, has_started};
 use super::{Run, Step};
 use crate::Error;
 use crate::slab::Key;
@@ -26,7 +26,7 @@ pub(super) struct Message {
 }
 
 #[derive(Debug, Clone)]
-enum Content {
+pub(super) enum Content {
     Cancel(AttemptId),
     Recall(TaskId),
     Preempt(TaskId),
@@ -91,7 +91,7 @@ impl Run<'_> {
         }
     }
 
-    fn carry_out_each(&mut self, master: u32) {
+    pub(super) fn carry_out_each(&mut self, master: u32) {
         let first_channel = self.masters[master as usize].channels.start;
         let channel = |slave: usize| first_channel + slave as u32;
         let mut turn = 0;
@@ -145,34 +145,7 @@ impl Run<'_> {
         }
     }
 
-    /// Makes the rounds of polls that are due. Nothing else is until `next_event`.
-    pub(super) fn poll(&mut self, next_event: f64) -> Step {
-        self.agenda.now = self.polls.next();
-        let empty = !self.has_tasks() && self.attempts.is_empty();
-        let mut groups = std::mem::take(&mut self.polls.groups);
-        for group in &mut groups {
-            if group.next() > self.now() {
-                continue;
-            }
-            let rounds = group.take(next_event, empty.then_some(self.totals.read))?;
-            for &master in &group.masters {
-                for channel in self.masters[master as usize].channels.clone() {
-                    match rounds {
-                        Rounds::Send => self.post(channel, Content::Poll),
-                        Rounds::Skip(count) => {
-                            self.links.count_messages(route_down(channel), count);
-                            self.links.count_messages(route_up(channel), count);
-                        }
-                    }
-                }
-            }
-        }
-        self.polls.groups = groups;
-        self.polls.update();
-        Ok(())
-    }
-
-    fn post(&mut self, channel: u32, content: Content) {
+    pub(super) fn post(&mut self, channel: u32, content: Content) {
         self.enter(channel);
         let route = match content {
             Content::Report(_) => route_up(channel),
@@ -212,26 +185,6 @@ impl Run<'_> {
             Content::Report(answer) => self.deliver(channel, &answer)?,
         }
         self.channels[channel].traffic -= 1;
-        Ok(())
-    }
-
-    fn answer(&mut self, now: f64, channel: u32) -> Answer {
-        let grid = Polled {
-            masters: &self.masters,
-            channels: &self.channels,
-            sites: &self.sites,
-            attempts: &self.attempts,
-        };
-        self.reports.answer(now, channel, grid)
-    }
-
-    fn deliver(&mut self, channel: u32, answer: &Answer) -> Step {
-        let Channel { master, slave, .. } = self.channels[channel];
-        let mut reports = std::mem::take(&mut self.reports);
-        let report = reports.read(channel, slave, answer);
-        self.ask(master, |dispatcher, at| dispatcher.report(at, &report))?;
-        self.reports = reports;
-        self.carry_out_each(master);
         Ok(())
     }
 

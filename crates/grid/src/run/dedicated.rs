@@ -22,6 +22,15 @@ pub(super) struct Forecast {
     pub(super) finish: f64,
 }
 
+impl Forecast {
+    pub(super) fn next_step(&self, now: f64) -> f64 {
+        let steps = [self.start, self.end].into_iter();
+        steps
+            .filter(|&time| time >= now)
+            .fold(self.finish, f64::min)
+    }
+}
+
 #[derive(Debug, Clone, Default)]
 pub(super) struct Dedicated {
     link_speed: f64,

@@ -76,6 +76,8 @@ pub(super) struct Master {
     /// The name of its policy.
     pub(super) policy: String,
     pub(super) channels: Range<u32>,
+    /// The rounds of polls that count as traffic, although no message was sent.
+    pub(super) unsent_rounds: u64,
     /// How many users the dispatcher has names for.
     named_users: usize,
     /// Each lies under the index of its task's id.
@@ -97,6 +99,7 @@ impl Master {
             dispatcher,
             policy,
             channels,
+            unsent_rounds: 0,
             named_users: 0,
             visits: Vec::new(),
             replicas: Replicas::default(),
@@ -111,6 +114,7 @@ impl Master {
             dispatcher,
             policy,
             channels: self.channels.clone(),
+            unsent_rounds: self.unsent_rounds,
             named_users: self.named_users,
             visits: self.visits.clone(),
             replicas: self.replicas.clone(),

@@ -6,7 +6,9 @@ use std::collections::VecDeque;
 use gridloom_core::{Task, TaskOutcome};
 use gridloom_grid::{Error, Network, Simulation, Simulator, Summary};
 use gridloom_model::{Host, Platform};
-use gridloom_policy::dispatch::{Factory, Manual, Workqueue};
+use gridloom_policy::dispatch::{
+    Decisions, Factory, Manual, Policy, Release, Report, Request, View, Workqueue,
+};
 use gridloom_policy::rules;
 use gridloom_random::{Seed, Stream};
 
@@ -162,6 +164,65 @@ fn a_fork_equals_its_parent_and_any_policy_can_take_over() {
                 assert_eq!(finish(fork, outcomes.clone()), expected, "{first} {seed}");
                 assert_eq!(finish(parent, outcomes), expected, "{first} {seed}");
             }
+        }
+    }
+}
+
+/// Passes on every event, and none of the hints by which a policy spares the simulator work.
+struct Plain(Box<dyn Policy>);
+
+impl Policy for Plain {
+    fn on_start(&mut self, view: &View, out: &mut Decisions) {
+        self.0.on_start(view, out);
+    }
+
+    fn on_arrival(&mut self, task: &Request, view: &View, out: &mut Decisions) {
+        self.0.on_arrival(task, view, out);
+    }
+
+    fn on_release(
+        &mut self,
+        task: &Request,
+        at: usize,
+        why: Release,
+        view: &View,
+        out: &mut Decisions,
+    ) {
+        self.0.on_release(task, at, why, view, out);
+    }
+
+    fn on_settled(&mut self, view: &View, out: &mut Decisions) {
+        self.0.on_settled(view, out);
+    }
+
+    fn on_report(&mut self, report: &Report, view: &View, out: &mut Decisions) {
+        self.0.on_report(report, view, out);
+    }
+
+    fn on_availability(&mut self, slave: usize, view: &View, out: &mut Decisions) {
+        self.0.on_availability(slave, view, out);
+    }
+
+    fn poll_period(&self) -> Option<f64> {
+        self.0.poll_period()
+    }
+}
+
+#[test]
+fn polls_taken_at_once_equal_polls_sent_one_by_one() {
+    for policy in shipped()
+        .into_iter()
+        .filter(|it| it.build().poll_period().is_some())
+    {
+        let inner = policy.clone();
+        let plain = Factory::new("plain", move || Plain(inner.build()));
+        for seed in 0..30 {
+            let mut case = Case::draw(seed);
+            // Tasks that outlast several rounds, unless their hosts could never finish them.
+            if case.platform.outages().is_empty() {
+                case.tasks.iter_mut().for_each(|task| task.work *= 7.3);
+            }
+            assert_eq!(case.run(&policy), case.run(&plain), "{policy} {seed}");
         }
     }
 }

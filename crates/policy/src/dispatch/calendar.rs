@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 
 use super::ranking::Rank;
+use super::speed_tree::SpeedTree;
 use super::{Slave, TaskId, View};
 
 /// The expected end of the last task on each core, for slaves that serve in arrival order.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Calendar {
-    /// The mean speed of each slave's cores.
-    speeds: Vec<f64>,
-    /// The earliest end at each slave; minus infinity while a core has no task at all.
-    ready: Vec<f64>,
+    /// Each slave with the mean speed of its cores and its earliest end, which is minus infinity
+    /// while a core has no task at all.
+    pub(super) slaves: SpeedTree,
     cores: Vec<Cores>,
     bookings: u64,
 }
@@ -44,12 +44,10 @@ impl Calendar {
             ends: BTreeMap::new(),
         };
         let slaves = view.slaves().iter();
+        let speed = |slave: &Slave| slave.capacity / count(slave) as f64;
+        let speeds: Vec<_> = slaves.clone().map(speed).collect();
         Self {
-            speeds: (slaves
-                .clone()
-                .map(|slave| slave.capacity / count(slave) as f64))
-            .collect(),
-            ready: vec![f64::NEG_INFINITY; slaves.len()],
+            slaves: SpeedTree::new(&speeds, f64::NEG_INFINITY),
             cores: slaves.map(cores).collect(),
             bookings: 0,
         }
@@ -65,19 +63,19 @@ impl Calendar {
     /// The seconds that a core of `slave` needs for `work`.
     #[inline]
     pub(super) fn time_for(&self, slave: usize, work: f64) -> f64 {
-        work / self.speeds[slave]
+        work / self.slaves.speed(slave)
     }
 
     /// When the first core of `slave` falls free.
     #[inline]
     pub(super) fn ready(&self, slave: usize) -> f64 {
-        self.ready[slave]
+        self.slaves.ready(slave)
     }
 
     /// Whether a core of `slave` has no booking.
     #[inline]
     pub(super) fn has_spare_core(&self, slave: usize) -> bool {
-        self.ready[slave] == f64::NEG_INFINITY
+        self.slaves.ready(slave) == f64::NEG_INFINITY
     }
 
     pub(super) fn spare_cores(&self, slave: usize) -> usize {
@@ -87,7 +85,7 @@ impl Calendar {
     /// When `work` that reaches `slave` at `arrival` would be done.
     #[inline]
     pub(super) fn end(&self, slave: usize, arrival: f64, work: f64) -> f64 {
-        self.ready[slave].max(arrival) + self.time_for(slave, work)
+        self.slaves.ready(slave).max(arrival) + self.time_for(slave, work)
     }
 
     /// Puts `work` on the core of `slave` that falls free first.
@@ -131,6 +129,7 @@ impl Calendar {
     fn refresh(&mut self, slave: usize) {
         let Cores { count, ends } = &self.cores[slave];
         let first = ends.values().next().filter(|_| ends.len() == *count);
-        self.ready[slave] = first.copied().unwrap_or(f64::NEG_INFINITY);
+        let ready = first.copied().unwrap_or(f64::NEG_INFINITY);
+        self.slaves.set_ready(slave, ready);
     }
 }

@@ -24,7 +24,8 @@ impl Policy for MinimumCompletionTime {
     }
 
     fn on_arrival(&mut self, task: &Request, view: &View, decisions: &mut Decisions) {
-        let slave = view.best_index(|slave| self.calendar.end(slave, view.now(), task.work));
+        let end = |ready: f64, speed| ready.max(view.now()) + task.work / speed;
+        let slave = self.calendar.slaves.best_slave(view, end);
         self.calendar.book(slave, view.now(), task.work);
         decisions.send(task.id, slave);
     }

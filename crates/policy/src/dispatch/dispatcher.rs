@@ -7,7 +7,8 @@ use gridloom_random::Seed;
 
 use super::ledger::Ledger;
 use super::{
-    Decision, Decisions, Error, Moment, Policy, Release, Report, Request, Slave, TaskId, View,
+    Decision, Decisions, Error, Moment, Policy, Release, Report, ReportsNeeded, Request, Slave,
+    TaskId, View,
 };
 
 mod booking;
@@ -104,6 +105,11 @@ impl Dispatcher {
     /// The period at whose multiples the simulator should poll every slave.
     pub fn poll_period(&self) -> Option<f64> {
         self.policy.poll_period()
+    }
+
+    /// See [`Policy::reports_needed`].
+    pub fn reports_needed(&self) -> ReportsNeeded {
+        self.policy.reports_needed()
     }
 
     /// See [`Policy::watches_network`].

@@ -1,6 +1,7 @@
 //! Fastest processor to largest task first, with polling and recall.
 
-use super::{Decisions, Policy, Release, Report, Request, View};
+use super::speed_tree::SpeedTree;
+use super::{Decisions, Policy, Release, Report, ReportsNeeded, Request, View};
 
 /// Sends each task at once to the slave with the least estimated backlog plus processing time,
 /// the largest of simultaneous arrivals first. Slaves are polled every 60 s, and each result
@@ -12,7 +13,7 @@ use super::{Decisions, Policy, Release, Report, Request, View};
 pub struct DynamicFpltf {
     arrivals: Vec<Request>,
     /// Seconds of work for each slave.
-    backlog: Vec<f64>,
+    backlog: SpeedTree,
     /// Each slave's latest waiting list.
     seen_waiting: Vec<Vec<Request>>,
     any_seen_waiting: bool,
@@ -27,20 +28,23 @@ impl DynamicFpltf {
     }
 }
 
-fn subtract(backlog: &mut f64, seconds: f64) {
-    if *backlog - seconds > 0.0 {
-        *backlog -= seconds;
+fn subtract(backlog: &mut SpeedTree, slave: usize, work: f64) {
+    let left = backlog.ready(slave) - work / backlog.speed(slave);
+    if left > 0.0 {
+        backlog.set_ready(slave, left);
     }
 }
 
 impl Policy for DynamicFpltf {
     fn on_start(&mut self, view: &View, _: &mut Decisions) {
         let slaves = view.slaves();
+        let speeds: Vec<_> = slaves.iter().map(|slave| slave.speed).collect();
+        let mut backlog = SpeedTree::new(&speeds, 0.0);
+        for (index, slave) in slaves.iter().enumerate() {
+            backlog.set_ready(index, slave.time_for(slave.outstanding_work));
+        }
         *self = Self {
-            backlog: (slaves
-                .iter()
-                .map(|slave| slave.time_for(slave.outstanding_work)))
-            .collect(),
+            backlog,
             seen_waiting: vec![Vec::new(); slaves.len()],
             ..Self::default()
         };
@@ -54,11 +58,13 @@ impl Policy for DynamicFpltf {
     fn on_settled(&mut self, view: &View, decisions: &mut Decisions) {
         // Taken from the back, a stable sort gives the newest first among equals.
         self.arrivals.sort_by(|a, b| a.work.total_cmp(&b.work));
-        let slaves = view.slaves();
         while let Some(task) = self.arrivals.pop() {
-            let best =
-                view.best_index(|slave| self.backlog[slave] + slaves[slave].time_for(task.work));
-            self.backlog[best] += slaves[best].time_for(task.work);
+            let end = |backlog, speed| backlog + task.work / speed;
+            let best = self.backlog.best_slave(view, end);
+            self.backlog.set_ready(
+                best,
+                end(self.backlog.ready(best), self.backlog.speed(best)),
+            );
             decisions.send(task.id, best);
         }
     }
@@ -68,18 +74,17 @@ impl Policy for DynamicFpltf {
         task: &Request,
         slave: usize,
         why: Release,
-        view: &View,
+        _: &View,
         decisions: &mut Decisions,
     ) {
-        let slaves = view.slaves();
         // A returned task was subtracted when it was recalled.
         if why != Release::Returned {
-            subtract(&mut self.backlog[slave], slaves[slave].time_for(task.work));
+            subtract(&mut self.backlog, slave, task.work);
         }
         if why == Release::Finished && std::mem::take(&mut self.any_seen_waiting) {
             for (slave, waiting) in self.seen_waiting.iter_mut().enumerate() {
                 for task in waiting.drain(..) {
-                    subtract(&mut self.backlog[slave], slaves[slave].time_for(task.work));
+                    subtract(&mut self.backlog, slave, task.work);
                     decisions.recall(task.id, slave);
                 }
             }
@@ -93,6 +98,10 @@ impl Policy for DynamicFpltf {
                 .clone_into(&mut self.seen_waiting[report.slave]);
             self.any_seen_waiting |= !report.waiting.is_empty();
         }
+    }
+
+    fn reports_needed(&self) -> ReportsNeeded {
+        ReportsNeeded::LatestTasks
     }
 
     fn poll_period(&self) -> Option<f64> {

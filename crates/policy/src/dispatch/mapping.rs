@@ -121,7 +121,7 @@ struct Plan {
     inherited: BTreeMap<(TaskId, usize), Ticket>,
     /// Of the slaves that are up.
     free_cores: usize,
-    fastest_first: Vec<usize>,
+
     /// The slaves that can be any task's best or second best, fastest first.
     shortlist: Vec<usize>,
     pencilled: Vec<(Place, TaskId, Booking)>,
@@ -138,21 +138,16 @@ impl Plan {
     /// Leaves out each slave that two others beat both in speed and in when they can start.
     fn draw_up_shortlist(&mut self, view: &View) {
         self.shortlist.clear();
-        let mut earliest = [None; 2];
-        for &slave in self
-            .fastest_first
-            .iter()
-            .filter(|&&slave| view.slaves()[slave].up)
-        {
-            let ready = self.calendar.ready(slave);
-            if earliest[1].is_none_or(|second| ready < second) {
-                self.shortlist.push(slave);
-                earliest = match earliest[0] {
-                    Some(first) if first <= ready => [Some(first), Some(ready)],
-                    first => [Some(ready), first],
-                };
-            }
-        }
+        let (mut earliest, mut second) = (f64::INFINITY, f64::INFINITY);
+        self.calendar
+            .slaves
+            .for_each_before(second, |slave, ready| {
+                if view.slaves()[slave].up {
+                    self.shortlist.push(slave);
+                    (earliest, second) = (earliest.min(ready), earliest.max(ready));
+                }
+                second
+            });
     }
 
     fn choice(&self, task: &Request, view: &View) -> Choice {
@@ -219,9 +214,6 @@ impl Policy for Mapping {
                 .inherited
                 .insert((task, booking.slave), booking.ticket);
         });
-        self.plan.fastest_first = (0..view.slaves().len()).collect();
-        let pace = |&slave: &usize| Rank::of(self.plan.calendar.time_for(slave, 1.0));
-        self.plan.fastest_first.sort_by_key(pace);
         let working = (0..view.slaves().len()).filter(|&slave| view.slaves()[slave].up);
         self.plan.free_cores = working
             .map(|slave| self.plan.calendar.spare_cores(slave))

@@ -1,10 +1,10 @@
 //! Policies that give each user a share of the grid in line with what they own.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::ranking::{Rank, Standing, Tournament};
-use super::{Decisions, Policy, Release, Report, Request, TaskId, View, entry};
+use super::{Decisions, Policy, Release, Report, ReportsNeeded, Request, TaskId, View, entry};
 
 /// OSEP, M_OSEP and HOSEP. Each core counts as one machine, and runs one task at a time.
 ///
@@ -17,7 +17,10 @@ use super::{Decisions, Policy, Release, Report, Request, TaskId, View, entry};
 pub struct OwnerShare {
     variant: Variant,
     accounts: Vec<Account>,
-    waiting: usize,
+    /// The users who have tasks waiting, the worst served first.
+    takers: BTreeSet<(Service, usize)>,
+    /// The users who have tasks that can be preempted, the best served first.
+    givers: BTreeSet<(Reverse<Service>, usize)>,
     /// The free cores of each slave. It is negative where an earlier policy left a queue.
     free: Vec<isize>,
     machines: Tournament,
@@ -44,11 +47,15 @@ struct Account {
     exposed: BTreeMap<Exposure, (TaskId, usize)>,
 }
 
+/// How well a user is served. The second part orders those who own nothing under HOSEP.
+type Service = (Rank, Rank);
+
 type Exposure = (Rank, Reverse<u64>);
 
 #[derive(Debug, Clone)]
 struct Placement {
     exposure: Exposure,
+    seen_running: bool,
     /// The task for which this one is being preempted. Its user is already charged for the machine.
     successor: Option<Request>,
 }
@@ -67,6 +74,13 @@ impl Account {
         } else {
             self.used - weight
         };
+    }
+}
+
+fn replace<T: Ord>(set: &mut BTreeSet<T>, old: Option<T>, new: Option<T>) {
+    if old != new {
+        old.map(|old| set.remove(&old));
+        set.extend(new);
     }
 }
 
@@ -98,7 +112,8 @@ impl OwnerShare {
         Self {
             variant,
             accounts: Vec::new(),
-            waiting: 0,
+            takers: BTreeSet::new(),
+            givers: BTreeSet::new(),
             free: Vec::new(),
             machines: Tournament::default(),
             out: HashMap::new(),
@@ -114,8 +129,7 @@ impl OwnerShare {
         }
     }
 
-    /// How well a user is served. The second part orders those who own nothing under HOSEP.
-    fn service(&self, account: &Account) -> (Rank, Rank) {
+    fn service(&self, account: &Account) -> Service {
         let (service, tie) = match self.variant {
             Variant::Osep | Variant::MOsep => (account.used - account.owned, 0.0),
             Variant::Hosep if account.owned > 0.0 => (account.used / account.owned, 0.0),
@@ -135,16 +149,24 @@ impl OwnerShare {
         }
     }
 
-    fn worst_served(&self) -> Option<usize> {
-        (0..self.accounts.len())
-            .filter(|&user| !self.accounts[user].waiting.is_empty())
-            .min_by_key(|&user| self.service(&self.accounts[user]))
-    }
-
-    fn best_served(&self) -> Option<usize> {
-        (0..self.accounts.len())
-            .filter(|&user| !self.accounts[user].exposed.is_empty())
-            .min_by_key(|&user| Reverse(self.service(&self.accounts[user])))
+    /// Changes the account of `user`, and their place among the takers and the givers.
+    fn update<T>(&mut self, user: usize, change: impl FnOnce(&mut Account) -> T) -> T {
+        let places = |this: &Self| {
+            let account = &this.accounts[user];
+            let service = this.service(account);
+            let taker = (!account.waiting.is_empty()).then_some((service, user));
+            (
+                taker,
+                (!account.exposed.is_empty()).then_some((Reverse(service), user)),
+            )
+        };
+        entry(&mut self.accounts, user);
+        let before = places(self);
+        let result = change(&mut self.accounts[user]);
+        let after = places(self);
+        replace(&mut self.takers, before.0, after.0);
+        replace(&mut self.givers, before.1, after.1);
+        result
     }
 
     fn enqueue(&mut self, task: Request) {
@@ -154,16 +176,16 @@ impl OwnerShare {
             task.work
         };
         self.clock += 1;
-        self.waiting += 1;
-        let account = entry(&mut self.accounts, task.user);
-        account.waiting.insert((Rank::of(size), self.clock), task);
+        let place = (Rank::of(size), self.clock);
+        self.update(task.user, |account| account.waiting.insert(place, task));
     }
 
     /// Takes the next task of `user`, and charges them for a machine.
     fn dequeue(&mut self, user: usize, weight: f64) -> Request {
-        self.waiting -= 1;
-        self.accounts[user].charge(weight);
-        let next = self.accounts[user].waiting.pop_first();
+        let next = self.update(user, |account| {
+            account.charge(weight);
+            account.waiting.pop_first()
+        });
         next.expect("the user has a waiting task").1
     }
 
@@ -171,6 +193,7 @@ impl OwnerShare {
         self.clock += 1;
         let placement = Placement {
             exposure: (Rank::of(self.weight(slave, view)), Reverse(self.clock)),
+            seen_running: false,
             successor: None,
         };
         self.out.insert((task, slave), placement);
@@ -197,21 +220,23 @@ impl OwnerShare {
 
     /// Takes a machine for `taker`, if that is fair.
     fn preempt(&mut self, taker: usize, view: &View, decisions: &mut Decisions) -> Option<()> {
-        let giver = self.best_served().filter(|&giver| giver != taker)?;
+        let &(_, giver) = self.givers.first().filter(|&&(_, giver)| giver != taker)?;
         let &(victim, slave) = self.accounts[giver].exposed.values().next()?;
         let weight = self.weight(slave, view);
         if !self.is_fairer(&self.accounts[taker], &self.accounts[giver], weight) {
             return None;
         }
-        self.accounts[giver].exposed.pop_first();
-        self.accounts[giver].credit(weight);
+        self.update(giver, |account| {
+            account.exposed.pop_first();
+            account.credit(weight);
+        });
         self.out.get_mut(&(victim, slave))?.successor = Some(self.dequeue(taker, weight));
         decisions.preempt(victim, slave);
         Some(())
     }
 
     fn settle_if_needed(&self, decisions: &mut Decisions) {
-        if self.waiting > 0 {
+        if !self.takers.is_empty() {
             decisions.settle();
         }
     }
@@ -267,12 +292,14 @@ impl Policy for OwnerShare {
                 next.user
             }
             None => {
-                self.accounts[task.user].exposed.remove(&placement.exposure);
+                self.update(task.user, |account| {
+                    account.exposed.remove(&placement.exposure)
+                });
                 task.user
             }
         };
         let weight = self.weight(slave, view);
-        self.accounts[charged].credit(weight);
+        self.update(charged, |account| account.credit(weight));
         self.free[slave] += 1;
         self.offer(slave, view);
         self.settle_if_needed(decisions);
@@ -280,17 +307,17 @@ impl Policy for OwnerShare {
 
     fn on_report(&mut self, report: &Report, view: &View, decisions: &mut Decisions) {
         for task in report.running {
-            if let Some(placement) = self.out.get(&(task.id, report.slave))
+            if let Some(placement) = self.out.get_mut(&(task.id, report.slave))
                 && placement.successor.is_none()
+                && !placement.seen_running
                 && view.holders(task.id).eq([report.slave])
             {
-                let exposed = &mut self.accounts[task.user].exposed;
-                if exposed
-                    .insert(placement.exposure, (task.id, report.slave))
-                    .is_none()
-                {
-                    self.settle_if_needed(decisions);
-                }
+                placement.seen_running = true;
+                let (exposure, victim) = (placement.exposure, (task.id, report.slave));
+                self.update(task.user, |account| {
+                    account.exposed.insert(exposure, victim)
+                });
+                self.settle_if_needed(decisions);
             }
         }
     }
@@ -301,7 +328,7 @@ impl Policy for OwnerShare {
     }
 
     fn on_settled(&mut self, view: &View, decisions: &mut Decisions) {
-        while let Some(user) = self.worst_served() {
+        while let Some(&(_, user)) = self.takers.first() {
             if let Some(slave) = self.machines.winner() {
                 let task = self.dequeue(user, self.weight(slave, view));
                 self.free[slave] -= 1;
@@ -310,6 +337,28 @@ impl Policy for OwnerShare {
             } else if self.preempt(user, view, decisions).is_none() {
                 return;
             }
+        }
+    }
+
+    /// A report can only lead to a preemption, and only for the user who is served worst.
+    fn reports_needed(&self) -> ReportsNeeded {
+        let may_preempt = |&(_, user): &(Service, usize)| {
+            let Account {
+                owned,
+                used,
+                machines,
+                ..
+            } = self.accounts[user];
+            let floor = if self.variant == Variant::Hosep {
+                0.0
+            } else {
+                used
+            };
+            owned > floor && machines < self.out.len()
+        };
+        match self.takers.first().is_some_and(may_preempt) {
+            true => ReportsNeeded::All,
+            false => ReportsNeeded::LatestTasks,
         }
     }
 

@@ -3,7 +3,7 @@
 use super::backlog::Backlog;
 use super::resources::Resources;
 use super::{Rule, Rules, Update};
-use crate::dispatch::{Decisions, Factory, Policy, Release, Report, Request, View};
+use crate::dispatch::{Decisions, Factory, Policy, Release, Report, ReportsNeeded, Request, View};
 
 /// The [`Policy`] that [`Rules`] describe.
 #[derive(Debug, Clone)]
@@ -137,6 +137,10 @@ impl Policy for RulePolicy {
         let state = self.state(view);
         state.resources.refresh(slave, view);
         state.advance(view, decisions);
+    }
+
+    fn reports_needed(&self) -> ReportsNeeded {
+        ReportsNeeded::Latest
     }
 
     fn poll_period(&self) -> Option<f64> {
