@@ -9,9 +9,11 @@ use crate::slab::Key;
 use crate::{LinkUse, Network};
 
 mod flows;
+mod watch;
 
 pub(crate) use flows::FlowEnd;
 use flows::Flows;
+use watch::Watch;
 
 /// The Mbit in a control message, as in iSPD.
 const MESSAGE_SIZE: f64 = 12_000.0 / (1 << 20) as f64;
@@ -22,6 +24,8 @@ struct Element {
     speed: f64,
     latency: f64,
     contended: bool,
+    /// Whether the [`Watch`] must be told of its next traffic.
+    watched_idle: bool,
     free_at: f64,
     /// When the tasks that are still upstream should have passed.
     booked_until: f64,
@@ -124,6 +128,7 @@ pub(crate) struct Links {
     hops: Vec<Hop>,
     routes: Vec<Range<u32>>,
     flows: Option<Box<Flows>>,
+    watch: Watch,
 }
 
 impl Links {
@@ -141,6 +146,7 @@ impl Links {
             elements,
             hops: Vec::new(),
             routes: Vec::new(),
+            watch: Watch::default(),
         }
     }
 
@@ -171,16 +177,20 @@ impl Links {
         &self.elements[self.hops[hop as usize].element as usize]
     }
 
+    /// The element of a hop that is given traffic.
+    #[inline]
     fn element_mut(&mut self, hop: u32) -> &mut Element {
-        &mut self.elements[self.hops[hop as usize].element as usize]
+        self.take(&mut (hop..hop + 1)).0
     }
 
     /// Takes the next of `hops`. Returns its element, and whether the route runs on without a queue.
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, hops: &mut Range<u32>) -> (&mut Element, bool) {
         let hop = self.hops[hops.start as usize];
         hops.start += 1;
-        (&mut self.elements[hop.element as usize], hop.runs_on)
+        let element = &mut self.elements[hop.element as usize];
+        self.watch.note(hop.element, element);
+        (element, hop.runs_on)
     }
 
     /// Starts `transfer` with `data` along `route`, and returns when to advance it.

@@ -10,7 +10,7 @@ use std::ops::ControlFlow;
 
 use gridloom_core::{Task, TaskOutcome};
 use gridloom_model::Platform;
-use gridloom_policy::dispatch::{Dispatcher, NamedPolicy};
+use gridloom_policy::dispatch::{self, Dispatcher, Moment, NamedPolicy};
 
 use crate::network::Links;
 use crate::slab::Slab;
@@ -159,18 +159,29 @@ impl<'a> Run<'a> {
             channels,
             totals,
         };
-        for master in 0..run.masters.len() as u32 {
-            run.consult(master, |dispatcher, at| dispatcher.start(at))?;
-        }
-        run.adapt_to_policies();
+        run.introduce_policies(|dispatcher, at| dispatcher.start(at))?;
         run.start_outages()?;
         Ok(run)
     }
 
-    fn adapt_to_policies(&mut self) {
+    /// Sets the run up for what its policies ask for, and has each dispatcher `start`.
+    fn introduce_policies(
+        &mut self,
+        start: fn(&mut Dispatcher, Moment) -> Result<(), dispatch::Error>,
+    ) -> Step {
+        let watched = (self.masters.iter()).any(|master| master.dispatcher.watches_network());
+        self.channels.forecasting = !watched;
+        if watched {
+            let channels = 0..self.channels.len() as u32;
+            channels
+                .clone()
+                .for_each(|channel| self.end_forecast(channel));
+            self.links
+                .watch(&channels.map(route_down).collect::<Vec<_>>());
+        }
+        (0..self.masters.len() as u32).try_for_each(|master| self.consult(master, start))?;
         self.polls = Polls::new(&self.masters, &self.links, self.now());
-        self.channels.forecasting =
-            !(self.masters.iter()).any(|it| it.dispatcher.watches_network());
+        Ok(())
     }
 
     pub(crate) fn fork(&self) -> Result<Self, Error> {
@@ -190,10 +201,7 @@ impl<'a> Run<'a> {
         let mut run = self.with_masters(masters.collect());
         run.agenda.drop_wake_ups();
         run.settling.clear();
-        for master in 0..run.masters.len() as u32 {
-            run.consult(master, |dispatcher, at| dispatcher.attach(at))?;
-        }
-        run.adapt_to_policies();
+        run.introduce_policies(|dispatcher, at| dispatcher.attach(at))?;
         Ok(run)
     }
 
@@ -391,6 +399,7 @@ impl<'a> Run<'a> {
 
     /// Ends an instant, or one round of it if that leads to more events.
     fn settle(&mut self) -> Step {
+        self.links.update_watch(self.agenda.now);
         let asked = self.settling.len();
         for turn in 0..asked {
             self.consult(self.settling[turn], |dispatcher, at| dispatcher.settle(at))?;

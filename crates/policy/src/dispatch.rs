@@ -124,9 +124,9 @@ pub trait Policy: Send {
         ReportsNeeded::All
     }
 
-    /// Whether the policy calls [`View::transfer_time`] for every task. A simulator then keeps
-    /// each link up to date at all times, where it might otherwise work the traffic out when it is
-    /// asked. The answers are the same, but simultaneous events may come in another order.
+    /// Whether the policy calls [`View::transfer_time`] for every task. A simulator then follows
+    /// every transfer link by link, and tells the policy which routes are alike. The transfer times
+    /// are the same either way, but simultaneous events may come in another order.
     fn watches_network(&self) -> bool {
         false
     }

@@ -176,6 +176,11 @@ impl Flows {
         route.latency
     }
 
+    /// Whether no flow has been announced on `link` and not yet ended.
+    pub(super) fn expects_none(&self, link: u32) -> bool {
+        self.links[link as usize].expected <= 0.0
+    }
+
     pub(super) fn time_alone(&self, route: u32, data: f64) -> f64 {
         let route = &self.routes[self.places[route as usize] as usize];
         route.latency + data / route.top_rate

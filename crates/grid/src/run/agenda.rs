@@ -88,7 +88,7 @@ impl Agenda {
     }
 
     /// Takes the next event, and moves the clock to it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn take(&mut self) -> Option<Event> {
         let (time, event) = self.engine.step()?;
         self.now = time;

@@ -125,12 +125,23 @@ impl IndexMut<u32> for Channels {
 pub(super) struct MasterTraffic<'a> {
     pub(super) links: &'a Links,
     pub(super) channels: &'a Channels,
-    pub(super) first_channel: u32,
+    pub(super) own: &'a Range<u32>,
 }
 
 impl Traffic for MasterTraffic<'_> {
+    fn route_class(&self, slave: usize) -> usize {
+        let channel = self.own.start + slave as u32;
+        self.links.route_class(channel).unwrap_or(channel) as usize
+    }
+
+    fn busy_routes(&self, visit: &mut dyn FnMut(usize)) {
+        for channel in self.links.busy_routes().filter(|it| self.own.contains(it)) {
+            visit((channel - self.own.start) as usize);
+        }
+    }
+
     fn transfer_time(&self, now: f64, slave: usize, data: f64) -> f64 {
-        let index = self.first_channel + slave as u32;
+        let index = self.own.start + slave as u32;
         let (channel, route) = (&self.channels[index], route_down(index));
         match (&channel.dedicated, &channel.forecast) {
             (Some(dedicated), Some(forecast)) => {

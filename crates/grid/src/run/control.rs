@@ -58,7 +58,7 @@ impl Run<'_> {
         let traffic = MasterTraffic {
             links: &self.links,
             channels: &self.channels,
-            first_channel: master.channels.start,
+            own: &master.channels,
         };
         event(
             &mut master.dispatcher,

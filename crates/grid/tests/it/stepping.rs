@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use gridloom_core::{Task, TaskOutcome};
 use gridloom_grid::{Error, Network, Simulation, Simulator, Summary};
-use gridloom_model::{Host, Platform};
+use gridloom_model::{Duplex, Host, Link, Model, Outage, Platform, Route};
 use gridloom_policy::dispatch::{
     Decisions, Factory, Manual, Policy, Release, Report, Request, View, Workqueue,
 };
@@ -203,6 +203,10 @@ impl Policy for Plain {
         self.0.on_availability(slave, view, out);
     }
 
+    fn on_timer(&mut self, token: u64, view: &View, out: &mut Decisions) {
+        self.0.on_timer(token, view, out);
+    }
+
     fn poll_period(&self) -> Option<f64> {
         self.0.poll_period()
     }
@@ -224,6 +228,46 @@ fn polls_taken_at_once_equal_polls_sent_one_by_one() {
             }
             assert_eq!(case.run(&policy), case.run(&plain), "{policy} {seed}");
         }
+    }
+}
+
+#[test]
+fn network_aware_chooses_among_groups_as_among_single_slaves() {
+    let grouped = policy("network-aware");
+    let plain = Factory::new("plain", || Plain(policy("network-aware").build()));
+    for seed in 0..10 {
+        let mut random = Seed::new(seed).stream("groups");
+        let duplex = [Duplex::Shared, Duplex::Split][random.index(2)];
+        let names = (0..40).map(|host| format!("h{host}"));
+        let mut model = Model::new()
+            .with_host(Host::new("m", 1.0).with_master("rr", names.clone()))
+            .with_link(Link::new("trunk", [8.0, 200.0][random.index(2)], 0.01).with_duplex(duplex))
+            .with_outage(Outage::listed("h3", [(2.0, 30.0)]));
+        for name in names {
+            let own = Link::new(format!("to-{name}"), [4.0, 6.0][random.index(2)], 0.1);
+            let route = Route::new("m", &name, ["trunk", &own.name]).with_two_way(true);
+            let host = Host::new(name, 1.0 + random.index(6) as f64)
+                .with_cores(1 + random.index(2) as u32);
+            model = model
+                .with_route(route)
+                .with_link(own.with_duplex(duplex))
+                .with_host(host);
+        }
+        let tasks = (0..150).map(|id| {
+            Task::new(
+                id,
+                (id / 50 * 20) as f64,
+                random.index(90) as f64,
+                random.index(9) as f64,
+            )
+        });
+        let case = Case {
+            tasks: tasks.collect(),
+            platform: Platform::new(&model).unwrap(),
+            network: [Network::StoreAndForward, Network::Flow][seed as usize % 2],
+            random,
+        };
+        assert_eq!(case.run(&grouped), case.run(&plain), "seed {seed}");
     }
 }
 

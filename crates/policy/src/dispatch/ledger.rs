@@ -1,6 +1,6 @@
 //! One master's books: which task is open, and which slave holds it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use gridloom_random::Seed;
 
@@ -49,35 +49,36 @@ impl Entry {
     }
 }
 
-/// Pairs of slot and slave.
+/// The further holders of each replicated task, by its slot.
 #[derive(Debug, Clone, Default)]
-struct Replicas(BTreeSet<(u32, u32)>);
+struct Replicas(BTreeMap<u32, BTreeSet<u32>>);
 
 impl Replicas {
     fn of(&self, slot: u32) -> impl Iterator<Item = u32> {
-        let pairs = self.0.range((slot, 0)..=(slot, u32::MAX));
-        pairs.map(|&(_, slave)| slave)
+        self.0.get(&slot).into_iter().flatten().copied()
     }
 
     /// Removes one of several copies, and returns the state that leaves. A replica takes the place
     /// of the first holder.
     #[cold]
-    fn remove(&mut self, slot: u32, mut first: u32, mut slave: u32) -> Option<State> {
+    fn remove(&mut self, slot: u32, mut first: u32, slave: u32) -> Option<State> {
+        let others = self.0.get_mut(&slot)?;
         if slave == first {
-            first = self.of(slot).next()?;
-            slave = first;
+            first = others.pop_first()?;
+        } else if !others.remove(&slave) {
+            return None;
         }
-        let held = self.0.remove(&(slot, slave));
-        held.then(|| match self.of(slot).next() {
-            Some(_) => State::Replicated { first },
-            None => State::Held { by: first },
-        })
+        if !others.is_empty() {
+            return Some(State::Replicated { first });
+        }
+        self.0.remove(&slot);
+        Some(State::Held { by: first })
     }
 
     /// False if `slave` already has a copy.
     #[cold]
     fn add(&mut self, slot: u32, first: u32, slave: u32) -> bool {
-        slave != first && self.0.insert((slot, slave))
+        slave != first && self.0.entry(slot).or_default().insert(slave)
     }
 }
 

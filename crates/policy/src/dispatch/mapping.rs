@@ -6,6 +6,10 @@ use super::calendar::{Booking, Calendar, Ticket};
 use super::ranking::Rank;
 use super::{Decisions, Policy, Release, Request, TaskId, View, entry};
 
+mod shortlist;
+
+use shortlist::{Choice, Shortlist};
+
 /// Min-min, max-min and sufferage.
 ///
 /// Tasks wait at the master. Whenever a core is free, the heuristic maps the waiting tasks to
@@ -80,18 +84,18 @@ impl Mapping {
                 if self.plan.free_cores == 0 {
                     break;
                 }
-                self.plan.draw_up_shortlist(view);
-                let slave = self.plan.choice(task, view).slave;
+                let slave = self.plan.best_slave(task, view);
                 self.plan.assign(place, task, slave, view, decisions);
             }
             return;
         };
         let mut unmapped: Vec<_> = self.waiting.iter().take(window).collect();
-        let mut claims = BTreeMap::new();
+        let (mut claims, mut choices) = (BTreeMap::new(), Vec::new());
         while self.plan.free_cores > 0 && !unmapped.is_empty() {
-            self.plan.draw_up_shortlist(view);
-            for (at, (_, task)) in unmapped.iter().enumerate() {
-                let Choice { slave, sufferage } = self.plan.choice(task, view);
+            let works = unmapped.iter().map(|(_, task)| task.work);
+            self.plan.shortlist.draw_up(&self.plan.calendar, view);
+            self.plan.shortlist.choose(works, &mut choices);
+            for (at, &Choice { slave, sufferage }) in choices.iter().enumerate() {
                 let claim = claims.entry(slave).or_insert((at, sufferage));
                 if sufferage > claim.1 {
                     *claim = (at, sufferage);
@@ -122,50 +126,23 @@ struct Plan {
     /// Of the slaves that are up.
     free_cores: usize,
 
-    /// The slaves that can be any task's best or second best, fastest first.
-    shortlist: Vec<usize>,
+    shortlist: Shortlist,
     pencilled: Vec<(Place, TaskId, Booking)>,
     sent: Vec<Place>,
 }
 
-struct Choice {
-    slave: usize,
-    /// How much later the second best slave would finish.
-    sufferage: f64,
-}
-
 impl Plan {
-    /// Leaves out each slave that two others beat both in speed and in when they can start.
-    fn draw_up_shortlist(&mut self, view: &View) {
-        self.shortlist.clear();
-        let (mut earliest, mut second) = (f64::INFINITY, f64::INFINITY);
-        self.calendar
-            .slaves
-            .for_each_before(second, |slave, ready| {
-                if view.slaves()[slave].up {
-                    self.shortlist.push(slave);
-                    (earliest, second) = (earliest.min(ready), earliest.max(ready));
-                }
-                second
-            });
-    }
-
-    fn choice(&self, task: &Request, view: &View) -> Choice {
-        let offer = |slave| {
-            let end = self.calendar.end(slave, view.now(), task.work);
-            (end, !self.calendar.has_spare_core(slave))
+    /// Some slave is up, since it has a free core.
+    fn best_slave(&self, task: &Request, view: &View) -> usize {
+        let offer = |ready: f64, speed: f64| {
+            let end = ready.max(view.now()) + task.work / speed;
+            (end, ready > f64::NEG_INFINITY, -speed)
         };
-        let mut slave = self.shortlist[0];
-        let (mut best, mut second) = (offer(slave), f64::INFINITY);
-        for &rival in &self.shortlist[1..] {
-            let mut other = offer(rival);
-            if other < best {
-                (slave, best, other) = (rival, other, best);
-            }
-            second = second.min(other.0);
-        }
-        let sufferage = second - best.0;
-        Choice { slave, sufferage }
+        let (limit, is_up) = ((f64::INFINITY, true, 0.0), |slave: usize| {
+            view.slaves()[slave].up
+        });
+        let best = self.calendar.slaves.least_below(limit, &offer, is_up);
+        best.map_or(0, |(_, slave)| slave)
     }
 
     fn assign(

@@ -7,6 +7,17 @@ pub trait Traffic {
     /// The seconds that `data` Mbit sent at `now` would need to reach `slave`, given the present
     /// traffic.
     fn transfer_time(&self, now: f64, slave: usize, data: f64) -> f64;
+
+    /// A number that is the same, for the whole run, for slaves whose routes are alike. A transfer
+    /// takes the same time to each of those, unless [`busy_routes`](Self::busy_routes) names it, so a
+    /// policy need ask about only one. By default no two routes are alike.
+    fn route_class(&self, slave: usize) -> usize {
+        slave
+    }
+
+    /// Shows `visit` at least those slaves whose own links have traffic on them or coming.
+    #[allow(unused_variables)]
+    fn busy_routes(&self, visit: &mut dyn FnMut(usize)) {}
 }
 
 /// The time of an event, and optionally the state of the network then. An `f64` converts into one.

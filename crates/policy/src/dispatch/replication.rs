@@ -1,6 +1,6 @@
 //! Workqueue with replication (da Silva, Cirne and Brasileiro, 2003).
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeSet, VecDeque};
 
 use super::{Decisions, Policy, Release, Request, TaskId, View};
 
@@ -17,9 +17,11 @@ pub struct Wqr {
     /// Free slaves that have failed.
     withheld: BTreeSet<usize>,
     /// Each busy slave's task, and the number of that sending.
-    busy: BTreeMap<usize, (TaskId, u64)>,
-    /// The slave of each replica, by the number of its sending.
-    replicas: BTreeMap<u64, usize>,
+    busy: Vec<Option<(TaskId, u64)>>,
+    /// The same slaves, as one bit each.
+    busy_bits: Vec<u64>,
+    /// The sending and slave of each replica, the newest last. Some have been released since.
+    replicas: Vec<(u64, usize)>,
     sendings: u64,
     cursor: usize,
 }
@@ -42,7 +44,8 @@ impl Wqr {
 
     fn occupy(&mut self, task: TaskId, slave: usize) {
         self.sendings += 1;
-        self.busy.insert(slave, (task, self.sendings));
+        self.busy[slave] = Some((task, self.sendings));
+        self.busy_bits[slave / 64] |= 1 << (slave % 64);
     }
 
     fn send(&mut self, task: TaskId, slave: usize, decisions: &mut Decisions) {
@@ -50,24 +53,57 @@ impl Wqr {
         decisions.send(task, slave);
     }
 
+    /// The first busy slave from the cursor on, cyclically, and its task.
+    fn next_busy(&self) -> Option<(usize, TaskId)> {
+        let from = |slave: usize| {
+            let words = self.busy_bits.iter().enumerate().skip(slave / 64);
+            let mask = |word| {
+                if word == slave / 64 {
+                    u64::MAX << (slave % 64)
+                } else {
+                    u64::MAX
+                }
+            };
+            let (word, bits) = words
+                .map(|(word, bits)| (word, bits & mask(word)))
+                .find(|&(_, bits)| bits != 0)?;
+            Some(64 * word + bits.trailing_zeros() as usize)
+        };
+        let slave = from(self.cursor).or_else(|| from(0))?;
+        Some((slave, self.busy[slave]?.0))
+    }
+
+    /// The task of a replica that is still out.
+    fn replicated(
+        busy: &[Option<(TaskId, u64)>],
+        (sending, slave): (u64, usize),
+    ) -> Option<TaskId> {
+        busy[slave]
+            .filter(|held| held.1 == sending)
+            .map(|held| held.0)
+    }
+
     fn replicate(&mut self, view: &View, decisions: &mut Decisions) {
-        while !self.busy.is_empty()
+        if self.replicas.len() > 2 * self.busy.len() {
+            self.replicas
+                .retain(|&replica| Self::replicated(&self.busy, replica).is_some());
+        }
+        while let Some((source, task)) = self.next_busy()
             && let Some(slave) = self.take_free(view)
         {
-            let mut cycle = self.busy.range(self.cursor..).chain(&self.busy);
-            let (&source, &(task, _)) = cycle.next().expect("a slave is busy");
             self.cursor = source + 1;
             self.send(task, slave, decisions);
-            self.replicas.insert(self.sendings, slave);
+            self.replicas.push((self.sendings, slave));
         }
     }
 
     /// Evicts one replica. Its release asks for another settling, which fills the slave.
     fn evict(&mut self, view: &View, decisions: &mut Decisions) {
-        while let Some((_, slave)) = self.replicas.pop_last() {
-            let (task, _) = self.busy[&slave];
+        while let Some(replica @ (_, slave)) = self.replicas.pop() {
             // A replica whose original was lost is now the only copy.
-            if view.holders(task).nth(1).is_some() {
+            if let Some(task) = Self::replicated(&self.busy, replica)
+                && view.holders(task).nth(1).is_some()
+            {
                 return decisions.cancel(task, slave);
             }
         }
@@ -77,13 +113,15 @@ impl Wqr {
 impl Policy for Wqr {
     fn on_start(&mut self, view: &View, _: &mut Decisions) {
         *self = Self::new();
+        self.busy = vec![None; view.slaves().len()];
+        self.busy_bits = vec![0; view.slaves().len().div_ceil(64)];
         let idle = |&slave: &usize| view.slaves()[slave].outstanding == 0;
         self.free = (0..view.slaves().len()).rev().filter(idle).collect();
         for (task, slave) in view.placements() {
-            if !self.busy.contains_key(&slave) {
+            if self.busy[slave].is_none() {
                 self.occupy(task.id, slave);
                 if view.holders(task.id).next() != Some(slave) {
-                    self.replicas.insert(self.sendings, slave);
+                    self.replicas.push((self.sendings, slave));
                 }
             }
         }
@@ -102,9 +140,8 @@ impl Policy for Wqr {
         view: &View,
         out: &mut Decisions,
     ) {
-        if let Some((_, sending)) = self.busy.remove(&slave) {
-            self.replicas.remove(&sending);
-        }
+        self.busy[slave] = None;
+        self.busy_bits[slave / 64] &= !(1 << (slave % 64));
         // An earlier policy may have given the slave several tasks.
         if view.slaves()[slave].outstanding == 0 {
             self.free.push(slave);

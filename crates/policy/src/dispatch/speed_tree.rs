@@ -92,43 +92,47 @@ impl SpeedTree {
         cost: &impl Fn(f64, f64) -> f64,
         counts: impl Fn(usize) -> bool,
     ) -> Option<(f64, usize)> {
-        let mut best = (f64::INFINITY, 0);
-        self.search(1, self.best_case(1, cost), cost, &counts, &mut best);
-        best.0.is_finite().then_some(best)
+        self.least_below(f64::INFINITY, cost, counts)
     }
 
-    fn best_case(&self, node: usize, cost: &impl Fn(f64, f64) -> f64) -> (f64, usize) {
-        let Node {
-            ready,
-            speed,
-            first,
-        } = self.nodes[node];
-        (cost(ready, speed), first)
-    }
-
-    fn search(
+    /// The same for costs of any kind that are below `limit`.
+    pub(super) fn least_below<Cost: PartialOrd + Copy>(
         &self,
-        node: usize,
-        best_case: (f64, usize),
-        cost: &impl Fn(f64, f64) -> f64,
-        counts: &impl Fn(usize) -> bool,
-        best: &mut (f64, usize),
-    ) {
-        if 2 * node >= self.nodes.len() {
-            if best_case < *best && counts(best_case.1) {
-                *best = best_case;
+        limit: Cost,
+        cost: &impl Fn(f64, f64) -> Cost,
+        counts: impl Fn(usize) -> bool,
+    ) -> Option<(Cost, usize)> {
+        let best_case = |node: usize| {
+            let Node {
+                ready,
+                speed,
+                first,
+            } = self.nodes[node];
+            (node, (cost(ready, speed), first))
+        };
+        let (mut best, mut next) = ((limit, 0), best_case(1));
+        // The search takes the better child first, and leaves the other here.
+        let (mut pending, mut depth) = ([next; u32::BITS as usize], 0);
+        loop {
+            let (node, case) = next;
+            if case < best && 2 * node < self.nodes.len() {
+                let (left, right) = (best_case(2 * node), best_case(2 * node + 1));
+                (next, pending[depth]) = if right.1 < left.1 {
+                    (right, left)
+                } else {
+                    (left, right)
+                };
+                depth += 1;
+                continue;
             }
-            return;
-        }
-        let mut children =
-            [2 * node, 2 * node + 1].map(|child| (child, self.best_case(child, cost)));
-        if children[1].1 < children[0].1 {
-            children.swap(0, 1);
-        }
-        for (child, best_case) in children {
-            if best_case < *best {
-                self.search(child, best_case, cost, counts, best);
+            if case < best && counts(case.1) {
+                best = case;
             }
+            if depth == 0 {
+                return (best.0 < limit).then_some(best);
+            }
+            depth -= 1;
+            next = pending[depth];
         }
     }
 
