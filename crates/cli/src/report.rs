@@ -48,6 +48,12 @@ pub(crate) fn render(page: Page) -> String {
         .get_arguments()
         .filter(|flag| !is_output(flag))
         .collect();
+    // A default does not apply if its flag could not have been given, as beside a study file.
+    let given = flags.iter().filter(|flag| is_given(flag, matches));
+    let excluded: Vec<_> = given
+        .flat_map(|flag| command.get_arg_conflicts_with(flag))
+        .collect();
+    flags.retain(|flag| !excluded.contains(flag));
     flags.sort_by_key(|flag| matches.index_of(flag.get_id().as_str()));
     words.extend(flags.iter().flat_map(|flag| as_typed(flag, matches)));
     // A page is the same wherever it is written, and making it again replaces no other output.

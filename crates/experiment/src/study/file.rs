@@ -138,6 +138,12 @@ fn print_outputs(xml: &mut Writer, outputs: &Outputs) {
     xml.close();
 }
 
+pub(super) fn positive(element: &mut Element<'_>, name: &'static str) -> Option<f64> {
+    element.checked(name, "a number above 0", |value: &f64| {
+        value.is_finite() && *value > 0.0
+    })
+}
+
 /// Opens an element that names a file.
 pub(super) fn open_file<'x>(xml: &'x mut Writer, element: &str, file: &Path) -> &'x mut Writer {
     xml.open(element).set("file", path_text(file))

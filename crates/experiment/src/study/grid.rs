@@ -15,8 +15,8 @@ use gridloom_text::xml::Writer;
 pub use policy::GridPolicy;
 
 use super::kind::{
-    Kind, Simulate, check_intensities, file_input, model_paths, path_text, scaling, sweep_setters,
-    with_intensities,
+    Kind, Simulate, check_intensities, file_input, file_level, model_paths, path_text, scaling,
+    sweep_setters, with_intensities,
 };
 use super::settings::Settings;
 use super::{Error, Level, Measures, Run, RunError, Simulation, Sweep, TraceInput};
@@ -98,7 +98,7 @@ impl GridSweep {
 
     /// A model's level counts the trace and the rule files that it names among its inputs.
     fn open(&self, model: &Path, folder: &Path) -> Result<(Level, Scenario), Error> {
-        let mut level = Level::new(path_text(model)).with_input(file_input(folder, model)?);
+        let mut level = file_level(folder, model)?;
         let scenario = Scenario::open(folder.join(model))?.with_network(self.network);
         let platform = scenario.platform();
         let beside = folder_of(model);

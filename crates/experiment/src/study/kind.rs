@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use gridloom_text::xml::Writer;
 
-use super::{Error, Input, Measures, Run, RunError, Sweep};
+use super::{Error, Input, Level, Measures, Run, RunError, Sweep};
 
 /// Makes one run of a sweep whose inputs have been opened.
 pub(super) type Simulate = Box<dyn Fn(&Run<'_>) -> Result<Measures, RunError> + Send + Sync>;
@@ -47,6 +47,11 @@ pub(super) fn path_text(path: &Path) -> String {
 
 pub(super) fn file_input(folder: &Path, file: &Path) -> Result<Input, Error> {
     Input::file(path_text(file), folder.join(file))
+}
+
+/// The level that is named after `file`, and depends on it.
+pub(super) fn file_level(folder: &Path, file: &Path) -> Result<Level, Error> {
+    Ok(Level::new(path_text(file)).with_input(file_input(folder, file)?))
 }
 
 /// A model, and the files that it names. One that cannot be read is reported when it is prepared.

@@ -7,7 +7,7 @@ use gridloom_text::units::{format_exact_duration, parse_duration};
 use gridloom_text::xml::Writer;
 use gridloom_trace::{ReadOptions, Transform};
 
-use super::file::{file, open_file};
+use super::file::{file, open_file, positive};
 use super::kind::{file_input, path_text};
 use super::settings::Settings;
 use super::{Error, Level};
@@ -26,6 +26,8 @@ pub struct TraceInput {
     pub lenient: bool,
     /// The columns of a `sacct` dump that has no header.
     pub columns: Vec<String>,
+    /// The roles of the columns of a CSV table, each with the name of its column.
+    pub roles: Vec<(String, String)>,
     /// The time zone of a `sacct` dump.
     pub time_zone: Option<String>,
     /// The `strftime` pattern of a `sacct` dump's times.
@@ -36,6 +38,12 @@ pub struct TraceInput {
     pub since: Option<f64>,
     /// Keeps the jobs submitted less than this many seconds after the first.
     pub until: Option<f64>,
+    /// Keeps the jobs of these partitions; with none, all.
+    pub partitions: Vec<String>,
+    /// Keeps the jobs of these accounts; with none, all.
+    pub accounts: Vec<String>,
+    /// Keeps the jobs of these clusters; with none, all.
+    pub clusters: Vec<String>,
     /// Keeps only this many jobs.
     pub first: Option<usize>,
     /// What makes the classes of a batch run.
@@ -56,6 +64,10 @@ impl TraceInput {
             reference_speed: None,
             since: None,
             until: None,
+            roles: Vec::new(),
+            partitions: Vec::new(),
+            accounts: Vec::new(),
+            clusters: Vec::new(),
             first: None,
             #[cfg(feature = "batch")]
             group_by: GroupBy::default(),
@@ -67,6 +79,10 @@ impl TraceInput {
     }
 
     fn settings(&self) -> Settings {
+        let roles = self
+            .roles
+            .iter()
+            .map(|(role, name)| format!("{role}={name}"));
         let settings = Settings::default()
             .with_changed("lenient", self.lenient)
             .with_changed("sacct-columns", self.columns.join(","))
@@ -75,7 +91,11 @@ impl TraceInput {
             .with("reference-speed", self.reference_speed)
             .with("since", self.since.map(format_exact_duration))
             .with("until", self.until.map(format_exact_duration))
-            .with("first", self.first);
+            .with("first", self.first)
+            .with_changed("column", Vec::from_iter(roles).join(","))
+            .with_changed("partition", self.partitions.join(","))
+            .with_changed("account", self.accounts.join(","))
+            .with_changed("cluster", self.clusters.join(","));
         #[cfg(feature = "batch")]
         let settings = settings.with_changed("by", self.group_by);
         settings
@@ -122,7 +142,15 @@ impl TraceInput {
             .reference_speed
             .into_iter()
             .fold(options, ReadOptions::with_reference_speed);
-        options.with_transform(transform)
+        let options = self.roles.iter().fold(options, |options, (role, name)| {
+            options.with_column(role, name)
+        });
+        options.with_transform(
+            transform
+                .with_partitions(self.partitions.iter().map(String::as_str))
+                .with_accounts(self.accounts.iter().map(String::as_str))
+                .with_clusters(self.clusters.iter().map(String::as_str)),
+        )
     }
 
     /// Its level, once the file has been hashed and its header read.
@@ -137,25 +165,18 @@ impl TraceInput {
     }
 
     pub(super) fn parse(mut element: Element<'_>) -> Self {
-        let columns = |list: String| {
-            list.split(',')
-                .map(str::trim)
-                .filter(|name| !name.is_empty())
-                .map(str::to_owned)
-                .collect()
-        };
-        let is_speed = |speed: &f64| speed.is_finite() && *speed > 0.0;
         Self {
             file: file(&mut element),
             name: element.text("name"),
             lenient: element.flag("lenient").unwrap_or(false),
-            columns: element
-                .text("sacct-columns")
-                .map(columns)
-                .unwrap_or_default(),
+            columns: names(&mut element, "sacct-columns"),
+            roles: element.with("column", roles).unwrap_or_default(),
+            partitions: names(&mut element, "partition"),
+            accounts: names(&mut element, "account"),
+            clusters: names(&mut element, "cluster"),
             time_zone: element.text("time-zone"),
             time_format: element.text("time-format"),
-            reference_speed: element.checked("reference-speed", "MFlop/s above 0", is_speed),
+            reference_speed: positive(&mut element, "reference-speed"),
             since: element.with("since", parse_duration),
             until: element.with("until", parse_duration),
             first: element.checked("first", COUNT, |&count| count > 0),
@@ -169,4 +190,29 @@ impl TraceInput {
             .print(open_file(xml, "trace", &self.file).set_optional("name", self.name.as_ref()));
         xml.close();
     }
+}
+
+/// An attribute that lists names, separated by commas.
+fn names(element: &mut Element<'_>, attribute: &'static str) -> Vec<String> {
+    let list = element.text(attribute).unwrap_or_default();
+    let names = list
+        .split(',')
+        .map(str::trim)
+        .filter(|name| !name.is_empty());
+    names.map(str::to_owned).collect()
+}
+
+/// `ROLE=NAME` pairs, separated by commas. A name may hold commas itself.
+fn roles(list: &str) -> Result<Vec<(String, String)>, &'static str> {
+    let mut roles: Vec<(String, String)> = Vec::new();
+    for part in list.split(',') {
+        match (part.split_once('='), roles.last_mut()) {
+            (Some((role, name)), _) => roles.push((role.trim().to_owned(), name.to_owned())),
+            (None, Some((_, name))) => *name = format!("{name},{part}"),
+            (None, None) => {
+                return Err("expected roles and names, such as submit=Queued,run_time=Used");
+            }
+        }
+    }
+    Ok(roles)
 }

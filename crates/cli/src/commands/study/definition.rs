@@ -13,11 +13,12 @@ use gridloom::experiment::study::{
 use gridloom::grid::Network;
 use gridloom::workload::classes::Rounding;
 
-use crate::flags::values::{count, share};
+use crate::flags::values::{count, positive, role_and_name, share};
 use crate::flags::{Files, Given, RulesArgs, is_standard_stream};
 use crate::ui::usage_error;
 
 const FLAGS: &str = "A study without a file";
+const READING: &str = "Reading, in a study without a file";
 const SAMPLING: &str = "Replications";
 
 #[derive(Debug, clap::Args)]
@@ -98,6 +99,30 @@ struct Flags {
     /// The masters of a grid that receive the load, as for `gridloom grid`
     #[arg(long, value_name = "MASTERS", requires = "model", help_heading = FLAGS)]
     submit_to: Option<Masters>,
+
+    /// Skip and count a trace's malformed records
+    #[arg(long, requires = "trace", help_heading = READING)]
+    lenient: bool,
+
+    /// The columns of a sacct dump that has no header, as given to `sacct --format`
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', requires = "trace", help_heading = READING)]
+    sacct_columns: Vec<String>,
+
+    /// Read a role from this column of a CSV trace, such as submit=Queued; may be repeated
+    #[arg(long, value_name = "ROLE=NAME", value_parser = role_and_name, requires = "trace", help_heading = READING)]
+    column: Vec<(String, String)>,
+
+    /// The zone of a trace's dates, such as Europe/Oslo or +01:00
+    #[arg(long, value_name = "ZONE", allow_hyphen_values = true, requires = "trace", help_heading = READING)]
+    time_zone: Option<String>,
+
+    /// The strftime pattern of a sacct dump's times
+    #[arg(long, value_name = "PATTERN", requires = "trace", help_heading = READING)]
+    time_format: Option<String>,
+
+    /// The MFlop/s at which the run times of a trace or a workflow were measured
+    #[arg(long, value_name = "MFLOPS", value_parser = positive, help_heading = READING)]
+    reference_speed: Option<f64>,
 }
 
 // Under these names, clap takes a list for one value.
@@ -164,9 +189,22 @@ impl Flags {
         })
     }
 
+    fn traces(&self) -> impl Iterator<Item = TraceInput> {
+        self.trace.iter().map(|file| {
+            let mut trace = TraceInput::new(file);
+            trace.lenient = self.lenient;
+            trace.columns.clone_from(&self.sacct_columns);
+            trace.roles.clone_from(&self.column);
+            trace.time_zone.clone_from(&self.time_zone);
+            trace.time_format.clone_from(&self.time_format);
+            trace.reference_speed = self.reference_speed;
+            trace
+        })
+    }
+
     fn batch(&self) -> anyhow::Result<BatchSweep> {
         let workloads = (self.classes.iter().map(Workload::class_file))
-            .chain(self.trace.iter().map(Workload::trace))
+            .chain(self.traces().map(Workload::from))
             .chain(self.lublin.map(|jobs| Workload::lublin(jobs, 128)));
         Ok(BatchSweep::default()
             .with_nodes(self.nodes.concat())
@@ -184,10 +222,7 @@ impl Flags {
         Ok(GridSweep::default()
             .with_intensities(self.intensity.concat())
             .given(&self.model, GridSweep::with_model)
-            .given(
-                self.trace.iter().map(TraceInput::new),
-                GridSweep::with_trace,
-            )
+            .given(self.traces(), GridSweep::with_trace)
             .given(self.policies::<GridPolicy>()?, GridSweep::with_policy)
             .given(self.network, GridSweep::with_network)
             .given(self.submit_to.clone(), GridSweep::with_masters))
