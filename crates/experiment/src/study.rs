@@ -33,6 +33,8 @@ mod settings;
 mod simulation;
 mod trace;
 mod values;
+#[cfg(feature = "workflow")]
+mod workflow;
 
 pub use gridloom_study::{
     Completion, Difference, Error, Estimate, FactorSummary, Input, Level, Measure, Measures,
@@ -50,3 +52,5 @@ pub use prepared::Prepared;
 pub use simulation::Simulation;
 pub use trace::TraceInput;
 pub use values::{parse_sizes, parse_values};
+#[cfg(feature = "workflow")]
+pub use workflow::{WorkflowPolicy, WorkflowSweep};

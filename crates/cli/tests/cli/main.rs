@@ -14,6 +14,7 @@ mod init;
 mod latency;
 mod misreads;
 mod model;
+mod reports;
 mod study;
 mod support;
 mod trace;

@@ -15,6 +15,9 @@ pub enum Simulation {
     /// Of a grid.
     #[cfg(feature = "grid")]
     Grid(super::GridSweep),
+    /// Of workflows on a grid.
+    #[cfg(feature = "workflow")]
+    Workflow(super::WorkflowSweep),
 }
 
 type Parser = fn(&mut Element<'_>, &mut ValueLists) -> Simulation;
@@ -30,6 +33,10 @@ impl Simulation {
         ("grid", |element, lists| {
             super::grid::xml::parse(element, lists).into()
         }),
+        #[cfg(feature = "workflow")]
+        ("workflow", |element, lists| {
+            super::workflow::parse(element, lists).into()
+        }),
     ];
 
     pub(super) fn kind(&self) -> &dyn Kind {
@@ -38,6 +45,8 @@ impl Simulation {
             Self::Batch(ref sweep) => sweep,
             #[cfg(feature = "grid")]
             Self::Grid(ref sweep) => sweep,
+            #[cfg(feature = "workflow")]
+            Self::Workflow(ref sweep) => sweep,
         }
     }
 }

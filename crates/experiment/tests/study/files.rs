@@ -7,8 +7,8 @@ use gridloom_batch::{Overrun, Rules, Width};
 use gridloom_core::PoolUnit;
 use gridloom_experiment::batch::{GroupBy, Horizon};
 use gridloom_experiment::study::{
-    BatchSweep, GridPolicy, GridSweep, OutputKind, Outputs, Study, TraceInput, Workload,
-    parse_values,
+    BatchSweep, GridPolicy, GridSweep, OutputKind, Outputs, Study, TraceInput, WorkflowPolicy,
+    WorkflowSweep, Workload, parse_values,
 };
 use gridloom_grid::Network;
 use gridloom_policy::batch::Builtin;
@@ -24,6 +24,20 @@ fn full(text: &str, number: f64) -> Study {
     (trace.time_zone, trace.time_format) = (Some(text.into()), Some(text.into()));
     (trace.reference_speed, trace.since, trace.until) = (Some(number), Some(number), Some(7200.0));
     trace.columns = vec!["JobID".into(), "Submit".into()];
+    trace.roles = vec![
+        ("submit".into(), "Queued, UTC".into()),
+        ("wait".into(), "W".into()),
+    ];
+    (trace.partitions, trace.accounts) = (vec!["a".into(), "b".into()], vec!["c".into()]);
+    trace.clusters = vec!["d".into()];
+    let mut workflows = WorkflowSweep::new(text, text)
+        .with_policy("cpop".parse().unwrap())
+        .with_policy(WorkflowPolicy::RuleFile(text.into()))
+        .with_run_time_factor("uniform(1, 2)".parse().unwrap());
+    (workflows.network, workflows.copies) = (Some(Network::StoreAndForward), Some(2));
+    (workflows.gap, workflows.storage) = ("5".parse().ok(), Some(text.into()));
+    (workflows.host_memory_gb, workflows.one_core) = (Some(number), true);
+    (workflows.reference_speed, workflows.default_run_time) = (Some(number), Some(number));
     let grid = GridSweep::new(text)
         .with_name(text)
         .with_trace(trace.clone())
@@ -75,6 +89,7 @@ fn full(text: &str, number: f64) -> Study {
         .with_simulation(grid)
         .with_simulation(traces)
         .with_simulation(classes)
+        .with_simulation(workflows)
         .with_outputs(
             kinds
                 .into_iter()

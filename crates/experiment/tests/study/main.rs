@@ -4,6 +4,7 @@ mod compat;
 mod files;
 mod simulators;
 mod stored;
+mod workflows;
 
 use std::path::{Path, PathBuf};
 

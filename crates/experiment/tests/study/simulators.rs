@@ -20,7 +20,7 @@ const TRACE: &str = "; MaxProcs: 4
 3 0 -1 50 1 -1 -1 1 50 -1 1 1 1 1 1 1 -1 -1
 ";
 
-fn folder_with(files: &[(&str, &str)]) -> tempfile::TempDir {
+pub(crate) fn folder_with(files: &[(&str, &str)]) -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
     for (name, text) in files {
         fs::create_dir_all(folder.path().join(name).parent().unwrap()).unwrap();
@@ -29,7 +29,7 @@ fn folder_with(files: &[(&str, &str)]) -> tempfile::TempDir {
     folder
 }
 
-fn mean(results: &Results, metric: &str, levels: &[(&str, &str)]) -> Option<f64> {
+pub(crate) fn mean(results: &Results, metric: &str, levels: &[(&str, &str)]) -> Option<f64> {
     results.row(metric, levels).unwrap().estimate.mean
 }
 
@@ -335,4 +335,34 @@ fn the_papers_classes_wait_as_in_a_separately_written_simulator() {
             "{mean} ± {own}"
         );
     }
+}
+
+#[test]
+fn a_pool_that_rejects_most_of_a_trace_does_not_win() {
+    let folder = folder_with(&[("t.swf", TRACE)]);
+    let sweep = BatchSweep::new(Workload::trace("t.swf")).with_nodes([1, 3, 4]);
+    let study = Study::new("x")
+        .with_folder(folder.path())
+        .with_simulation(sweep);
+    let study = study.with_outputs(Outputs::new().with_metric("mean_wait_s"));
+    let xml = study.print_with(&study.run().unwrap());
+    let results = Results::read_xml(xml.as_bytes()).unwrap();
+    // On one processor, the only job that fits does not wait. The others wait 0, 100 and 100 or 0 s.
+    assert_eq!(mean(&results, "mean_wait_s", &[("nodes", "1")]), Some(0.0));
+    assert_eq!(
+        results.finding(&results.simulations[0]),
+        "The mean wait ranges from 33.3 s (nodes 4) to 66.7 s (nodes 3). This leaves out 1 \
+         combination that rejected too many jobs to be compared: nodes 1 rejected 66.7%."
+    );
+}
+
+#[test]
+fn a_table_is_read_by_its_named_columns_and_filtered() {
+    let table = "Queued,Used,Size,Part\n0,100,4,a\n0,30,4,b\n0,10,4,a\n";
+    let study = r#"<study version="1"><batch><nodes values="4"/><trace file="t.csv" partition="a"
+        column="submit=Queued,run_time=Used,processors=Size,partition=Part"/></batch></study>"#;
+    let folder = folder_with(&[("t.csv", table), ("s.xml", study)]);
+    let study = Study::open(folder.path().join("s.xml")).unwrap();
+    assert_eq!(study.filters(), ["t.csv: partition a"]);
+    assert_eq!(mean(&study.run().unwrap(), "mean_wait_s", &[]), Some(50.0));
 }

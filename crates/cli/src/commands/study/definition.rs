@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use gridloom::batch::Rules;
+use gridloom::core::Law;
 use gridloom::experiment::batch::{Factory, Horizon};
 use gridloom::experiment::grid::Masters;
 use gridloom::experiment::study::{
-    BatchSweep, Error, GridPolicy, GridSweep, Simulation, Study, TraceInput, Workload, parse_sizes,
-    parse_values,
+    BatchSweep, Error, GridPolicy, GridSweep, Simulation, Study, TraceInput, WorkflowPolicy,
+    WorkflowSweep, Workload, parse_sizes, parse_values,
 };
 use gridloom::grid::Network;
 use gridloom::workload::classes::Rounding;
@@ -67,6 +68,14 @@ struct Flags {
     /// Simulate this grid, not a node pool; may be repeated
     #[arg(long, value_name = "FILE", conflicts_with = "RulesArgs", help_heading = FLAGS)]
     model: Vec<PathBuf>,
+
+    /// Run this workflow on each --model; may be repeated
+    #[arg(long, value_name = "FILE", requires = "model", conflicts_with_all = ["trace", "intensity", "submit_to"], help_heading = FLAGS)]
+    workflow: Vec<PathBuf>,
+
+    /// Multiply the run time of each task of a workflow by a draw from this law
+    #[arg(long, value_name = "LAW", requires = "workflow", help_heading = FLAGS)]
+    run_time_factor: Option<Law>,
 
     /// Policies; differences are taken against the first
     #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = FLAGS)]
@@ -183,6 +192,9 @@ impl Definition {
 
 impl Flags {
     fn simulation(&self, rules: Rules) -> anyhow::Result<Simulation> {
+        if !self.workflow.is_empty() {
+            return Ok(self.workflows()?.into());
+        }
         Ok(match self.model.is_empty() {
             true => self.batch()?.with_rules(rules).into(),
             false => self.grid()?.into(),
@@ -226,6 +238,22 @@ impl Flags {
             .given(self.policies::<GridPolicy>()?, GridSweep::with_policy)
             .given(self.network, GridSweep::with_network)
             .given(self.submit_to.clone(), GridSweep::with_masters))
+    }
+
+    fn workflows(&self) -> anyhow::Result<WorkflowSweep> {
+        let mut sweep = WorkflowSweep::default();
+        (sweep.network, sweep.reference_speed) = (self.network, self.reference_speed);
+        Ok(sweep
+            .given(&self.workflow, WorkflowSweep::with_workflow)
+            .given(&self.model, WorkflowSweep::with_model)
+            .given(
+                self.policies::<WorkflowPolicy>()?,
+                WorkflowSweep::with_policy,
+            )
+            .given(
+                self.run_time_factor.clone(),
+                WorkflowSweep::with_run_time_factor,
+            ))
     }
 
     fn policies<P: FromStr<Err: std::fmt::Display>>(&self) -> anyhow::Result<Vec<P>> {

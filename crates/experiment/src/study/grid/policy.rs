@@ -30,7 +30,7 @@ impl GridPolicy {
         }
     }
 
-    pub(super) fn open(&self, folder: &Path) -> Result<(Level, Factory), Error> {
+    pub(in crate::study) fn open(&self, folder: &Path) -> Result<(Level, Factory), Error> {
         let level = Level::new(self.name());
         Ok(match self {
             Self::Factory(factory) => (level, factory.clone()),
