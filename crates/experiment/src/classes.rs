@@ -153,8 +153,7 @@ impl Scenario {
             Ok(Format::Csv | Format::BatsimOutput) => {
                 self.trace.is_verbatim() && csv.recognises(start)
             }
-            Ok(Format::Sacct) => self.trace.preview(input).is_err() && csv.read(start).is_ok(),
-            Ok(_) => false,
+            Ok(_) => self.trace.preview(input).is_err() && csv.read(start).is_ok(),
             Err(_) => csv.resembles(start),
         }
     }

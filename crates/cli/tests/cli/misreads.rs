@@ -503,3 +503,17 @@ fn a_row_of_totals_in_any_language_is_refused_in_every_kind_of_table() {
         );
     }
 }
+
+#[test]
+fn a_log_whose_rows_resemble_swf_is_still_a_log() {
+    let scratch = Scratch::new();
+    let log = scratch
+        .read("fixtures/classes/accounting.csv")
+        .replace(',', "\t");
+    scratch.write("log.txt", log);
+    assert_figures(
+        &scratch,
+        "workload classes log.txt -k 1 --max-classes 1",
+        &[("/read", 914.0)],
+    );
+}

@@ -101,6 +101,10 @@ fn json_of_later_releases_has_its_jobs_first_and_numbers_in_objects() {
         (true, Some(100.0))
     );
 
+    assert_eq!(
+        ids(&text.replace(r#""job_id": 7"#, r#""job_id": 7.0"#)),
+        ids(&text)
+    );
     let eligible_as_start = text.replace("1700000040", "1700000010");
     assert_eq!(records(eligible_as_start)[0].job.wait, Some(40.0));
     assert!(error(&text[..text.len() - 30]).contains("the JSON is broken"));

@@ -72,7 +72,7 @@ pub(super) fn describe(found: &Classification) -> String {
         (
             "offered load",
             format!(
-                "{} {unit}; the log's own is {} in the peak hours, and {} over all hours",
+                "{} {unit}; the jobs' own is {} in the peak hours, and {} over all hours",
                 number(found.offered_load_nodes),
                 number(found.measured_load_nodes),
                 number(found.log_load_nodes)

@@ -77,7 +77,7 @@ impl Shape {
         if self != Self::Free && cell.contains('\n') {
             return false;
         }
-        let cell = cell.trim();
+        let cell = bare(cell);
         let is_number = cell.starts_with(|c: char| c.is_ascii_digit());
         match self {
             Self::Id => values::is_job_id(cell),
@@ -243,7 +243,8 @@ impl Columns {
     /// Whether a header is sacct's. Other tables use commas and spaces too, so without bars it
     /// takes sacct's own spelling of the identifier, and a majority of its fields.
     pub(super) fn are_sacct(names: &[String], layout: &Layout) -> bool {
-        let spells = |name: &String, full: &str| plain(name).eq_ignore_ascii_case(full);
+        let spells =
+            |name: &String, full: &str| plain(name).replace(' ', "").eq_ignore_ascii_case(full);
         if *layout == Layout::Bars {
             let is_telling = |name| ["jobid", "jobidraw", "elapsed"].contains(&&*fold_name(name));
             return names.iter().map(|name| plain(name)).any(is_telling);

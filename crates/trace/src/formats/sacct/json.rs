@@ -7,6 +7,7 @@ use std::ops::Range;
 use gridloom_core::Position;
 use gridloom_core::records::{Error, Malformed};
 use gridloom_core::text::Decoder;
+use gridloom_core::text::number::to_whole;
 use serde_json::{Map, Value};
 
 use super::Rows;
@@ -72,7 +73,8 @@ const CELLS: &[(&str, Cell)] = &[
 fn number(value: &Value) -> Option<u64> {
     let is_finite = value["set"] != false && value["infinite"] != true;
     let number = value.get("number").filter(|_| is_finite).unwrap_or(value);
-    (number.as_u64()).filter(|number| !(NO_VALUE..=NO_VALUE + 1).contains(number))
+    let whole = number.as_u64().or_else(|| to_whole(number.as_f64()?));
+    whole.filter(|number| !(NO_VALUE..=NO_VALUE + 1).contains(number))
 }
 
 /// A state is a list from 23.11 on, whose first word is the state itself.
@@ -80,7 +82,7 @@ fn text(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
         Value::Array(words) => words.first().map(text).unwrap_or_default(),
-        Value::Number(odd) if !odd.is_u64() => odd.to_string(),
+        Value::Number(odd) if odd.as_f64().and_then(to_whole).is_none() => odd.to_string(),
         _ => number(value).map(|n| n.to_string()).unwrap_or_default(),
     }
 }

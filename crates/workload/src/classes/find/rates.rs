@@ -86,7 +86,7 @@ impl Finder {
         (idle > 0.2 * peak_hours).then(|| {
             format!(
                 "{:.0}% of the peak hours fall in days without a job, which lowers counted rates \
-                 and the log's own load; if they are not typical, give the setting `since` or \
+                 and the jobs' own load; if they are not typical, give the setting `since` or \
                  the setting `weekdays`",
                 100.0 * idle / peak_hours
             )
@@ -125,7 +125,7 @@ impl Finder {
         }
         if far(counted, found.measured_load_nodes) && !self.weighted_widths {
             doubts.push(format!(
-                "at counted rates the classes offer {}, and the log itself {}: width and run \
+                "at counted rates the classes offer {}, and the jobs themselves {}: width and run \
                  time are related within classes, so prefer the setting `weighted-widths` or more \
                  classes",
                 load(counted),
