@@ -193,7 +193,7 @@ fn log_of(reader: trace::Reader<'_>, warnings: &mut Vec<String>) -> Result<Log, 
         let time = start.unwrap_or(0.0) + record.job.submit;
         dated &= time >= LEAST_DATE;
         let offset = zone.offset_at(time).filter(|_| time >= LEAST_DATE);
-        record.job.submit = time + f64::from(offset.unwrap_or(0));
+        record.job.move_to(time + f64::from(offset.unwrap_or(0)));
         push(&mut log, record)?;
     }
     notes.require_jobs()?;

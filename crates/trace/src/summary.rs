@@ -65,7 +65,8 @@ pub struct Summary {
     pub peak_processors: Option<u64>,
     /// The sum of run time times width.
     pub processor_time_s: f64,
-    /// The processors that the jobs would keep busy over the span.
+    /// The processors that the jobs would keep busy over the span, which for this purpose lasts
+    /// until the last job is eligible.
     pub offered_load_processors: Option<f64>,
     /// That, as a share of the machine.
     pub offered_load_pct: Option<f64>,

@@ -453,6 +453,21 @@ fn the_offered_load_is_the_same_in_every_command() {
 }
 
 #[test]
+fn the_offered_load_lasts_until_the_last_job_is_eligible() {
+    // Three jobs of 80 processor-hours each, of which the last is eligible after 20 hours.
+    for (command, pointer) in [
+        ("trace info", "/offered_load_processors"),
+        ("workload classes --peak all", "/log_load_nodes"),
+    ] {
+        assert_figures(
+            &Scratch::new(),
+            &format!("{command} @chain.sacct"),
+            &[(pointer, 12.0)],
+        );
+    }
+}
+
+#[test]
 fn a_class_table_with_a_fraction_of_its_logs_load_says_so_wherever_it_is_used() {
     let scratch = Scratch::new();
     scratch.write("nights.sacct", NIGHTS);

@@ -24,6 +24,8 @@ pub(super) struct Accumulator {
     statuses: [u64; STATUSES.len()],
     processor_time: f64,
     previous_submit: f64,
+    /// The last time at which a job joined the queue, which it does once it is eligible.
+    last_queued: f64,
     users: HashMap<Label, (u64, f64)>,
     oddities: BTreeMap<WarningKind, (u64, Option<u64>)>,
     width: Digest,
@@ -55,6 +57,7 @@ impl Accumulator {
             statuses: [0; _],
             processor_time: 0.0,
             previous_submit: 0.0,
+            last_queued: 0.0,
             users: HashMap::new(),
             oddities: BTreeMap::new(),
             width: Digest::new(),
@@ -102,6 +105,7 @@ impl Accumulator {
         }
         if let Some(submit) = record.submit() {
             self.arrivals.add(submit, processor_time);
+            self.last_queued = self.last_queued.max(job.eligible.unwrap_or(submit));
         }
         add_to_decades(&mut self.run_times, job.run_time, processor_time);
         add_to_decades(&mut self.works, record.work, processor_time);
@@ -216,7 +220,7 @@ impl Accumulator {
 
         let (header, range) = (&self.header, self.arrivals.range());
         let span_s = range.map(|(first, last)| last - first);
-        let load = span_s.map(|span| self.processor_time / span);
+        let load = range.map(|(first, _)| self.processor_time / (self.last_queued - first));
         let load = load.filter(|load| load.is_finite() && *load > 0.0);
         let fields = header.format.fields().iter().filter(|_| self.records > 0);
         let fields = fields.map(|field| (field, self.known[field as usize]));

@@ -186,6 +186,7 @@ impl Log {
             .processors
             .filter(|&width| width > 0)
             .or(job.requested_processors);
+        self.span.1 = job.eligible.into_iter().fold(self.span.1, f64::max);
         let mut entry = self.push(job.submit, job.run_time, width.map(f64::from))?;
         entry.quantity(feature::REQUESTED_TIME, job.requested_time);
         entry.category(feature::USER, job.user.clone());
