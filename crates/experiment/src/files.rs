@@ -1,23 +1,6 @@
-//! Opening inputs, and finding the way between folders.
+//! Finding the way between the folders of files that name each other.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader};
 use std::path::{Component, Path, PathBuf};
-
-use gridloom_core::text::read_to_string;
-
-/// The file at `path`, or standard input if that is `-`.
-pub(crate) fn open(path: &Path) -> io::Result<Box<dyn BufRead + Send>> {
-    Ok(match path == Path::new("-") {
-        true => Box::new(BufReader::new(io::stdin())),
-        false => Box::new(BufReader::new(File::open(path)?)),
-    })
-}
-
-/// Its whole text, in any encoding.
-pub(crate) fn read_text(path: &Path, max_bytes: u64) -> io::Result<String> {
-    read_to_string(open(path)?, max_bytes)
-}
 
 /// The folder that holds `file`; empty for the working folder.
 pub(crate) fn folder_of(file: &Path) -> &Path {

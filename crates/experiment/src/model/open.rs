@@ -4,14 +4,13 @@ use std::io::BufRead;
 use std::path::{Path, PathBuf};
 
 use gridloom_core::text::read_to_string;
-use gridloom_core::{Diagnostic, Diagnostics};
+use gridloom_core::{Diagnostic, Diagnostics, files};
 use gridloom_exchange::simgrid::{self, Deployment};
 use gridloom_exchange::{gridsim, imsx};
 use gridloom_model::limits::MAX_TEXT_BYTES;
 use gridloom_model::{Model, Parsed, Platform, Problem};
 
 use super::{Error, Format};
-use crate::files;
 
 /// Opens the model in a file of any format and encoding. `-` is standard input.
 ///
@@ -155,7 +154,8 @@ impl ReadOptions {
 }
 
 fn read_file(path: &Path) -> Result<String, Error> {
-    files::read_text(path, MAX_TEXT_BYTES).map_err(|cause| Error::Io {
+    let text = files::open(path).and_then(|input| read_to_string(input, MAX_TEXT_BYTES));
+    text.map_err(|cause| Error::Io {
         path: path.to_owned(),
         cause,
     })
