@@ -147,3 +147,24 @@ fn an_error_says_which_setting_may_get_past_it() {
         assert_eq!(error.remedy(), remedy, "{error}");
     }
 }
+
+#[test]
+fn an_endless_stream_is_refused_at_a_limit() {
+    use std::io::{BufReader, Read, repeat};
+    // A rebased trace is read twice, and so is copied as far as it is read.
+    let rebased = gridloom_trace::Transform::new().with_rebase(true);
+    let options = ReadOptions::new().with_transform(rebased);
+    for (start, filler, cause) in [
+        ("", 0, "binary"),
+        ("JobID|Elapsed\n1|", b'9', "limit of 4 MiB"),
+        (
+            r#"{"meta": {"slurm": 1}, "jobs": [{"name": ""#,
+            b'a',
+            "limit of 16 MiB",
+        ),
+    ] {
+        let endless = BufReader::new(start.as_bytes().chain(repeat(filler)));
+        let message = options.read(endless).unwrap_err().to_string();
+        assert!(message.contains(cause), "{message}");
+    }
+}
