@@ -205,8 +205,8 @@ fn explain(lines: &[&str], hints: Hints<'_>) -> String {
         let cells = row.into_iter().flat_map(|row| row.split(separator));
         let cells: Vec<_> = cells.map(|cell| cell.trim().trim_matches('"')).collect();
         return format!(
-            "the file is a {name}-separated table of {columns} columns, not {wanted} as Gridloom \
-             writes it, and {COLUMN_MISSING} submit or run_time; it has {}",
+            "the file is a {name}-separated table of {columns} columns ({}), not {wanted} as \
+             Gridloom writes it, and {COLUMN_MISSING} submit or run_time",
             csv::listed(&cells)
         );
     }

@@ -60,7 +60,7 @@ pub(super) fn open<'a>(mut bytes: Bytes<'a>, options: &ReadOptions, log: &Log) -
         waiting: None,
         array: None,
         fault: None,
-        seen: vec![(0, 0.0); REMEMBERED_IDS],
+        seen: vec![0; REMEMBERED_IDS],
         log: log.clone(),
     };
     Ok((header, Box::new(source)))
@@ -75,8 +75,7 @@ struct Reader<'a> {
     array: Option<(Record, Tasks)>,
     /// An error that came after the job that waits.
     fault: Option<Error>,
-    /// The hash of an identifier, and the submit time that came with it.
-    seen: Vec<(u64, f64)>,
+    seen: Vec<u64>,
     log: Log,
 }
 
@@ -97,10 +96,7 @@ impl Reader<'_> {
             let record = job::read(&row, &mut self.names)?;
             let hasher = BuildHasherDefault::<DefaultHasher>::default();
             let key = hasher.hash_one((row.text(Role::Cluster), &record.job.id));
-            let slot = &mut self.seen[key as usize % REMEMBERED_IDS];
-            let (earlier, submit) = std::mem::replace(slot, (key, record.job.submit));
-            // With the same submit time it is a copy of the row, which the stream reports.
-            if earlier == key && (submit != record.job.submit || record.submit_unknown) {
+            if std::mem::replace(&mut self.seen[key as usize % REMEMBERED_IDS], key) == key {
                 let detail = || format!("job {}", record.job.id);
                 (self.log).warn_with(WarningKind::RepeatedId, row.line, detail);
             }

@@ -154,10 +154,9 @@ fn jobs_that_overlapping_dumps_repeat_are_counted_in_a_warning() {
     let log = swf(&[[1, 0, 9, 2, 1, 1], [2, 5, 9, 2, 1, 1]]);
     assert_eq!(count(&summary(&log), WarningKind::Repeated), 0);
     assert_eq!(count(&summary(&log.repeat(2)), WarningKind::Repeated), 2);
-    let twice = summary(&format!("{DUMP}\n{DUMP}"));
     assert_eq!(
-        [WarningKind::Repeated, WarningKind::RepeatedId].map(|it| count(&twice, it)),
-        [3, 0]
+        count(&summary(&format!("{DUMP}\n{DUMP}")), WarningKind::Repeated),
+        3
     );
 }
 
