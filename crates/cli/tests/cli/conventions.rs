@@ -1,5 +1,14 @@
 //! What every command does alike.
 
+#[cfg(unix)]
+mod advice;
+#[cfg(target_os = "linux")]
+mod interrupts;
+#[cfg(unix)]
+mod lost_files;
+#[cfg(unix)]
+mod surface;
+
 use std::process::Stdio;
 
 use crate::support::Scratch;
@@ -35,21 +44,6 @@ fn words<'a>((command, input): (&'a str, &'a str), more: &[&'a str]) -> Vec<&'a 
         .split(' ')
         .map(|word| if word == "IN" { input } else { word });
     words.chain(more.iter().copied()).collect()
-}
-
-#[test]
-fn no_output_replaces_an_input_or_another_output() {
-    let scratch = Scratch::new();
-    for writer in WRITERS.into_iter().chain([("latency IN --report", TRACE)]) {
-        let (before, same) = (scratch.read(writer.1), format!("fixtures/../{}", writer.1));
-        let error = scratch.run(&words(writer, &[&same])).failure(2);
-        assert!(error.contains("would overwrite the input"), "{error}");
-        assert_eq!(scratch.read(writer.1), before);
-    }
-    let error = scratch
-        .run(&["batch", TRACE, "--outcomes", "a", "--report", "./a"])
-        .failure(2);
-    assert!(error.contains("two outputs are both"), "{error}");
 }
 
 #[test]

@@ -1,21 +1,9 @@
 //! Runs the `console` blocks of the manual in a shell, each page in its own scratch folder.
 //! A line of `...` stands for any lines. `DOCS_PAGE=grid` runs one page.
 
-use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::{env, fs};
 
-use crate::support::{Scratch, repository};
-
-fn pages() -> Vec<PathBuf> {
-    let manual = fs::read_dir(repository("docs"))
-        .unwrap()
-        .map(|entry| entry.unwrap().path());
-    manual
-        .chain([repository("README.md")])
-        .filter(|path| path.extension().is_some_and(|extension| extension == "md"))
-        .collect()
-}
+use crate::support::{Scratch, pages};
 
 /// Each command with the lines that the page shows under it.
 fn transcripts(page: &str) -> Vec<(String, Vec<&str>)> {
@@ -51,8 +39,6 @@ fn fits(shown: &[&str], printed: &[&str]) -> bool {
 
 #[test]
 fn the_commands_print_what_the_manual_shows() {
-    let binaries = Path::new(env!("CARGO_BIN_EXE_gridloom")).parent().unwrap();
-    let search_path = format!("{}:{}", binaries.display(), env::var("PATH").unwrap());
     let only = env::var_os("DOCS_PAGE");
     let (mut ran, mut stale) = (0, String::new());
     for page in pages()
@@ -61,22 +47,16 @@ fn the_commands_print_what_the_manual_shows() {
     {
         let scratch = Scratch::new();
         for (command, shown) in transcripts(&fs::read_to_string(page).unwrap()) {
-            let script = format!("exec 2>&1\n{command}");
-            let output = Command::new("sh")
-                .args(["-c", &script])
-                .env("PATH", &search_path)
-                .current_dir(scratch.path(""))
-                .output()
-                .unwrap();
-            let printed = String::from_utf8_lossy(&output.stdout);
+            let output = scratch.shell(&command);
+            let printed = output.stdout;
             let shows_error = shown.iter().any(|line| line.starts_with("error"));
-            if output.status.success() == shows_error
+            if (output.code == Some(0)) == shows_error
                 || !fits(&shown, &printed.lines().collect::<Vec<_>>())
             {
                 stale += &format!(
-                    "\n{} ({}):\n$ {command}\n{printed}",
+                    "\n{} (exit code {:?}):\n$ {command}\n{printed}",
                     page.display(),
-                    output.status
+                    output.code
                 );
             }
             ran += 1;

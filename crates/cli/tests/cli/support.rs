@@ -30,6 +30,17 @@ pub(crate) fn shared(relative: &str) -> String {
     )
 }
 
+/// The manual, and the READMEs of the project and of the command.
+pub(crate) fn pages() -> Vec<PathBuf> {
+    let manual = fs::read_dir(repository("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    manual
+        .chain(["README.md", "crates/cli/README.md"].map(repository))
+        .filter(|path| path.extension().is_some_and(|extension| extension == "md"))
+        .collect()
+}
+
 fn copy_folder(from: &Path, to: &Path) {
     fs::create_dir(to).unwrap();
     for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
@@ -91,6 +102,23 @@ impl Scratch {
             code: output.status.code(),
             stdout: text(&output.stdout),
             stderr: text(&output.stderr),
+        }
+    }
+
+    /// Runs a script in which `gridloom` is the binary. Standard error joins standard output.
+    pub(crate) fn shell(&self, script: &str) -> Run {
+        let binaries = Path::new(env!("CARGO_BIN_EXE_gridloom")).parent().unwrap();
+        let search_path = format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap());
+        let output = Command::new("sh")
+            .args(["-c", &format!("exec 2>&1\n{script}")])
+            .env("PATH", search_path)
+            .current_dir(self.0.path())
+            .output()
+            .unwrap();
+        Run {
+            code: output.status.code(),
+            stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
+            stderr: String::new(),
         }
     }
 

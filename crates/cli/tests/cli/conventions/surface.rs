@@ -1,0 +1,336 @@
+//! Every command and flag, as `--help` lists them, and examples that use them. The tests of what
+//! all commands must do start from here, so a new command or input flag needs an example.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::sync::LazyLock;
+
+use crate::support::Scratch;
+
+/// Each example is a command line that succeeds in [`workshop`], and then the files that it reads
+/// without naming them. `OUT.*` is an output that is not a flag's. The first file named in a
+/// command's first example must be one that may come from standard input.
+const EXAMPLES: &[(&str, &[&str])] = &[
+    ("trace info trace.swf --merge more.swf", &[]),
+    (
+        "trace convert trace.swf OUT.swf --to swf --merge more.swf",
+        &[],
+    ),
+    ("model check grid.iconic", &["trace.swf", "own.gsx"]),
+    ("model check sites.xml --deployment roles.xml", &[]),
+    (
+        "model convert grid.iconic OUT.iconic --to iconic",
+        &["trace.swf", "own.gsx"],
+    ),
+    (
+        "model convert sites.xml OUT.xml --to simgrid --deployment roles.xml",
+        &[],
+    ),
+    ("grid grid.iconic", &["trace.swf", "own.gsx"]),
+    (
+        "grid grid.iconic --policy rules.gsx --merge more.swf",
+        &["trace.swf"],
+    ),
+    (
+        "grid sites.xml --deployment roles.xml --trace trace.swf",
+        &[],
+    ),
+    ("batch trace.swf --merge more.swf --nodes 64", &[]),
+    ("batch classes.csv --horizon 1h --nodes 64", &[]),
+    ("capacity trace.swf --merge more.swf --nodes 64", &[]),
+    (
+        "capacity classes.csv --horizon 1h --nodes 64 --max-replications 2",
+        &[],
+    ),
+    ("latency probes.csv --resamples 0", &[]),
+    (
+        "latency probes.csv --resamples 0 --classes-of ce_queue",
+        &[],
+    ),
+    ("latency waits.swf --merge more.swf --resamples 0", &[]),
+    (
+        "workload classes trace.swf --merge more.swf --peak all --restarts 1",
+        &[],
+    ),
+    (
+        "workload generate OUT.swf --to swf --classes classes.csv --count 20",
+        &[],
+    ),
+    ("workload generate OUT.swf --count 20", &[]),
+    ("workload generate OUT.swf --count 20 --run-time 60", &[]),
+    ("workload generate OUT.wmsx --count 20 --work 60", &[]),
+    ("study run study.xml", STUDIED),
+    (
+        "study run --trace trace.swf --classes classes.csv --horizon 1h --nodes 64 --replications 2",
+        &[],
+    ),
+    (
+        "study run --model grid.iconic --policy rules.gsx --replications 2",
+        &["trace.swf"],
+    ),
+    ("study plan study.xml", STUDIED),
+    (
+        "study plan study.xml --slurm --program gridloom --store study.runs",
+        STUDIED,
+    ),
+    (
+        "study plan --trace trace.swf --classes classes.csv --horizon 1h --nodes 64",
+        &[],
+    ),
+    (
+        "study plan --model grid.iconic --policy rules.gsx",
+        &["trace.swf"],
+    ),
+    (
+        "study merge study.xml --store study.runs --partial",
+        STUDIED,
+    ),
+    (
+        "study merge --trace trace.swf --classes classes.csv --horizon 1h --nodes 64 --replications 2 --store study.runs",
+        &[],
+    ),
+    (
+        "study merge --model grid.iconic --policy rules.gsx --replications 2 --store study.runs",
+        &["trace.swf"],
+    ),
+];
+
+/// These read no file, or serve until they are stopped.
+pub(super) const WITHOUT_EXAMPLES: [&str; 4] = ["init", "completions", "study schema", "edit"];
+
+const STUDIED: &[&str] = &[
+    "classes.csv",
+    "more.swf",
+    "grid.iconic",
+    "trace.swf",
+    "own.gsx",
+    "rules.gsx",
+];
+const STUDY: &str = r#"<study version="1" name="all" replications="2">
+  <batch name="drawn" horizon="1h"><classes file="classes.csv"/><nodes values="64"/></batch>
+  <batch name="replayed"><trace file="more.swf"/></batch>
+  <grid name="own"><model file="grid.iconic"/></grid>
+  <grid name="other"><model file="grid.iconic"/><policy file="rules.gsx"/></grid>
+</study>"#;
+
+/// A folder with small inputs for every example.
+pub(super) fn workshop() -> Scratch {
+    let scratch = Scratch::new();
+    let run = |line: &str| scratch.run(&line.split(' ').collect::<Vec<_>>()).success();
+    run("init .");
+    run("workload generate trace.swf -n 30 --nodes 64");
+    run("workload generate more.swf -n 30 --nodes 64 --seed 2");
+    run("trace convert fixtures/traces/cluster.swf waits.swf --first 100");
+    for (from, to) in [
+        ("rules/least-work.gsx", "rules.gsx"),
+        ("rules/round-robin.gsx", "own.gsx"),
+        ("models/two-sites.xml", "sites.xml"),
+        ("models/two-sites_deployment.xml", "roles.xml"),
+    ] {
+        fs::copy(scratch.path("fixtures").join(from), scratch.path(to)).unwrap();
+    }
+    let probes = scratch.read("fixtures/latency/probes.csv");
+    scratch.write(
+        "probes.csv",
+        probes.split_inclusive('\n').take(1500).collect::<String>(),
+    );
+    scratch.write(
+        "grid.iconic",
+        scratch.read("grid.iconic").replace("workqueue", "own.gsx"),
+    );
+    scratch.write("study.xml", STUDY);
+    for (line, _) in EXAMPLES
+        .iter()
+        .filter(|(line, _)| line.starts_with("study run"))
+    {
+        run(&format!("{line} --store study.runs"));
+    }
+    scratch
+}
+
+#[derive(Debug)]
+pub(super) struct Command {
+    /// Such as `trace info`.
+    pub(super) name: String,
+    pub(super) help: String,
+    pub(super) flags: Vec<Flag>,
+}
+
+#[derive(Debug)]
+pub(super) struct Flag {
+    /// Such as `--report`.
+    pub(super) name: String,
+    /// Such as `HTML`, if it takes a value.
+    pub(super) value_name: Option<String>,
+    /// On one line.
+    pub(super) help: String,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Example {
+    pub(super) words: Vec<String>,
+    pub(super) also_reads: &'static [&'static str],
+}
+
+impl Command {
+    pub(super) fn examples(&self) -> Vec<Example> {
+        let own = EXAMPLES
+            .iter()
+            .filter(|(line, _)| line.starts_with(&format!("{} ", self.name)));
+        let examples: Vec<_> = own
+            .map(|&(line, also_reads)| Example {
+                words: line.split(' ').map(str::to_owned).collect(),
+                also_reads,
+            })
+            .collect();
+        let is_exempt = WITHOUT_EXAMPLES.contains(&&*self.name);
+        assert!(
+            is_exempt || !examples.is_empty(),
+            "`{}` needs an example",
+            self.name
+        );
+        examples
+    }
+}
+
+impl Example {
+    pub(super) fn args(&self) -> Vec<&str> {
+        self.words.iter().map(String::as_str).collect()
+    }
+
+    /// The same with `value` for a flag, or in place of any other word.
+    pub(super) fn with(&self, word: &str, value: &str) -> Self {
+        let mut words = self.words.clone();
+        match words.iter().position(|own| own == word) {
+            Some(at) => words[at + usize::from(word.starts_with("--"))] = value.to_owned(),
+            None => words.extend([word, value].map(str::to_owned)),
+        }
+        Self { words, ..*self }
+    }
+
+    /// The files that it reads, first those that it names.
+    pub(super) fn inputs(&self, scratch: &Scratch) -> Vec<&str> {
+        let is_input = |word: &&str| !word.starts_with("OUT.") && scratch.path(word).is_file();
+        let named = self.args().into_iter().filter(is_input);
+        named.chain(self.also_reads.iter().copied()).collect()
+    }
+}
+
+/// Every command that has none below it.
+pub(super) fn commands(scratch: &Scratch) -> Vec<Command> {
+    let (mut found, mut pending) = (Vec::new(), vec![String::new()]);
+    while let Some(name) = pending.pop() {
+        let args: Vec<_> = name.split_whitespace().chain(["--help"]).collect();
+        let help = scratch.run(&args).success();
+        let Some((_, list)) = help.split_once("\nCommands:\n") else {
+            let flags = flags(&help);
+            found.push(Command { name, help, flags });
+            continue;
+        };
+        let entries = list.lines().take_while(|line| !line.is_empty());
+        let words = entries.filter_map(|line| line[2..].split(' ').next());
+        let below = words.filter(|word| !["", "help"].contains(word));
+        pending.extend(below.map(|word| format!("{name} {word}").trim().to_owned()));
+    }
+    assert!(found.len() >= 16, "{found:?}");
+    found
+}
+
+fn flags(help: &str) -> Vec<Flag> {
+    let (mut flags, mut is_open) = (Vec::<Flag>::new(), false);
+    for line in help.lines().filter(|line| !line.trim().is_empty()) {
+        let text = line.trim_start();
+        let indent = line.len() - text.len();
+        if (1..=6).contains(&indent) && text.starts_with('-') {
+            let (head, help) = text.split_once("  ").unwrap_or((text, ""));
+            let name = head.split(' ').find(|word| word.starts_with("--")).unwrap();
+            flags.push(Flag {
+                name: name.to_owned(),
+                value_name: head.split(['<', '>']).nth(1).map(str::to_owned),
+                help: help.trim().to_owned(),
+            });
+            is_open = true;
+        } else if let Some(flag) = flags.last_mut().filter(|_| is_open && indent > 6) {
+            flag.help = format!("{} {text}", flag.help);
+        } else {
+            is_open = false;
+        }
+    }
+    flags
+}
+
+/// The names of values, such as `CSV`, that are paths. The completions for zsh know them.
+fn path_names(scratch: &Scratch) -> BTreeSet<String> {
+    let script = scratch.run(&["completions", "zsh"]).success();
+    let specs = script.lines().filter_map(|line| line.split_once(":_files"));
+    specs
+        .filter_map(|(spec, _)| Some(spec.rsplit_once("]:")?.1.to_owned()))
+        .collect()
+}
+
+/// A way to make an example write to a path of our choice.
+#[derive(Debug)]
+pub(super) struct Output {
+    pub(super) command: String,
+    pub(super) example: Example,
+    /// A flag, or the word `OUT.*`.
+    pub(super) place: String,
+}
+
+impl Output {
+    /// A name that the output accepts.
+    pub(super) fn file_name(&self, stem: &str) -> String {
+        format!(
+            "{stem}.{}",
+            self.place.strip_prefix("OUT.").unwrap_or("csv")
+        )
+    }
+}
+
+/// Every output of every example. A flag is an output if a file appears at the path that it is
+/// given. Any other flag that takes a path is an input, and must be in an example.
+pub(super) static OUTPUTS: LazyLock<Vec<Output>> = LazyLock::new(|| outputs(&workshop()));
+
+fn outputs(scratch: &Scratch) -> Vec<Output> {
+    let (path_names, mut outputs) = (path_names(scratch), Vec::new());
+    let is_path = |flag: &&Flag| {
+        flag.value_name
+            .as_ref()
+            .is_some_and(|name| path_names.contains(name))
+    };
+    for command in commands(scratch) {
+        let examples = command.examples();
+        let mut unexplained: BTreeSet<_> = command
+            .flags
+            .iter()
+            .filter(is_path)
+            .map(|flag| &flag.name)
+            .collect();
+        let flags = unexplained.clone();
+        for example in &examples {
+            scratch.run(&example.args()).success();
+            unexplained.retain(|flag| !example.words.contains(flag));
+            let positional = example.words.iter().filter(|word| word.starts_with("OUT."));
+            for place in positional.chain(flags.iter().copied()) {
+                let output = Output {
+                    command: command.name.clone(),
+                    example: example.clone(),
+                    place: place.clone(),
+                };
+                let fresh = output.file_name(&format!("fresh{}", outputs.len()));
+                scratch.run(&example.with(place, &fresh).args());
+                if scratch.path(&fresh).exists() {
+                    unexplained.remove(place);
+                    outputs.push(output);
+                }
+            }
+        }
+        assert!(
+            examples.is_empty() || unexplained.is_empty(),
+            "`{}` needs an example with {unexplained:?}",
+            command.name
+        );
+    }
+    assert!(outputs.len() > 50, "{outputs:?}");
+    outputs
+}
