@@ -12,15 +12,3 @@ impl From<Error> for Diagnostic {
         }
     }
 }
-
-/// The offset of the root element, if there is one.
-///
-/// # Errors
-/// If the text passes one of the limits.
-pub fn check_limits(
-    text: &str,
-    max_depth: usize,
-    max_attributes: usize,
-) -> Result<Option<usize>, Diagnostic> {
-    Ok(find_root(text, max_depth, max_attributes)?)
-}

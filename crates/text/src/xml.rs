@@ -1,5 +1,8 @@
 //! XML: a `Document` whose every part knows its place in the text, and a `Writer`.
 
+// Without the reader, only `root_name` uses the scan.
+#![cfg_attr(not(feature = "xml-reader"), allow(dead_code))]
+
 #[cfg(feature = "xml-reader")]
 mod document;
 mod scan;
@@ -10,7 +13,7 @@ use std::ops::Range;
 
 #[cfg(feature = "xml-reader")]
 pub use document::{Attribute, Document, Element};
-pub use scan::{find_root, root_name};
+pub use scan::root_name;
 #[cfg(feature = "xml-writer")]
 pub use writer::Writer;
 

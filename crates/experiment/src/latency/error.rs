@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
+use gridloom_core::files::is_standard_stream;
+
 /// Why a file gave no probes or no answer, and which file it was.
 #[derive(Debug, thiserror::Error)]
 pub struct Error {
@@ -55,7 +57,7 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.path() {
-            Some(path) if path == Path::new("-") => write!(f, "standard input: {}", self.kind),
+            Some(path) if is_standard_stream(path) => write!(f, "standard input: {}", self.kind),
             Some(path) => write!(f, "{}: {}", path.display(), self.kind),
             None => self.kind.fmt(f),
         }

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use roxmltree::Node;
 
-use super::{Error, find_root};
+use super::Error;
+use super::scan::find_root;
 
 /// A parsed XML text. All that precedes the root element is skipped, so no DTD is read and no
 /// entity is defined.

@@ -64,7 +64,7 @@ pub fn root_name(text: &str) -> Option<&str> {
 /// # Errors
 /// If the text would exhaust the parser, which recurses for each level of nesting, and compares
 /// every two attributes of an element.
-pub fn find_root(
+pub(super) fn find_root(
     text: &str,
     max_depth: usize,
     max_attributes: usize,
