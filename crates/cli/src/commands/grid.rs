@@ -16,9 +16,10 @@ use crate::flags::{Given, display_name};
 use crate::ui::Ui;
 
 pub(crate) fn run(args: Args, ui: &Ui) -> anyhow::Result<()> {
-    let ui = args.files().check(ui)?;
+    args.files().check(ui)?;
     let policies = args.policies()?;
     let document = args.import.options().open(&args.model)?;
+    let ui = args.files().reads(document.named_files()).check(ui)?;
     let scenario = args.scenario(&document)?;
     let platform = scenario.platform();
     ui.diagnostics(scenario.warnings());

@@ -29,8 +29,9 @@ pub(crate) struct Args {
     /// How transfers share the network: store-and-forward or flow
     #[arg(long, value_name = "MODEL", default_value_t)]
     network: Network,
-    /// The size in which a finished task returns [default: 1 kbit]
-    #[arg(long, value_name = "MBIT", value_parser = not_negative)]
+    /// The size in which a finished task returns, such as 0.5, '20 kbit' or 1Gbit; a bare number is
+    /// Mbit [default: 1 kbit]
+    #[arg(long, value_name = "SIZE", value_parser = megabits)]
     result_size: Option<f64>,
     /// The Mbit of a task whose trace gives none: a number or a law
     #[arg(long, value_name = "LAW", default_value_t = Scenario::DEFAULT_DATA_LAW)]
@@ -63,6 +64,18 @@ pub(crate) struct Args {
     reading: TraceArgs,
 }
 
+fn megabits(text: &str) -> Result<f64, &'static str> {
+    let lower = text.trim().to_ascii_lowercase();
+    let (number, bits) = [("kbit", 1e3), ("mbit", 1e6), ("gbit", 1e9), ("bit", 1.0)]
+        .into_iter()
+        .find_map(|(unit, bits)| Some((lower.strip_suffix(unit)?, bits)))
+        .unwrap_or((&lower, 1e6));
+    let size = not_negative(number.trim_end()).map(|number| number * (bits / 1e6));
+    size.map_err(
+        |_| "expected a size that is not negative, in Mbit or with bit, kbit, Mbit or Gbit",
+    )
+}
+
 fn policy_help() -> String {
     let names = Factory::names().collect::<Vec<_>>().join(", ");
     format!(
@@ -73,8 +86,10 @@ fn policy_help() -> String {
 impl Args {
     pub(super) fn files(&self) -> Files {
         let outputs = [&self.outcomes, &self.report, &self.save_trace];
+        let policies = self.policy.iter().map(|name| name.trim());
         Files::new()
             .reads([&self.model])
+            .reads(policies.filter(|name| Factory::named(name).is_err()))
             .reads(&self.import.deployment)
             .reads(&self.trace)
             .reads(&self.reading.jobs.merge)

@@ -264,3 +264,17 @@ fn following_a_hint_gets_past_the_fault() {
         assert_eq!(second.code, Some(0), "{advice}: {second:?}");
     }
 }
+
+#[test]
+fn a_size_means_the_same_in_every_unit() {
+    let scratch = workshop();
+    let turnaround = |flags: &[&str]| {
+        scratch.json(&[&["grid", "grid.iconic"], flags].concat())["turnaround_s"]["mean"]
+            .as_f64()
+            .unwrap()
+    };
+    let sized = |size| turnaround(&["--result-size", size]);
+    assert_eq!(sized("1 kbit"), turnaround(&[]));
+    assert_eq!([sized("2Gbit"), sized("2000 Mbit")], [sized("2000"); 2]);
+    assert!(sized("2000") > turnaround(&[]));
+}
