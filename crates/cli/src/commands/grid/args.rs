@@ -30,7 +30,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "MODEL", default_value_t)]
     network: Network,
     /// The size in which a finished task returns, such as 0.5, '20 kbit' or 1Gbit; a bare number is
-    /// Mbit [default: 1 kbit]
+    /// Mbit, and an Mbit is 1,024 kbit, as in iSPD [default: 1 kbit]
     #[arg(long, value_name = "SIZE", value_parser = megabits)]
     result_size: Option<f64>,
     /// The Mbit of a task whose trace gives none: a number or a law
@@ -66,13 +66,13 @@ pub(crate) struct Args {
 
 fn megabits(text: &str) -> Result<f64, &'static str> {
     let lower = text.trim().to_ascii_lowercase();
-    let (number, bits) = [("kbit", 1e3), ("mbit", 1e6), ("gbit", 1e9), ("bit", 1.0)]
+    let (number, unit) = [("kbit", 1.0 / 1024.0), ("mbit", 1.0), ("gbit", 1024.0)]
         .into_iter()
-        .find_map(|(unit, bits)| Some((lower.strip_suffix(unit)?, bits)))
-        .unwrap_or((&lower, 1e6));
-    let size = not_negative(number.trim_end()).map(|number| number * (bits / 1e6));
+        .find_map(|(name, unit)| Some((lower.strip_suffix(name)?, unit)))
+        .unwrap_or((&lower, 1.0));
+    let size = not_negative(number.trim_end()).map(|number| number * unit);
     size.map_err(
-        |_| "expected a size that is not negative, in Mbit or with bit, kbit, Mbit or Gbit",
+        |_| "expected a size that is not negative, as a number of Mbit or with kbit, Mbit or Gbit",
     )
 }
 

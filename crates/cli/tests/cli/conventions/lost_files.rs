@@ -72,7 +72,6 @@ fn no_output_of_any_command_replaces_any_of_its_inputs() {
 #[test]
 fn no_two_outputs_of_any_command_share_a_file() {
     let scratch = workshop();
-    symlink("a.csv", scratch.path("b.csv")).unwrap();
     let files: Vec<_> = OUTPUTS
         .iter()
         .filter(|output| output.place != "--store")
@@ -82,13 +81,18 @@ fn no_two_outputs_of_any_command_share_a_file() {
         .filter(|pair| pair[0].example.words == pair[1].example.words);
     let mut tried = 0;
     for pair in pairs {
+        let (file, link) = (
+            pair[0].file_name("a"),
+            pair[1].file_name(&format!("link{tried}")),
+        );
+        symlink(&file, scratch.path(&link)).unwrap();
         let line = pair[0]
             .example
-            .with(&pair[0].place, "a.csv")
-            .with(&pair[1].place, "b.csv");
+            .with(&pair[0].place, &file)
+            .with(&pair[1].place, &link);
         let error = scratch.run(&line.args()).failure(2);
         assert!(error.contains("two outputs are both"), "{line:?}: {error}");
-        assert!(!scratch.path("a.csv").exists());
+        assert!(!scratch.path(&file).exists());
         tried += 1;
     }
     assert!(tried > 10);

@@ -35,6 +35,14 @@ const EXAMPLES: &[(&str, &[&str])] = &[
         "grid sites.xml --deployment roles.xml --trace trace.swf",
         &[],
     ),
+    (
+        "workflow workflow.json --model grid.iconic",
+        &["trace.swf", "own.gsx"],
+    ),
+    (
+        "workflow workflow.json --model sites.xml --deployment roles.xml --policy rules.gsx",
+        &[],
+    ),
     ("batch trace.swf --merge more.swf --nodes 64", &[]),
     ("batch classes.csv --horizon 1h --nodes 64", &[]),
     ("capacity trace.swf --merge more.swf --nodes 64", &[]),
@@ -259,13 +267,16 @@ fn flags(help: &str) -> Vec<Flag> {
     flags
 }
 
-/// The names of values, such as `CSV`, that are paths. The completions for zsh know them.
-fn path_names(scratch: &Scratch) -> BTreeSet<String> {
-    let script = scratch.run(&["completions", "zsh"]).success();
-    let specs = script.lines().filter_map(|line| line.split_once(":_files"));
-    specs
-        .filter_map(|(spec, _)| Some(spec.rsplit_once("]:")?.1.to_owned()))
-        .collect()
+/// Whether a flag takes a path. The completions for zsh know that of all but those, named `FILE`,
+/// whose values have a parser of their own.
+fn takes_path(flag: &Flag, completions: &str) -> bool {
+    flag.value_name.as_ref().is_some_and(|value| {
+        let (start, end) = (format!("{}=[", flag.name), format!("]:{value}:_files"));
+        value == "FILE"
+            || completions
+                .lines()
+                .any(|line| line.contains(&start) && line.contains(&end))
+    })
 }
 
 /// A way to make an example write to a path of our choice.
@@ -275,15 +286,13 @@ pub(super) struct Output {
     pub(super) example: Example,
     /// A flag, or the word `OUT.*`.
     pub(super) place: String,
+    /// One that the output accepts.
+    extension: String,
 }
 
 impl Output {
-    /// A name that the output accepts.
     pub(super) fn file_name(&self, stem: &str) -> String {
-        format!(
-            "{stem}.{}",
-            self.place.strip_prefix("OUT.").unwrap_or("csv")
-        )
+        format!("{stem}.{}", self.extension)
     }
 }
 
@@ -292,12 +301,9 @@ impl Output {
 pub(super) static OUTPUTS: LazyLock<Vec<Output>> = LazyLock::new(|| outputs(&workshop()));
 
 fn outputs(scratch: &Scratch) -> Vec<Output> {
-    let (path_names, mut outputs) = (path_names(scratch), Vec::new());
-    let is_path = |flag: &&Flag| {
-        flag.value_name
-            .as_ref()
-            .is_some_and(|name| path_names.contains(name))
-    };
+    let completions = scratch.run(&["completions", "zsh"]).success();
+    let is_path = |flag: &&Flag| takes_path(flag, &completions);
+    let mut outputs = Vec::new();
     for command in commands(scratch) {
         let examples = command.examples();
         let mut unexplained: BTreeSet<_> = command
@@ -312,16 +318,20 @@ fn outputs(scratch: &Scratch) -> Vec<Output> {
             unexplained.retain(|flag| !example.words.contains(flag));
             let positional = example.words.iter().filter(|word| word.starts_with("OUT."));
             for place in positional.chain(flags.iter().copied()) {
-                let output = Output {
-                    command: command.name.clone(),
-                    example: example.clone(),
-                    place: place.clone(),
-                };
-                let fresh = output.file_name(&format!("fresh{}", outputs.len()));
-                scratch.run(&example.with(place, &fresh).args());
-                if scratch.path(&fresh).exists() {
+                let own = place.strip_prefix("OUT.");
+                let extension = own.into_iter().chain(["csv", "json"]).find(|extension| {
+                    let fresh = format!("fresh{}.{extension}", outputs.len());
+                    scratch.run(&example.with(place, &fresh).args());
+                    scratch.path(&fresh).exists()
+                });
+                if let Some(extension) = extension {
                     unexplained.remove(place);
-                    outputs.push(output);
+                    outputs.push(Output {
+                        command: command.name.clone(),
+                        example: example.clone(),
+                        place: place.clone(),
+                        extension: extension.to_owned(),
+                    });
                 }
             }
         }
