@@ -1,4 +1,8 @@
-#![doc = include_str!("../README.md")]
+// The README's example can be tested only with these features.
+#![cfg_attr(
+    any(not(doctest), all(feature = "engine", feature = "random")),
+    doc = include_str!("../README.md")
+)]
 
 #[cfg(feature = "batch")]
 pub use gridloom_batch as batch;

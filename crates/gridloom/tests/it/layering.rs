@@ -159,6 +159,7 @@ fn the_small_crates_stay_small() {
         "cfg-if",
         "core_detect",
         "encoding_rs",
+        "itoa",
         "scopeguard",
         "simdutf8",
         "memchr",
