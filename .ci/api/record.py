@@ -24,8 +24,9 @@ NESTED_STD_MODULES = {"atomic", "mpsc"}
 
 
 class Library:
-    def __init__(self, documentation: Path) -> None:
+    def __init__(self, documentation: Path, serde_is_optional: bool) -> None:
         self.name, self.json = documentation.stem, json.loads(documentation.read_text())
+        self.serde_is_optional = serde_is_optional
 
     def definition(self, item_id: int) -> tuple[str, ...]:
         """Where an item is defined, which identifies it across crates."""
@@ -73,7 +74,7 @@ def listing(library: Library, paths: dict[tuple[str, ...], str]) -> Iterator[str
                 lines += uses.of(item, path)
         for line, sources in lines or [(f"use {path};", [])]:
             needed = {*features, *(feature for source in sources for feature in features_of(source))}
-            needed |= {"serde"} if "serde::" in line and "serde" in library.json["features"] else set()
+            needed |= {"serde"} if "serde::" in line and library.serde_is_optional else set()
             conditions = "".join(f'#[cfg(feature = "{library.name}-{feature}")] ' for feature in sorted(needed))
             yield f"{conditions}const _: () = {{ {line} }};\n"
 
@@ -85,10 +86,8 @@ def main(checkout: Path, folder: Path) -> None:
     unstable = {"RUSTC_BOOTSTRAP": "1", "RUSTDOCFLAGS": "-Z unstable-options --output-format json"}
     packages = [f"--package={name}" for name in features]
     subprocess.run(["cargo", "doc", "--no-deps", "--lib", "--all-features", *packages], cwd=checkout, env=os.environ | unstable, check=True)
-    found = []
-    for name in features:
-        found.append(Library(Path(metadata["target_directory"], "doc", f"{name.replace('-', '_')}.json")))
-        found[-1].json["features"] = features[name]
+    documentation = Path(metadata["target_directory"], "doc")
+    found = [Library(documentation / f"{name.replace('-', '_')}.json", "serde" in own) for name, own in features.items()]
     paths: dict[tuple[str, ...], str] = {}
     for library in found:
         for path, item_id, _ in library.public_items():

@@ -100,7 +100,7 @@ class Syntax:
     def bound(self, value: Json) -> str:
         kind, content = only(value)
         if kind == "trait_bound":
-            return "?" * (content["modifier"] == "maybe") + self.binder(content) + self.path(content["trait"])
+            return ("?" if content["modifier"] == "maybe" else "") + self.binder(content) + self.path(content["trait"])
         if kind == "use":
             return f"use<{', '.join(only(each)[1] for each in content)}>"
         return str(content)
