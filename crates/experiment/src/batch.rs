@@ -21,10 +21,12 @@ mod facts;
 mod group_by;
 mod horizon;
 mod outcomes;
+mod results;
 mod scenario;
 mod source;
 mod timeline;
 mod trace;
+mod verdict;
 mod warnings;
 
 use std::path::PathBuf;
@@ -35,14 +37,20 @@ use gridloom_core::units::format_number;
 pub use class_load::ClassLoad;
 pub(crate) use class_load::Draws;
 pub(crate) use demand::Demand;
+pub(crate) use facts::Facts;
 pub use gridloom_policy::batch::Factory;
 pub use group_by::GroupBy;
 pub use horizon::Horizon;
 pub use outcomes::OutcomeWriter;
-pub use scenario::{Results, Scenario};
+pub use results::Results;
+pub use scenario::Scenario;
+#[cfg(feature = "cluster")]
+pub(crate) use scenario::check_intensity;
 pub use source::Source;
 pub use timeline::write_timeline;
 pub(crate) use trace::at_intensity;
+#[cfg(feature = "cluster")]
+pub(crate) use trace::collect;
 pub use trace::{Trace, TraceFile};
 pub(crate) use warnings::LeftOut;
 
@@ -65,6 +73,10 @@ pub enum Error {
     /// The simulator refused a job, a setting or a decision.
     #[error(transparent)]
     Simulation(#[from] gridloom_batch::Error),
+    /// A site cannot be read, or refused a job, a setting or a decision.
+    #[cfg(feature = "cluster")]
+    #[error(transparent)]
+    Site(#[from] gridloom_cluster::Error),
     /// Neither the scenario nor its source gives the size of the pool.
     #[error("the workload does not give the size of the pool, and none was set")]
     NoPoolSize,

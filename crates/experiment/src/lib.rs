@@ -7,6 +7,8 @@ pub mod batch;
 #[cfg(feature = "batch")]
 pub mod capacity;
 pub mod classes;
+#[cfg(feature = "batch")]
+pub mod fidelity;
 mod files;
 pub mod generate;
 #[cfg(feature = "grid")]
@@ -15,6 +17,8 @@ pub mod grid;
 pub mod latency;
 #[cfg(feature = "model")]
 pub mod model;
+#[cfg(feature = "cluster")]
+pub mod site;
 pub mod starter;
 #[cfg(feature = "study")]
 pub mod study;

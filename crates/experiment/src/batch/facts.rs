@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use gridloom_batch::Rules;
 use gridloom_core::units::{format_count, format_counted};
 use gridloom_core::{Label, PoolUnit};
-use gridloom_trace::{Census, Format, Log, Reader};
+use gridloom_trace::{Census, Format, Log, ReadOptions, Reader, Transform};
 
 use super::{Error, GroupBy, Scenario};
 
@@ -17,24 +17,29 @@ pub(crate) struct Facts {
     unit: PoolUnit,
     pub(crate) census: Census,
     pub(crate) malformed: u64,
+    /// Whether the jobs were filtered, merged or scaled.
+    pub(crate) altered: bool,
+    pub(crate) group_by: GroupBy,
     /// What reading assumed or found odd.
     pub(crate) warnings: Vec<String>,
 }
 
 impl Facts {
     /// For jobs that come from no file.
-    pub(super) fn of_jobs() -> Self {
+    pub(crate) fn of_jobs() -> Self {
         Self {
             processors: None,
             counts_nodes: false,
             unit: PoolUnit::Processors,
             census: Census::default(),
             malformed: 0,
+            altered: false,
+            group_by: GroupBy::default(),
             warnings: Vec::new(),
         }
     }
 
-    pub(super) fn of(reader: &Reader<'_>) -> Self {
+    pub(crate) fn of(reader: &Reader<'_>) -> Self {
         let header = reader.header();
         Self {
             processors: header.processors,
@@ -52,10 +57,10 @@ impl Facts {
     }
 
     /// Takes in what was noted while the jobs were read, and refuses a trace that gave none.
-    pub(super) fn close(&mut self, log: &Log, by: GroupBy, has_classes: bool) -> Result<(), Error> {
+    pub(crate) fn close(&mut self, log: &Log, by: GroupBy, has_classes: bool) -> Result<(), Error> {
         log.require_jobs()?;
         self.malformed = log.skipped();
-        self.census = log.census();
+        (self.census, self.group_by) = (log.census(), by);
         self.warnings = log.warnings().iter().map(ToString::to_string).collect();
         if by != GroupBy::Class && !has_classes {
             (self.warnings).push(format!(
@@ -63,6 +68,15 @@ impl Facts {
             ));
         }
         Ok(())
+    }
+
+    pub(crate) fn note_options(&mut self, options: &ReadOptions) {
+        let transform = options.transform().clone().with_usable_only(false);
+        let changes = transform
+            .with_sort(false)
+            .with_rebase(false)
+            .with_pseudonyms(false);
+        self.altered = changes != Transform::new() || !options.merged().is_empty();
     }
 
     /// The recorded machine's size, in the pool's unit.

@@ -26,33 +26,38 @@ pub enum GroupBy {
     Partition,
     /// The processor count, rounded up to a power of two.
     Width,
+    /// The account or, where the trace has none, the group.
+    Account,
 }
 
 impl GroupBy {
-    const NAMES: [(Self, &str); 6] = [
+    const NAMES: [(Self, &str); 7] = [
         (Self::Class, "class"),
         (Self::User, "user"),
         (Self::Group, "group"),
         (Self::Queue, "queue"),
         (Self::Partition, "partition"),
         (Self::Width, "width"),
+        (Self::Account, "account"),
     ];
 
-    fn classify(self, record: Record) -> Job {
-        let mut job = record.job;
+    /// The record, with its job in the class that this gives it.
+    pub(crate) fn classify(self, mut record: Record) -> Record {
+        let job = &record.job;
         let width = job
             .processors
             .filter(|&count| count > 0)
             .or(job.requested_processors);
-        job.class = match self {
-            Self::Class => job.class,
+        record.job.class = match self {
+            Self::Class => return record,
             Self::User => job.user.clone(),
-            Self::Group => record.group,
-            Self::Queue => record.queue,
-            Self::Partition => record.partition,
+            Self::Group => record.group.clone(),
+            Self::Queue => record.queue.clone(),
+            Self::Partition => record.partition.clone(),
+            Self::Account => record.other("Account").or(record.group.as_ref()).cloned(),
             Self::Width => width.map(|width| u64::from(width).next_power_of_two().into()),
         };
-        job
+        record
     }
 }
 
@@ -83,5 +88,7 @@ pub(super) fn classified(
     reader: Reader<'_>,
     by: GroupBy,
 ) -> impl Iterator<Item = Result<Job, gridloom_trace::Error>> {
-    reader.records().map(move |record| Ok(by.classify(record?)))
+    reader
+        .records()
+        .map(move |record| Ok(by.classify(record?).job))
 }

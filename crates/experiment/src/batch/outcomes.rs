@@ -59,14 +59,27 @@ impl<W: Write> OutcomeWriter<W> {
     /// # Errors
     /// Here and in the other methods, if writing fails.
     pub fn new(inner: W) -> io::Result<Self> {
+        Self::with_more_columns(inner, [])
+    }
+
+    pub(crate) fn with_more_columns<'a>(
+        inner: W,
+        more: impl IntoIterator<Item = &'a str>,
+    ) -> io::Result<Self> {
+        let columns: Vec<_> = COLUMNS.into_iter().chain(more).collect();
         Ok(Self {
-            table: Writer::new(inner, &COLUMNS)?,
+            table: Writer::new(inner, &columns)?,
             failure: None,
         })
     }
 
     /// Writes one job.
     pub fn write(&mut self, job: &JobOutcome) -> io::Result<()> {
+        self.begin_row(job)?.end_row()
+    }
+
+    /// Writes the cells that every job has, and leaves the row open.
+    pub(crate) fn begin_row(&mut self, job: &JobOutcome) -> io::Result<&mut Writer<W>> {
         let run = job.execution.as_ref();
         let state = match job.fate {
             Fate::Completed => "COMPLETED_SUCCESSFULLY",
@@ -100,8 +113,14 @@ impl<W: Write> OutcomeWriter<W> {
             .optional_text(job.user.as_ref())?
             .optional_text(job.line)?
             .number(job.measured_wait)?
-            .number(job.bounded_slowdown())?
-            .end_row()
+            .number(job.bounded_slowdown())
+    }
+
+    /// Calls `write` and keeps its error, unless there has been one.
+    pub(crate) fn unless_failed(&mut self, write: impl FnOnce(&mut Self) -> io::Result<()>) {
+        if self.failure.is_none() {
+            self.failure = write(self).err();
+        }
     }
 
     /// Writes out what is buffered, and gives back the wrapped writer.
@@ -112,9 +131,7 @@ impl<W: Write> OutcomeWriter<W> {
 
 impl<W: Write> Observer<JobOutcome> for &mut OutcomeWriter<W> {
     fn observe(&mut self, outcome: &JobOutcome) {
-        if self.failure.is_none() {
-            self.failure = self.write(outcome).err();
-        }
+        self.unless_failed(|writer| writer.write(outcome));
     }
 }
 

@@ -2,18 +2,17 @@
 
 use std::borrow::Borrow;
 
-use gridloom_batch::{Comparison, Group, Rules, Simulator, Summary, Timeline};
+use gridloom_batch::{Rules, Simulator};
 use gridloom_core::units::format_number;
 use gridloom_core::{Job, JobOutcome, Observer};
 use gridloom_random::Seed;
-use serde::Serialize;
 
 use super::group_by::classified;
-use super::trace::Facts;
 use super::{
-    ClassLoad, Demand, Error, Factory, GroupBy, Horizon, LeftOut, Source, Trace, TraceFile,
+    ClassLoad, Demand, Error, Factory, Facts, GroupBy, LeftOut, Results, Source, Trace, TraceFile,
     at_intensity,
 };
+use crate::fidelity::{Periods, Sweep};
 
 /// Everything that decides the result of one batch run.
 #[derive(Debug, Clone, PartialEq)]
@@ -35,37 +34,8 @@ pub struct Scenario {
     pub timeline_steps: usize,
     /// Whether outcomes say which nodes each job had.
     pub node_ids: bool,
-}
-
-/// What a [`Scenario`] gave.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Results {
-    /// The policy's name.
-    pub policy: String,
-    /// The horizon of a class workload.
-    pub horizon: Option<Horizon>,
-    /// The seed of a class workload. A trace draws nothing from it.
-    pub seed: u64,
-    /// The factor on the arrival rates.
-    pub intensity: f64,
-    /// The mean width that the jobs would hold on an endless pool, in the pool's unit. For a trace
-    /// it is the simulated work over the time from the first submit to the last.
-    pub offered_load_nodes: Option<f64>,
-    /// The totals. In JSON, their keys stand beside the others.
-    #[serde(flatten)]
-    pub summary: Summary,
-    /// All jobs together.
-    pub overall: Group,
-    /// Each class, by name, then any jobs without one. Empty if no job has a class.
-    pub classes: Vec<Group>,
-    /// Simulated against measured, if the jobs carry real waits.
-    pub comparison: Option<Comparison>,
-    /// The pool's state over time. It is long, so it is left out of the JSON.
-    #[serde(skip)]
-    pub timeline: Timeline,
-    /// What the user should know of the input.
-    pub warnings: Vec<String>,
+    /// Whether the result of a trace has a [verdict](Self::fidelity()), which may take a second replay.
+    pub fidelity: bool,
 }
 
 impl Scenario {
@@ -80,6 +50,7 @@ impl Scenario {
             seed: 1,
             timeline_steps: 1024,
             node_ids: false,
+            fidelity: true,
         }
     }
 
@@ -137,6 +108,12 @@ impl Scenario {
         Self { node_ids, ..self }
     }
 
+    /// Sets [`fidelity`](field@Self::fidelity).
+    #[must_use]
+    pub fn with_fidelity(self, fidelity: bool) -> Self {
+        Self { fidelity, ..self }
+    }
+
     /// Runs it. A trace file that is in order streams through, in constant memory.
     ///
     /// # Errors
@@ -187,12 +164,7 @@ impl Scenario {
     }
 
     pub(crate) fn validate(&self) -> Result<(), Error> {
-        if !(self.intensity > 0.0 && self.intensity.is_finite()) {
-            return Err(Error::Setting(format!(
-                "the intensity must be above 0, found {}",
-                self.intensity
-            )));
-        }
+        check_intensity(self.intensity)?;
         Ok(self.rules.validate()?)
     }
 
@@ -211,24 +183,34 @@ impl Scenario {
         self.validate()?;
         let reader = file.options.open(&file.path)?;
         let (mut facts, log) = (Facts::of(&reader), reader.log());
-        let mut failure = None;
+        let (mut failure, mut sweep) = (None, Sweep::default());
         let until_failure = |job: Result<Job, _>| job.map_err(|error| failure = Some(error)).ok();
-        let run = match file.group_by {
-            GroupBy::Class => {
-                self.simulate_trace(reader.jobs().map_while(until_failure), &facts, observer)
-            }
-            by => self.simulate_trace(
-                classified(reader, by).map_while(until_failure),
-                &facts,
-                observer,
-            ),
+        let jobs: Box<dyn Iterator<Item = _>> = match file.group_by {
+            GroupBy::Class => Box::new(reader.jobs()),
+            by => Box::new(classified(reader, by)),
         };
+        let jobs = jobs.map_while(until_failure).fuse().inspect(|job| {
+            if self.fidelity {
+                sweep.add(job, self.rules.width_of(job));
+            }
+        });
+        let run = self.simulate_trace(jobs, &facts, observer);
         if let Some(error) = failure {
             return Err(Error::Trace(error));
         }
-        let run = run?;
+        let (mut run, periods) = run?;
         facts.close(&log, file.group_by, !run.classes.is_empty())?;
-        Ok(run.with_facts(&facts, self))
+        facts.note_options(&file.options);
+        if self.fidelity {
+            run.fidelity = Some(self.verdict_on(
+                &run,
+                &periods,
+                self.source.clone(),
+                &facts,
+                &sweep.finish(),
+            )?);
+        }
+        Ok(run.with_facts(&facts, facts.warnings_for(self)))
     }
 
     fn replay(
@@ -236,12 +218,18 @@ impl Scenario {
         trace: &Trace,
         observer: &mut dyn Observer<JobOutcome>,
     ) -> Result<Results, Error> {
-        let run = self.simulate_trace(
-            at_intensity(trace.jobs(), self.intensity),
-            &trace.facts,
-            observer,
-        )?;
-        Ok(run.with_facts(&trace.facts, self))
+        let (jobs, facts) = (at_intensity(trace.jobs(), self.intensity), &trace.facts);
+        let (mut run, periods) = self.simulate_trace(jobs, facts, observer)?;
+        if self.fidelity {
+            run.fidelity = Some(self.verdict_on(
+                &run,
+                &periods,
+                trace.clone().into(),
+                facts,
+                &self.history(trace),
+            )?);
+        }
+        Ok(run.with_facts(facts, facts.warnings_for(self)))
     }
 
     fn simulate_trace(
@@ -249,22 +237,19 @@ impl Scenario {
         jobs: impl Iterator<Item = Job>,
         facts: &Facts,
         observer: &mut dyn Observer<JobOutcome>,
-    ) -> Result<Results, Error> {
+    ) -> Result<(Results, Periods), Error> {
         let nodes = self
             .nodes
             .or(facts.nodes(&self.rules))
             .ok_or(Error::NoPoolSize)?;
-        let mut demand = Demand::default();
+        let simulator = self.simulator(nodes).with_unit(facts.unit(&self.rules));
+        let (mut demand, mut periods) = (Demand::default(), Periods::default());
         let jobs = jobs.inspect(|job| demand.add(job, &self.rules, nodes));
-        let run = self.measure(
-            &self.simulator(nodes).with_unit(facts.unit(&self.rules)),
-            jobs,
-            observer,
-        )?;
-        Ok(Results {
-            offered_load_nodes: demand.offered_load(),
-            ..run
-        })
+        let run = self.measure(&simulator, jobs, &mut |outcome: &JobOutcome| {
+            periods.note(outcome);
+            observer.observe(outcome);
+        })?;
+        Ok((run.with_demand(&demand), periods))
     }
 
     fn draw(
@@ -310,25 +295,18 @@ impl Scenario {
             observer.observe(outcome);
         })?;
         Ok(Results {
-            policy: self.policy.to_string(),
             horizon: self.source.horizon(),
-            seed: self.seed,
-            intensity: self.intensity,
-            offered_load_nodes: None,
-            summary: measured.summary,
-            overall: measured.overall,
-            classes: measured.classes,
-            comparison: measured.comparison,
-            timeline: measured.timeline,
             warnings: left_out.warnings().collect(),
+            ..Results::new(self.policy.to_string(), self.seed, self.intensity, measured)
         })
     }
 }
 
-impl Results {
-    fn with_facts(mut self, facts: &Facts, scenario: &Scenario) -> Self {
-        self.summary.count_skipped(facts.malformed);
-        self.warnings.splice(..0, facts.warnings_for(scenario));
-        self
+pub(crate) fn check_intensity(intensity: f64) -> Result<(), Error> {
+    match intensity > 0.0 && intensity.is_finite() {
+        true => Ok(()),
+        false => Err(Error::Setting(format!(
+            "the intensity must be above 0, found {intensity}"
+        ))),
     }
 }

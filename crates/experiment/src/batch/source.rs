@@ -41,7 +41,8 @@ impl Source {
             let table = bytes.and_then(ClassTable::read).map_err(fault)?;
             Ok(ClassLoad::new(table, horizon.ok_or(Error::NoHorizon)?).into())
         } else if is_stream(&file.path) {
-            Trace::read(file.options.read_input(input)?, file.group_by).map(Self::Trace)
+            file.load_from(file.options.read_input(input)?)
+                .map(Self::Trace)
         } else {
             Ok(file.into())
         }

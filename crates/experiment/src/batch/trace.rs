@@ -8,9 +8,8 @@ use gridloom_core::Job;
 use gridloom_core::files::is_stream;
 use gridloom_trace::{ReadOptions, Reader};
 
-pub(crate) use super::facts::Facts;
 use super::group_by::classified;
-use super::{Error, GroupBy};
+use super::{Error, Facts, GroupBy};
 
 /// A trace in any format, not yet read.
 #[derive(Debug, Clone, PartialEq)]
@@ -53,7 +52,13 @@ impl TraceFile {
     /// # Errors
     /// If the trace cannot be read.
     pub fn load(&self) -> Result<Trace, Error> {
-        Trace::read(self.options.open(&self.path)?, self.group_by)
+        self.load_from(self.options.open(&self.path)?)
+    }
+
+    pub(super) fn load_from(&self, reader: Reader<'_>) -> Result<Trace, Error> {
+        let mut trace = Trace::read(reader, self.group_by)?;
+        trace.facts.note_options(&self.options);
+        Ok(trace)
     }
 
     /// Whether it can be opened more than once, unlike a pipe.
@@ -121,9 +126,10 @@ impl Trace {
     }
 }
 
-fn collect(
-    jobs: impl Iterator<Item = Result<Job, gridloom_trace::Error>>,
-) -> Result<Vec<Job>, Error> {
+/// All the jobs, unless they are too many for memory.
+pub(crate) fn collect<T>(
+    jobs: impl Iterator<Item = Result<T, gridloom_trace::Error>>,
+) -> Result<Vec<T>, Error> {
     let mut all = Vec::new();
     for job in jobs {
         if all.len() == Trace::MAX_JOBS || all.try_reserve(1).is_err() {

@@ -5,7 +5,8 @@ use gridloom_core::{Label, PoolUnit};
 use serde::Serialize;
 
 use super::{Metric, Scope, Sla};
-use crate::batch::Horizon;
+use crate::batch::{GroupBy, Horizon};
+use crate::fidelity::Fidelity;
 
 /// A time with its confidence interval, which is absent if too few replications saw a job.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -139,8 +140,7 @@ impl Evaluation {
 
     /// Whether the limit holds when each estimate is read at `end`.
     pub(super) fn keeps(&self, sla: &Sla, end: fn(&Estimate) -> f64) -> bool {
-        // A mean of equal waits can exceed them by rounding.
-        let keeps = |waits: &Waits| end(waits.of(sla.metric)) <= sla.limit * (1.0 + 1e-9);
+        let keeps = |waits: &Waits| sla.is_kept_by(end(waits.of(sla.metric)));
         self.overall.is_some() && self.judged(sla).iter().all(keeps)
     }
 }
@@ -180,6 +180,12 @@ pub struct Answer {
     pub warm_up_s: Option<f64>,
     /// The pools tried with all the replications, smallest first, the answer among them.
     pub tried: Vec<Evaluation>,
+    /// How far a replay of the machine as it was resembles the log. Absent for a class table, and
+    /// where the scenario did not ask for it.
+    pub fidelity: Option<Fidelity>,
+    /// What made the classes of a trace's jobs.
+    #[serde(skip)]
+    pub group_by: GroupBy,
     /// What the user should know.
     pub warnings: Vec<String>,
 }

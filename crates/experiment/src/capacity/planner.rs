@@ -7,7 +7,8 @@ use gridloom_core::units::{format_count, format_duration, format_number};
 use super::runner::{Progress, Runner, runs_per_replication};
 use super::sla::percentile_for;
 use super::{Answer, Error, Estimate, Evaluation, Sla, Status, Waits};
-use crate::batch::Scenario;
+use crate::batch::{Scenario, Source};
+use crate::fidelity::Fidelity;
 
 /// A search starts with this many replications.
 pub(super) const FIRST_REPLICATIONS: usize = 10;
@@ -29,6 +30,7 @@ pub struct Planner {
     pub(super) max_replications: usize,
     /// The replications behind the last answer.
     pub(super) replications: usize,
+    fidelity: Option<Fidelity>,
 }
 
 impl Planner {
@@ -45,7 +47,9 @@ impl Planner {
             draws.expected_jobs * runs_per_replication(draws) as f64
         });
         let max_replications = ((4e7 / jobs) as usize).clamp(FIRST_REPLICATIONS, 200);
+        let is_judged = scenario.fidelity && runner.draws().is_none();
         Ok(Self {
+            fidelity: is_judged.then(|| runner.scenario.fidelity()).transpose()?,
             runner,
             confidence: 0.95,
             precision: 0.1,
@@ -271,6 +275,11 @@ impl Planner {
                 .filter(|draws| draws.long_run)
                 .map(|draws| draws.period.start),
             tried,
+            fidelity: self.fidelity.clone(),
+            group_by: match &scenario.source {
+                Source::Trace(trace) => trace.facts.group_by,
+                _ => Default::default(),
+            },
             warnings: self.warnings(&pool, sla),
             pool,
         })

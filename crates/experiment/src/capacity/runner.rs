@@ -189,7 +189,13 @@ impl Runner {
             found.status = Status::TooNarrow;
         } else {
             let mut sample = self.samples.remove(&nodes).unwrap_or_default();
-            self.extend(&mut sample, nodes, replications)?;
+            match self.extend(&mut sample, nodes, replications) {
+                Err(Error::Simulation(gridloom_batch::Error::TooManyJobs { .. })) => {
+                    (found.status, found.meets_sla) = (Status::Overloaded, sla.map(|_| false));
+                    return Ok(found);
+                }
+                result => result?,
+            }
             found.replications = sample.len();
             if long_run.is_some_and(|mean_run_time| sample.is_growing(mean_run_time)) {
                 found.status = Status::Growing;

@@ -15,15 +15,15 @@ fn bin_edge(bin: usize) -> f64 {
 
 /// The waits of one class in one replication, as they come.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Tally {
-    waits: Digest,
+pub(super) struct ClassWaits {
+    digest: Digest,
     bins: Vec<u64>,
 }
 
-impl Tally {
+impl ClassWaits {
     #[inline]
     pub(super) fn push(&mut self, wait: f64) {
-        self.waits.push(wait);
+        self.digest.push(wait);
         if wait > 0.0 {
             self.bins.resize(BINS, 0);
             self.bins[((wait.to_bits() >> 51).saturating_sub(FIRST_BIN) as usize).min(BINS - 1)] +=
@@ -32,7 +32,7 @@ impl Tally {
     }
 
     fn merge(&mut self, other: &Self) {
-        self.waits.merge(&other.waits);
+        self.digest.merge(&other.digest);
         self.bins.resize(self.bins.len().max(other.bins.len()), 0);
         self.bins
             .iter_mut()
@@ -44,7 +44,7 @@ impl Tally {
 /// One replication.
 #[derive(Debug, Clone)]
 pub(super) struct Replication {
-    pub(super) classes: Vec<Tally>,
+    pub(super) classes: Vec<ClassWaits>,
     /// The sum and the number of the waits in each half of the measured period.
     pub(super) halves: [(f64, f64); 2],
 }
@@ -52,21 +52,21 @@ pub(super) struct Replication {
 impl Replication {
     pub(super) fn new(classes: usize) -> Self {
         Self {
-            classes: vec![Tally::default(); classes],
+            classes: vec![ClassWaits::default(); classes],
             halves: Default::default(),
         }
     }
 }
 
-/// What is kept of a tally: enough to see how replications differ.
+/// What is kept of the waits of a class: enough to see how replications differ.
 #[derive(Debug, Clone)]
-struct Remnant {
+struct Totals {
     jobs: f64,
     sum: f64,
     bins: Box<[(u8, f32)]>,
 }
 
-impl Remnant {
+impl Totals {
     /// About how many waits exceed `time`.
     fn above(&self, time: f64) -> f64 {
         let share = |bin: usize| {
@@ -82,33 +82,33 @@ impl Remnant {
 #[derive(Debug, Clone, Default)]
 struct Series {
     pooled: Digest,
-    replications: Vec<Remnant>,
+    replications: Vec<Totals>,
 }
 
 impl Series {
-    fn add(&mut self, tally: &Tally) {
-        self.pooled.merge(&tally.waits);
-        let used = (0..).zip(&tally.bins).filter(|(_, count)| **count > 0);
+    fn add(&mut self, waits: &ClassWaits) {
+        self.pooled.merge(&waits.digest);
+        let used = (0..).zip(&waits.bins).filter(|(_, count)| **count > 0);
         let bins = used.map(|(bin, &count)| (bin, count as f32)).collect();
-        self.replications.push(Remnant {
-            jobs: tally.waits.count() as f64,
-            sum: tally.waits.sum(),
+        self.replications.push(Totals {
+            jobs: waits.digest.count() as f64,
+            sum: waits.digest.sum(),
             bins,
         });
     }
 
     /// The half-width for the ratio of the sum of `amount` to the number of jobs.
-    fn half_width(&self, amount: impl Fn(&Remnant) -> f64, confidence: f64) -> Option<f64> {
+    fn half_width(&self, amount: impl Fn(&Totals) -> f64, confidence: f64) -> Option<f64> {
         self.replications
             .iter()
-            .filter(|remnant| remnant.jobs > 0.0)
+            .filter(|totals| totals.jobs > 0.0)
             .nth(1)?;
         let (count, jobs) = (self.replications.len() as f64, self.pooled.count() as f64);
         let ratio = self.replications.iter().map(&amount).sum::<f64>() / jobs;
         let squares: f64 = self
             .replications
             .iter()
-            .map(|remnant| (amount(remnant) - ratio * remnant.jobs).powi(2))
+            .map(|totals| (amount(totals) - ratio * totals.jobs).powi(2))
             .sum();
         let t = student_t_quantile(0.5 + confidence / 2.0, count - 1.0)?;
         Some(t * (squares * count / (count - 1.0)).sqrt() / jobs)
@@ -118,11 +118,11 @@ impl Series {
         let (jobs, share) = (self.pooled.count(), percentile / 100.0);
         let (mean, quantile) = (self.pooled.mean()?, self.pooled.quantile(share)?);
         let mean_interval = self
-            .half_width(|remnant| remnant.sum, confidence)
+            .half_width(|totals| totals.sum, confidence)
             .map(|half| ((mean - half).max(0.0), mean + half));
         // Woodruff's interval: that of the share of waits above the percentile, read back as waits.
         let at = |share: f64| self.pooled.quantile(share.clamp(0.0, 1.0));
-        let half = self.half_width(|remnant| remnant.above(quantile), confidence);
+        let half = self.half_width(|totals| totals.above(quantile), confidence);
         Some(Waits {
             class,
             jobs,
@@ -155,10 +155,10 @@ impl Sample {
     pub(super) fn add(&mut self, replication: &Replication) {
         self.classes
             .resize_with(replication.classes.len(), Series::default);
-        let mut all = Tally::default();
-        for (series, tally) in self.classes.iter_mut().zip(&replication.classes) {
-            series.add(tally);
-            all.merge(tally);
+        let mut all = ClassWaits::default();
+        for (series, waits) in self.classes.iter_mut().zip(&replication.classes) {
+            series.add(waits);
+            all.merge(waits);
         }
         self.overall.add(&all);
         self.halves

@@ -91,7 +91,12 @@ impl Sla {
         )
     }
 
-    pub(super) fn validate(&self) -> Result<(), Error> {
+    pub(crate) fn is_kept_by(&self, wait: f64) -> bool {
+        // A mean of equal waits can exceed them by rounding.
+        wait <= self.limit * (1.0 + 1e-9)
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), Error> {
         match self.metric {
             Metric::Percentile(percent) if !(percent > 0.0 && percent < 100.0) => {
                 Err(Error::Setting(format!(

@@ -305,6 +305,7 @@ impl Prepared {
         let (definition, workload) = (&self.definition, run.level("workload")?);
         let jobs = &self.sources[run.index("workload")?];
         let scenario = Scenario::new(self.source(jobs, run)?)
+            .with_fidelity(false)
             .with_nodes(run.parse::<u32>("nodes").ok())
             .with_policy(definition.policies[run.index("policy")?].clone())
             .with_rules(definition.rules)

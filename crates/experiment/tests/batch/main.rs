@@ -1,6 +1,7 @@
 //! Batch scenarios, from files to results.
 
 mod classes;
+mod fidelity;
 mod outcomes;
 mod shared;
 mod traces;
