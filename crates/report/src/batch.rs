@@ -29,7 +29,7 @@ pub use charts::{
 };
 pub use schedule::Schedule;
 
-use crate::{Page, Table, wording};
+use crate::{Page, Table, fidelity, wording};
 
 fn number(value: f64) -> String {
     format_number(value, 3)
@@ -40,11 +40,7 @@ fn percent(value: f64) -> String {
 }
 
 fn class_name(run: &Results, group: &Group) -> String {
-    wording::class_name(grouping(run), group.class.as_ref())
-}
-
-fn grouping(_: &Results) -> &str {
-    "class"
+    wording::class_name(&run.group_by, group.class.as_ref())
 }
 
 fn row(name: String, group: &Group) -> Vec<String> {
@@ -72,7 +68,7 @@ fn row(name: String, group: &Group) -> Vec<String> {
 
 fn class_table(run: &Results) -> Table {
     let header = [
-        &wording::capitalised(&grouping(run).to_string()),
+        &wording::capitalised(&run.group_by.to_string()),
         "Jobs",
         "Mean wait",
         "p95 wait",
@@ -155,10 +151,14 @@ pub fn page(run: &Results, schedule: &Schedule) -> Page {
         )
         .with_key_figure("Makespan", or_dash(summary.makespan_s, format_duration))
         .with_detailed_key_figure(
-            "Completed",
+            match run.failed_in_log + run.cancelled_in_log {
+                0 => "Completed",
+                _ => "Ran to their end",
+            },
             format_count(summary.completed),
             format!("{killed} killed, {rejected} rejected, {skipped} skipped"),
         );
+    page = run.fidelity.iter().fold(page, fidelity::with_verdict);
     page = run.warnings.iter().fold(page, Page::with_warning);
     if summary.completed + summary.killed == 0 {
         return page;
@@ -172,17 +172,17 @@ pub fn page(run: &Results, schedule: &Schedule) -> Page {
             running_jobs(run),
             wait_distribution(schedule),
         ]);
-    if run
+    let mut recorded_free = run
         .timeline
         .measured
         .iter()
-        .flat_map(|levels| &levels.free_nodes)
-        .any(|&free| free < -0.5)
-    {
+        .flat_map(|levels| &levels.free_nodes);
+    if !run.altered && recorded_free.any(|&free| free < -0.5) {
         page = page.with_note(
             "A recorded value below 0 means that the recorded jobs held more than this pool has.",
         );
     }
+    page = run.fidelity.iter().fold(page, fidelity::with_grounds);
     if let Some(comparison) = &run.comparison {
         page = page.with_section("Simulated against recorded").with_table(comparison_table(comparison)).with_text(format!(
             "Over the {} jobs with a recorded wait, the two waits of a job differ by {} on average (correlation {}). The curves of running jobs differ by {} (correlation {}).",
@@ -198,6 +198,9 @@ pub fn page(run: &Results, schedule: &Schedule) -> Page {
         .with_table(class_table(run));
     if run.classes.len() > 1 {
         page = page.with_chart(waits_by_class(run));
+    }
+    if run.failed_in_log + run.cancelled_in_log > 0 {
+        page = page.with_note(format!("Jobs: {}.", run.describe_jobs()));
     }
     if summary.estimate_fallbacks > 0 {
         let count = format_count(summary.estimate_fallbacks);

@@ -20,14 +20,10 @@ use gridloom_experiment::capacity::{Answer, Estimate, Evaluation, Metric, Waits,
 
 pub use charts::{against_class, against_intensity, against_pool, waits_by_class};
 
-use crate::{Page, Table, wording};
+use crate::{Page, Table, fidelity, wording};
 
 fn class_name(answer: &Answer, waits: &Waits) -> String {
-    wording::class_name(grouping(answer), waits.class.as_ref())
-}
-
-fn grouping(_: &Answer) -> &str {
-    "class"
+    wording::class_name(&answer.group_by, waits.class.as_ref())
 }
 
 fn cells(estimate: &Estimate) -> [String; 2] {
@@ -52,7 +48,7 @@ fn class_table(answer: &Answer, overall: &Waits) -> Table {
             .chain(cells(&waits.percentile))
     };
     let table = Table::new([
-        &wording::capitalised(&grouping(answer).to_string()),
+        &wording::capitalised(&answer.group_by.to_string()),
         "Jobs simulated",
         "Had to wait",
         "Mean wait",
@@ -159,9 +155,10 @@ pub fn page(answer: &Answer, what_ifs: &WhatIfs) -> Page {
     if let Some(class) = &answer.limiting_class {
         page = page.with_key_figure(
             "Limiting class",
-            wording::class_name(grouping(answer), Some(class)),
+            wording::class_name(&answer.group_by, Some(class)),
         );
     }
+    page = answer.fidelity.iter().fold(page, fidelity::with_verdict);
     page = answer.warnings.iter().fold(page, Page::with_warning);
 
     let (sizes, loads) = (&what_ifs.against_pool, &what_ifs.against_intensity);
@@ -200,5 +197,5 @@ pub fn page(answer: &Answer, what_ifs: &WhatIfs) -> Page {
                     .map(|curve| charts::class_curves(answer, curve, &neighbours)),
             );
     }
-    page
+    answer.fidelity.iter().fold(page, fidelity::with_grounds)
 }

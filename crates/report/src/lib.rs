@@ -9,10 +9,14 @@ pub mod batch;
 pub mod capacity;
 #[cfg(feature = "classes")]
 pub mod classes;
+#[cfg(any(feature = "batch", feature = "capacity"))]
+pub mod fidelity;
 #[cfg(feature = "grid")]
 pub mod grid;
 #[cfg(feature = "latency")]
 pub mod latency;
+#[cfg(feature = "site")]
+pub mod site;
 #[cfg(feature = "study")]
 pub mod study;
 #[cfg(feature = "trace")]

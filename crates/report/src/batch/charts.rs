@@ -94,7 +94,13 @@ pub fn gantt(run: &Results, schedule: &Schedule) -> Svg {
         .render()
 }
 
-fn over_time(run: &Results, title: &str, axis: Axis, level: fn(&Levels) -> &[f64]) -> Svg {
+fn over_time(
+    run: &Results,
+    recorded: Option<&Levels>,
+    title: &str,
+    axis: Axis,
+    level: fn(&Levels) -> &[f64],
+) -> Svg {
     let timeline = &run.timeline;
     // More steps than half the chart's pixels would only blur it.
     let joined = level(&timeline.simulated)
@@ -122,44 +128,46 @@ fn over_time(run: &Results, title: &str, axis: Axis, level: fn(&Levels) -> &[f64
         )
     };
     let simulated = series(
-        if timeline.measured.is_some() {
-            "simulated"
-        } else {
-            ""
-        },
+        if recorded.is_some() { "simulated" } else { "" },
         &timeline.simulated,
     );
     Plot::new(title, time_axis(), axis.with_zero())
         .with_subtitle(format!("Means over steps of {}", format_duration(step)))
-        .with_all_series(
-            timeline
-                .measured
-                .as_ref()
-                .map(|levels| series("recorded", levels).with_colour(1)),
-        )
+        .with_all_series(recorded.map(|levels| series("recorded", levels).with_colour(1)))
         .with_series(simulated.with_colour(0))
         .render()
 }
 
 /// The jobs waiting over time, beside the recorded machine's if the trace has real waits.
 pub fn queue_length(run: &Results) -> Svg {
-    over_time(run, "Queue length", Axis::count("Jobs waiting"), |levels| {
-        &levels.queued
-    })
+    over_time(
+        run,
+        run.timeline.measured.as_ref(),
+        "Queue length",
+        Axis::count("Jobs waiting"),
+        |levels| &levels.queued,
+    )
 }
 
 /// The jobs running over time, beside the recorded machine's, as Lu et al. validate their model.
 pub fn running_jobs(run: &Results) -> Svg {
-    over_time(run, "Running jobs", Axis::count("Jobs running"), |levels| {
-        &levels.running
-    })
+    over_time(
+        run,
+        run.timeline.measured.as_ref(),
+        "Running jobs",
+        Axis::count("Jobs running"),
+        |levels| &levels.running,
+    )
 }
 
 /// The free nodes over time, beside the recorded machine's.
 pub fn free_nodes(run: &Results) -> Svg {
     let unit = run.summary.unit;
+    // The jobs that a filter left out also held nodes, so the rest say nothing of what was free.
+    let recorded = run.timeline.measured.as_ref().filter(|_| !run.altered);
     over_time(
         run,
+        recorded,
         &format!("Free {unit}"),
         Axis::count("Free").with_unit(unit.to_string()),
         |levels| &levels.free_nodes,

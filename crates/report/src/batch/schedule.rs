@@ -42,7 +42,7 @@ impl Schedule {
 impl Observer<JobOutcome> for &mut Schedule {
     fn observe(&mut self, job: &JobOutcome) {
         let Some(run) = &job.execution else { return };
-        self.simulated_waits.push(run.start - job.submit);
+        self.simulated_waits.extend(job.wait());
         self.measured_waits
             .extend(job.measured_wait.filter(|wait| *wait >= 0.0));
         let next = self.classes.len() as u32;
