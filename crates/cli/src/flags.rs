@@ -3,12 +3,15 @@
 mod files;
 mod model;
 mod pool;
+mod site;
 mod trace;
 pub(crate) mod values;
 
 pub(crate) use files::{Files, display_name, is_standard_stream};
 pub(crate) use model::ImportArgs;
 pub(crate) use pool::{RulesArgs, ScenarioArgs};
+use site::SiteArgs;
+pub(crate) use site::{SITE, open_site};
 pub(crate) use trace::{IntensityArgs, JobArgs, TraceArgs};
 
 /// Builder calls for the flags that were given.

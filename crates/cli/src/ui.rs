@@ -5,6 +5,7 @@ mod failure;
 mod hint;
 mod progress;
 mod table;
+mod verdict;
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -15,6 +16,7 @@ use serde::Serialize;
 pub(crate) use failure::{report_failure, usage_error};
 pub(crate) use progress::Progress;
 pub(crate) use table::{Table, facts, known_facts, paragraphs};
+pub(crate) use verdict::verdict;
 
 #[derive(Debug)]
 pub(crate) struct Ui {

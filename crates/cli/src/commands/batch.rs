@@ -4,14 +4,17 @@ mod text;
 
 use std::path::{Path, PathBuf};
 
+use gridloom::cluster::{Outcome, Site};
+use gridloom::core::Observer;
 use gridloom::core::output::{self, OutputFile};
-use gridloom::core::{JobOutcome, Observer};
-use gridloom::experiment::batch::{OutcomeWriter, write_timeline};
-use gridloom::report::batch::{Schedule, page};
+use gridloom::experiment::batch::{OutcomeWriter, Results, write_timeline};
+use gridloom::experiment::site;
+use gridloom::report::batch::Schedule;
+use gridloom::report::{self, Page};
 
 use crate::flags::ScenarioArgs;
 use crate::flags::values::count;
-use crate::ui::Ui;
+use crate::ui::{Progress, Ui};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -45,47 +48,97 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, ui: &Ui) -> anyhow::Result<()> {
+    let site = args.scenario.open_site()?;
     let outputs = [&args.outcomes, &args.timeline, &args.report];
-    let ui = &args
+    let files = args
         .scenario
         .files()
-        .writes(outputs.into_iter().flatten())
-        .check(ui)?;
-    let observed = args.outcomes.is_some() || args.report.is_some();
-    let scenario = args
-        .scenario
-        .scenario(ui)?
+        .reads(site.iter().flat_map(|site| &site.files));
+    let ui = &files.writes(outputs.into_iter().flatten()).check(ui)?;
+    match site {
+        Some(opened) => on_site(&args, opened.site, ui),
+        None => on_pool(&args, ui),
+    }
+}
+
+fn on_pool(args: &Args, ui: &Ui) -> anyhow::Result<()> {
+    let scenario = (args.scenario.scenario(ui)?)
         .with_nodes(args.nodes)
         .with_timeline_steps(args.timeline_steps)
-        .with_node_ids(observed);
+        .with_node_ids(args.shows_jobs());
     let create = |path: &Path| OutputFile::create(path).and_then(OutcomeWriter::new);
     let mut outcomes = args.outcomes.as_deref().map(create).transpose()?;
     let mut schedule = args.report.is_some().then(Schedule::new);
 
     let progress = ui.progress("jobs", None);
-    let run = if observed {
-        let (mut files, mut done) = ((outcomes.as_mut(), schedule.as_mut()), 0u64);
-        scenario.run_observed(|outcome: &JobOutcome| {
-            files.observe(outcome);
-            done += 1;
-            if done.is_multiple_of(4096) {
-                progress.set(done, None);
-            }
-        })?
-    } else {
-        scenario.run_with_progress(|done| progress.set(done, None))?
+    let run = match args.shows_jobs() {
+        true => scenario.run_observed((
+            counter(&progress, None),
+            (outcomes.as_mut(), schedule.as_mut()),
+        ))?,
+        false => scenario.run_with_progress(|done| progress.set(done, None))?,
     };
     drop(progress);
 
-    if let Some(writer) = outcomes {
-        writer.finish()?.commit()?;
-    }
-    if let Some(path) = &args.timeline {
-        output::write(path, write_timeline(&run.timeline, Vec::new())?)?;
-    }
-    if let (Some(path), Some(schedule)) = (&args.report, &schedule) {
-        output::write(path, crate::report::render(page(&run, schedule)))?;
-    }
+    outcomes
+        .map(|writer| writer.finish()?.commit())
+        .transpose()?;
+    args.write_files(
+        &run,
+        schedule.map(|schedule| report::batch::page(&run, &schedule)),
+    )?;
     ui.warn(&run.warnings);
     ui.result(&run, || text::describe(&run))
+}
+
+fn on_site(args: &Args, site: Site, ui: &Ui) -> anyhow::Result<()> {
+    let scenario = (args.scenario.on_site(site)?)
+        .with_timeline_steps(args.timeline_steps)
+        .with_node_ids(args.shows_jobs());
+    let create = |path: &Path| OutputFile::create(path).and_then(site::OutcomeWriter::new);
+    let mut outcomes = args.outcomes.as_deref().map(create).transpose()?;
+    let mut schedule = args.report.is_some().then(Schedule::new);
+
+    let progress = ui.progress("jobs", None);
+    let counter = counter(&progress, Some(scenario.jobs.jobs().len() as u64));
+    let draw = |job: &Outcome| schedule.as_mut().observe(&job.base);
+    let run = scenario.run_observed((counter, (outcomes.as_mut(), draw)))?;
+    drop(progress);
+
+    outcomes
+        .map(|writer| writer.finish()?.commit())
+        .transpose()?;
+    args.write_files(
+        &run.pool,
+        schedule.map(|schedule| report::site::page(&run, &schedule)),
+    )?;
+    ui.warn(&run.pool.warnings);
+    ui.result(&run, || text::describe_on_site(&run))
+}
+
+/// An observer that moves `progress` now and then.
+fn counter<T>(progress: &Progress, total: Option<u64>) -> impl FnMut(&T) {
+    let mut done = 0u64;
+    move |_| {
+        done += 1;
+        if done.is_multiple_of(1024) {
+            progress.set(done, total);
+        }
+    }
+}
+
+impl Args {
+    fn shows_jobs(&self) -> bool {
+        self.outcomes.is_some() || self.report.is_some()
+    }
+
+    fn write_files(&self, run: &Results, page: Option<Page>) -> anyhow::Result<()> {
+        if let Some(path) = &self.timeline {
+            output::write(path, write_timeline(&run.timeline, Vec::new())?)?;
+        }
+        if let Some((path, page)) = self.report.as_ref().zip(page) {
+            output::write(path, crate::report::render(page))?;
+        }
+        Ok(())
+    }
 }

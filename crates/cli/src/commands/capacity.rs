@@ -1,5 +1,6 @@
 //! `gridloom capacity`.
 
+mod site;
 mod text;
 
 use std::path::PathBuf;
@@ -20,7 +21,7 @@ const STATISTICS: &str = "Replications";
 pub(crate) struct Args {
     /// The limit on every class's wait, such as mean:10m or p95:10m; add :overall to limit that of
     /// all jobs together
-    #[arg(long, value_name = "LIMIT", required_unless_present = "nodes")]
+    #[arg(long, value_name = "LIMIT", required_unless_present_any = ["nodes", "site"])]
     sla: Option<Sla>,
 
     /// Judge a pool of this size, instead of searching for the smallest
@@ -28,11 +29,11 @@ pub(crate) struct Args {
     nodes: Option<u32>,
 
     /// Also show the waits against pool size, overall intensity and each class's intensity
-    #[arg(long)]
+    #[arg(long, conflicts_with = "site")]
     what_if: bool,
 
     /// Replicate until the intervals' half-widths are this share of the limit
-    #[arg(long, value_name = "PERCENT", default_value = "10%", value_parser = share, help_heading = STATISTICS)]
+    #[arg(long, value_name = "PERCENT", default_value = "10%", value_parser = share, conflicts_with = "site", help_heading = STATISTICS)]
     precision: f64,
 
     /// The level of the intervals
@@ -40,15 +41,18 @@ pub(crate) struct Args {
     confidence: f64,
 
     /// Stop at this many replications of a pool [default: 200, or fewer if they are long]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(2..=1_000_000), help_heading = STATISTICS)]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(2..=1_000_000), conflicts_with = "site", help_heading = STATISTICS)]
     max_replications: Option<u32>,
 
-    /// Write a page of charts, what-ifs included
+    /// Write a page of charts, what-ifs included; for a site, the page for a director
     #[arg(long, value_name = "HTML", help_heading = "Output")]
     report: Option<PathBuf>,
 
     #[command(flatten)]
     scenario: ScenarioArgs,
+
+    #[command(flatten)]
+    question: site::QuestionArgs,
 }
 
 #[derive(Serialize)]
@@ -59,6 +63,13 @@ struct Output<'a> {
 }
 
 pub(crate) fn run(args: Args, ui: &Ui) -> anyhow::Result<()> {
+    match args.scenario.open_site()? {
+        Some(opened) => site::run(&args, opened, ui),
+        None => on_pool(&args, ui),
+    }
+}
+
+fn on_pool(args: &Args, ui: &Ui) -> anyhow::Result<()> {
     let ui = &args.scenario.files().writes(&args.report).check(ui)?;
     let (progress, done) = (ui.progress("jobs simulated", None), AtomicU64::new(0));
     let mut planner = Planner::new(&args.scenario.scenario(ui)?)?

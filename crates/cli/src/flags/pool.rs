@@ -1,14 +1,17 @@
-//! The flags that describe a pool of nodes and its jobs.
+//! The flags that describe a pool of nodes or a site, and its jobs.
 
 use std::path::PathBuf;
 
 use gridloom::batch::{Overrun, Rules, Width};
+use gridloom::cluster::{Opened, Site};
+use gridloom::core::dates::TimeZone;
 use gridloom::core::units::parse_duration;
 use gridloom::experiment::batch::{Error, Factory, GroupBy, Horizon, Scenario, Source, TraceFile};
+use gridloom::experiment::site;
 use gridloom::workload::classes::Rounding;
 
 use super::values::{count, positive};
-use super::{Files, TraceArgs};
+use super::{Files, SiteArgs, TraceArgs};
 use crate::ui::{Ui, usage_error};
 
 const CLASSES: &str = "Class tables";
@@ -21,15 +24,16 @@ pub(crate) struct ScenarioArgs {
     input: PathBuf,
 
     /// fcfs, fill-in, easy, conservative, shortest-job-first, easy-shortest, easy-widest,
-    /// easy-expansion or fair-share[:HALF_LIFE]
-    #[arg(long, default_value = "easy")]
-    policy: Factory,
+    /// easy-expansion, easy-predicted, easy-predicted-shortest, fair-share[:HALF_LIFE] or, on a
+    /// site, slurm [default: easy, or the site's own]
+    #[arg(long)]
+    policy: Option<site::Factory>,
 
     /// Multiply every arrival rate
     #[arg(long, value_name = "FACTOR", default_value = "1", value_parser = positive)]
     intensity: f64,
 
-    /// Make classes of a trace's jobs: by class, user, group, queue, partition or width
+    /// Make classes of a trace's jobs: by class, user, account, group, queue, partition or width
     #[arg(long, value_name = "FIELD")]
     by: Option<GroupBy>,
 
@@ -46,9 +50,12 @@ pub(crate) struct ScenarioArgs {
     #[arg(long, default_value = "nearest", help_heading = CLASSES)]
     rounding: Rounding,
 
-    /// The seed of the random jobs
-    #[arg(long, value_name = "N", default_value_t = 1, help_heading = CLASSES)]
+    /// The seed of the random jobs, and of the jitter and growth of a site's jobs
+    #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
+
+    #[command(flatten)]
+    site: SiteArgs,
 
     #[command(flatten)]
     rules: RulesArgs,
@@ -106,12 +113,40 @@ impl ScenarioArgs {
             .reads(&self.trace.jobs.merge)
     }
 
+    fn trace_file(&self) -> anyhow::Result<TraceFile> {
+        let file = TraceFile::new(&self.input).with_options(self.trace.options()?);
+        Ok(file.with_group_by(self.by.unwrap_or_default()))
+    }
+
+    /// The site, if there is one, with the files that it was read from.
+    pub(crate) fn open_site(&self) -> anyhow::Result<Option<Opened>> {
+        self.site.open(self.time_zone())
+    }
+
+    pub(crate) fn time_zone(&self) -> Option<&TimeZone> {
+        self.trace.jobs.time_zone.as_ref()
+    }
+
+    pub(crate) fn on_site(&self, site: Site) -> anyhow::Result<site::Scenario> {
+        let jobs = site::Workload::read(&self.trace_file()?)?;
+        Ok(site::Scenario::new(jobs, site)
+            .with_policy(self.policy.clone())
+            .with_width(self.rules.width)
+            .with_overrun(self.rules.overrun)
+            .with_intensity(self.intensity)
+            .with_tariff(self.site.tariff())
+            .with_seed(self.seed))
+    }
+
     pub(crate) fn scenario(&self, ui: &Ui) -> anyhow::Result<Scenario> {
-        let options = self.trace.options()?;
-        let for_traces = self.by.is_some() || options != Default::default();
-        let file = TraceFile::new(&self.input)
-            .with_options(options)
-            .with_group_by(self.by.unwrap_or_default());
+        let policy = self
+            .policy
+            .as_ref()
+            .map_or(Ok(Factory::default()), |policy| policy.name().parse());
+        let policy = policy
+            .map_err(|_| usage_error("the policy slurm needs a site; give one with --site"))?;
+        let file = self.trace_file()?;
+        let for_traces = self.by.is_some() || file.options != Default::default();
         let mut source = Source::open(file, self.horizon).map_err(|error| match error {
             Error::NoHorizon => usage_error("a class table needs a horizon; set it with --horizon steady, daily or a window such as 10h"),
             _ => error.into(),
@@ -139,7 +174,7 @@ impl ScenarioArgs {
             ]);
         }
         Ok(Scenario::new(source)
-            .with_policy(self.policy.clone())
+            .with_policy(policy)
             .with_rules(self.rules.rules())
             .with_intensity(self.intensity)
             .with_seed(self.seed))

@@ -24,6 +24,25 @@ impl Table {
     }
 }
 
+/// A report's table, with its headings in lower case like those of other output.
+impl From<&gridloom::report::Table> for Table {
+    fn from(table: &gridloom::report::Table) -> Self {
+        let lower = |name: &String| {
+            let (first, rest) = name.split_at(name.ceil_char_boundary(1));
+            let is_acronym = rest.starts_with(char::is_uppercase);
+            if is_acronym {
+                name.clone()
+            } else {
+                first.to_lowercase() + rest
+            }
+        };
+        Self {
+            header: table.header().iter().map(lower).collect(),
+            rows: table.rows().map(strings).collect(),
+        }
+    }
+}
+
 fn strings(cells: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
     cells.into_iter().map(|cell| cell.to_string()).collect()
 }

@@ -2,12 +2,14 @@
 
 use gridloom::batch::{Comparison, Group};
 use gridloom::core::units::{
-    format_count, format_duration, format_number, format_percent, or_dash,
+    format_count, format_counted, format_duration, format_number, format_percent, or_dash,
 };
 use gridloom::experiment::batch::Results;
+use gridloom::experiment::site;
+use gridloom::report;
 use gridloom::stats::Snapshot;
 
-use crate::ui::{Table, facts};
+use crate::ui::{Table, facts, paragraphs, verdict};
 
 fn number(value: f64) -> String {
     format_number(value, 3)
@@ -18,7 +20,46 @@ fn percent(value: f64) -> String {
 }
 
 pub(super) fn describe(run: &Results) -> String {
-    let mut parts = vec![totals(run)];
+    let size = format!(
+        "{} {}",
+        format_count(run.summary.nodes.into()),
+        run.summary.unit
+    );
+    paragraphs(&parts(run, ("pool", size), false))
+}
+
+pub(super) fn describe_on_site(run: &site::Results) -> String {
+    let [nodes, cores, gpus] = [
+        (run.site.nodes, "node"),
+        (run.site.cores, "core"),
+        (run.site.gpus, "GPU"),
+    ]
+    .map(|(count, what)| format_counted(count, what));
+    let mut parts = parts(
+        &run.pool,
+        ("site", format!("{nodes}, {cores}, {gpus}")),
+        true,
+    );
+    let energy = run.energy.iter().flat_map(report::site::energy);
+    let tables = [report::site::causes(run)]
+        .into_iter()
+        .chain(report::site::breakdowns(run))
+        .chain(energy);
+    parts.extend(
+        tables
+            .filter(|table| run.site.overall.jobs > 0 && !table.is_empty())
+            .map(|table| Table::from(&table).to_string()),
+    );
+    paragraphs(&parts)
+}
+
+fn parts(run: &Results, machine: (&'static str, String), is_site: bool) -> Vec<String> {
+    let mut parts = vec![totals(run, machine)];
+    parts.extend(
+        run.fidelity
+            .as_ref()
+            .map(|fidelity| verdict(fidelity, is_site)),
+    );
     if run.overall.jobs > 0 {
         parts.push(distributions(&run.overall, run.comparison.as_ref()).to_string());
     }
@@ -26,28 +67,14 @@ pub(super) fn describe(run: &Results) -> String {
         parts.push(classes(&run.classes).to_string());
     }
     parts.extend(run.comparison.as_ref().map(differences));
-    parts.join("\n")
+    parts
 }
 
-fn totals(run: &Results) -> String {
+fn totals(run: &Results, machine: (&'static str, String)) -> String {
     let summary = &run.summary;
-    let [read, completed, killed, rejected, skipped] = [
-        summary.read,
-        summary.completed,
-        summary.killed,
-        summary.rejected,
-        summary.skipped,
-    ]
-    .map(format_count);
-    let mut lines = vec![
-        (
-            "pool",
-            format!("{} {}", format_count(summary.nodes.into()), summary.unit),
-        ),
-        ("policy", run.policy.clone()),
-    ];
+    let mut lines = vec![machine, ("policy", run.policy.clone())];
     lines.extend(run.horizon.map(|horizon| ("horizon", horizon.describe())));
-    lines.push(("jobs", format!("{read} read: {completed} completed, {killed} killed, {rejected} rejected, {skipped} skipped")));
+    lines.push(("jobs", run.describe_jobs()));
     if summary.estimate_fallbacks > 0 {
         lines.push((
             "estimates",
@@ -89,7 +116,7 @@ fn distributions(overall: &Group, comparison: Option<&Comparison>) -> Table {
     };
     row("wait", overall.wait_s.map(all), format_duration);
     row(
-        "measured wait",
+        "recorded wait",
         comparison.map(|comparison| all(comparison.measured_wait_s)),
         format_duration,
     );
@@ -150,7 +177,7 @@ fn differences(comparison: &Comparison) -> String {
     };
     facts([
         (
-            "against measured",
+            "against the log",
             format!(
                 "{} jobs with a recorded wait",
                 format_count(comparison.measured_wait_s.count)

@@ -5,10 +5,17 @@ use gridloom::core::units::{
 };
 use gridloom::experiment::capacity::{Answer, Estimate, Evaluation, Metric, Waits, WhatIfs};
 
-use crate::ui::{Table, known_facts};
+use crate::ui::{Table, known_facts, verdict};
 
 pub(super) fn describe(answer: &Answer, what_ifs: Option<&WhatIfs>) -> String {
-    let mut parts = vec![answer.describe() + "\n", summary(answer)];
+    let mut parts = vec![answer.describe() + "\n"];
+    parts.extend(
+        answer
+            .fidelity
+            .as_ref()
+            .map(|fidelity| verdict(fidelity, false)),
+    );
+    parts.push(summary(answer));
     parts.extend(
         answer
             .pool
