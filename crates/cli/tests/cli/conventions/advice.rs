@@ -128,6 +128,14 @@ fn every_command_and_flag_that_the_help_or_the_manual_names_exists() {
     let (commands, mut faults) = (commands(&scratch), Vec::new());
     let is_ours = |text: &&str| !OTHER_PROGRAMS.iter().any(|program| text.contains(program));
     for command in &commands {
+        for line in command
+            .help
+            .lines()
+            .filter_map(|line| line.strip_prefix("  gridloom "))
+        {
+            let is_accepted = scratch.shell(&format!("gridloom {line} --help")).code == Some(0);
+            faults.extend((!is_accepted).then(|| format!("{} --help: {line}", command.name)));
+        }
         let helps = command.flags.iter().map(|flag| flag.help.as_str());
         let closing = command.help.lines().filter(|line| !line.starts_with(' '));
         let named = helps.chain(closing).filter(is_ours).flat_map(flags_in);

@@ -50,6 +50,8 @@ const EXAMPLES: &[(&str, &[&str])] = &[
         "capacity classes.csv --horizon 1h --nodes 64 --max-replications 2",
         &[],
     ),
+    ("site import slurm.conf OUT.toml", &["nodes.conf"]),
+    ("site import . OUT.toml", &["slurm.conf", "nodes.conf"]),
     ("latency probes.csv --resamples 0", &[]),
     (
         "latency probes.csv --resamples 0 --classes-of ce_queue",
@@ -147,6 +149,8 @@ pub(super) fn workshop() -> Scratch {
         scratch.read("grid.iconic").replace("workqueue", "own.gsx"),
     );
     scratch.write("study.xml", STUDY);
+    scratch.write("slurm.conf", "SelectType=select/cons_tres\nInclude nodes.conf\nPartitionName=all Nodes=ALL Default=YES\n");
+    scratch.write("nodes.conf", "NodeName=n[1-8] CPUs=8\n");
     for (line, _) in EXAMPLES
         .iter()
         .filter(|(line, _)| line.starts_with("study run"))
