@@ -14,7 +14,7 @@ import { restore } from "./files.js";
 import { keepFocus } from "./focus.js";
 import { emptyModel } from "./model.js";
 import { load, openPath } from "./opening.js";
-import { submitFocused } from "./panels/fields.js";
+import { startFields } from "./panels/fields.js";
 import { startLoad } from "./panels/load.js";
 import { startPolicies } from "./panels/policies.js";
 import { startProblems } from "./panels/problems.js";
@@ -38,11 +38,10 @@ await attempt(async () => {
   const own = ownDraft();
   for (const start of [
     startView, startFrames, startScene, startGestures, startPalette, startCommands, startPolicies,
-    startSettings, startLoad, startScheduler, startResults, startProblems, startText,
+    startFields, startSettings, startLoad, startScheduler, startResults, startProblems, startText,
   ]) start();
   on(["model", "value", "file"], showFile);
   begin(emptyModel(), null);
-  addEventListener("beforeunload", submitFocused);
   keepDrafts();
   keepFocus();
 

@@ -44,6 +44,10 @@ impl Inputs {
             .or_insert_with_key(|file| State::of(folder, file));
     }
 
+    pub(super) fn names(&self, folder: &Folder) -> impl Iterator<Item = String> {
+        self.0.keys().map(|file| folder.relative(file))
+    }
+
     /// The names of those that are not as they were.
     pub(super) fn changed(&self, folder: &Folder) -> Vec<String> {
         let changed = self

@@ -7,6 +7,7 @@ use gridloom::core::units::format_count;
 use gridloom::experiment::grid::{Error, Progress, Scenario};
 use gridloom::model::{Load, Model, Platform};
 use gridloom::policy::dispatch::Factory;
+use gridloom::report::Provenance;
 use gridloom::report::grid::{Timeline, results_page};
 use serde::Deserialize;
 
@@ -16,6 +17,8 @@ use super::{check, rules};
 use crate::folder::Folder;
 use crate::refusal::Refusal;
 
+/// What a report calls a model that no file holds. The report then has its text.
+const LISTED: &str = "as-run.iconic";
 const MAX_POLICIES: usize = 32;
 /// Hosts times policies. Each run's figures for every host are kept for the report.
 const MAX_HOST_RUNS: u64 = 500_000;
@@ -24,6 +27,9 @@ const MAX_HOST_RUNS: u64 = 500_000;
 pub(super) struct Start {
     model: Model,
     file: Option<String>,
+    /// Whether `file`, read with no options, gives this model.
+    #[serde(default)]
+    is_saved: bool,
     seed: u64,
     /// To compare with the model's own.
     policies: Vec<String>,
@@ -33,8 +39,8 @@ pub(super) struct Start {
 struct Entry {
     /// What the page and the report call it. No two entries have the same.
     label: String,
-    /// Its rule file, if it has one.
-    file: Option<PathBuf>,
+    /// Its built-in name, or its rule file. `None` if the model's top masters have different ones.
+    argument: Option<String>,
     /// `None` for the model's own policies.
     policy: Option<Factory>,
 }
@@ -44,6 +50,7 @@ pub(super) struct Work {
     model: Model,
     scenario: Scenario,
     entries: Vec<Entry>,
+    provenance: Provenance,
     pub(super) inputs: Inputs,
 }
 
@@ -85,6 +92,7 @@ impl Work {
             )));
         }
         Ok(Self {
+            provenance: provenance(folder, &base, &request, &entries, &inputs),
             title: request.file.unwrap_or_else(|| "Untitled model".to_owned()),
             model: request.model,
             scenario,
@@ -127,7 +135,8 @@ impl Work {
         let runs = finished
             .iter()
             .map(|(results, timeline)| (results, timeline));
-        let page = results_page(&self.title, &self.model, platform, runs);
+        let page = results_page(&self.title, &self.model, platform, runs)
+            .with_provenance(self.provenance.clone());
         let outcomes = finished
             .iter()
             .map(|(results, _)| Outcome::new(&self.model, results));
@@ -149,17 +158,16 @@ fn entries(
         .masters()
         .iter()
         .filter(|master| master.top);
-    let mut own_files: Vec<_> = tops.map(|master| rule_file(&master.policy)).collect();
-    own_files.dedup();
-    let is_mixed = own_files.len() > 1;
-    let own_name = scenario.policy_name()?;
+    let mut own: Vec<_> = tops
+        .map(|master| match Factory::named(&master.policy) {
+            Ok(policy) => policy.name().to_owned(),
+            Err(_) => folder.relative(master.policy.as_ref()),
+        })
+        .collect();
+    own.dedup();
     let mut entries = vec![Entry {
-        label: if is_mixed {
-            format!("{own_name} (the model's own)")
-        } else {
-            own_name
-        },
-        file: own_files.pop().flatten().filter(|_| !is_mixed),
+        label: scenario.policy_name()?,
+        argument: own.pop().filter(|_| own.is_empty()),
         policy: None,
     }];
     for name in names {
@@ -171,14 +179,11 @@ fn entries(
                 (Some(file), Factory::from(rules))
             }
         };
-        let label = policy.name().to_owned();
-        if !entries
-            .iter()
-            .any(|entry| entry.label == label && entry.file == file)
-        {
+        let argument = Some(file.map_or(policy.name().to_owned(), |file| folder.relative(&file)));
+        if !entries.iter().any(|entry| entry.argument == argument) {
             entries.push(Entry {
-                label,
-                file,
+                label: policy.name().to_owned(),
+                argument,
                 policy: Some(policy),
             });
         }
@@ -186,12 +191,57 @@ fn entries(
     let labels: Vec<_> = entries.iter().map(|entry| entry.label.clone()).collect();
     for entry in &mut entries {
         if labels.iter().filter(|label| **label == entry.label).count() > 1 {
-            let origin = entry
-                .file
-                .as_ref()
-                .map_or("built in".to_owned(), |file| folder.relative(file));
+            let origin = match entry.argument.as_deref() {
+                Some(name) if name == entry.label => "built in",
+                Some(file) => file,
+                None => "the model's own",
+            };
             entry.label = format!("{} ({origin})", entry.label);
         }
     }
     Ok(entries)
+}
+
+/// The files that the work reads, and the command that does it again in the editor's folder.
+fn provenance(
+    folder: &Folder,
+    base: &Path,
+    request: &Start,
+    entries: &[Entry],
+    inputs: &Inputs,
+) -> Provenance {
+    let saved = request.file.clone().filter(|_| request.is_saved);
+    let model = saved
+        .clone()
+        .unwrap_or_else(|| folder.relative(&base.join(LISTED)));
+    let about = if saved.is_some() {
+        "as saved"
+    } else {
+        "the model as it was in the editor; its text is on this page"
+    };
+    let files = inputs.names(folder);
+    let provenance = files.fold(Provenance::new().with_input(&model, about), |all, name| {
+        all.with_input(name, "")
+    });
+
+    let mut command = Vec::from(
+        [
+            "gridloom",
+            "grid",
+            &model,
+            "--seed",
+            &request.seed.to_string(),
+        ]
+        .map(String::from),
+    );
+    if entries.len() > 1 {
+        let policies = entries.iter().filter_map(|entry| entry.argument.as_deref());
+        command.extend(["--policy".to_owned(), Vec::from_iter(policies).join(",")]);
+    }
+    command.extend(["--report", "report.html"].map(String::from));
+    match saved {
+        Some(_) => provenance,
+        None => provenance.with_listing(LISTED, gridloom::iconic::print(&request.model)),
+    }
+    .with_command(command)
 }

@@ -16,7 +16,7 @@ const FILES = { "m.iconic": MODEL, "fast.gsx": rules("DECREASING"), "slow.gsx": 
 
 scenario("a result is marked when its scheduler, seed or trace changes", FILES, async (editor) => {
   const run = async (button) => {
-    await editor.press(button);
+    await Promise.all([editor.page.waitForResponse(/runs\/start/), editor.press(button)]);
     await editor.see(/^Simulated time with Mine/);
     assert.equal(await editor.page.locator("#results .notice").count(), 0);
   };
@@ -35,6 +35,9 @@ scenario("a result is marked when its scheduler, seed or trace changes", FILES, 
   await editor.type("Seed", 2);
   await editor.see("the seed has changed");
   await run("Run again");
+  // Leaving the field makes a notice appear above the button that is being clicked.
+  await editor.type("Seed", 3, undefined, null);
+  await run("Run");
   editor.write("jobs.swf", trace(20));
   await editor.press("Show the report");
   await editor.see("jobs.swf has changed", "dialog");

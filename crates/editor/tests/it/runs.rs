@@ -77,3 +77,24 @@ fn a_run_too_large_for_the_editor_is_refused() {
         "{answer}"
     );
 }
+
+#[test]
+fn a_report_says_what_was_run() {
+    let served = Served::new();
+    served.write("jobs.swf", "1 0 0 10 1 -1 -1 1 10 -1 1 1 1 1 1 1 -1 -1\n");
+    served.call(
+        "rules/save",
+        json!({ "form": crate::rules::form(), "path": "Mine.gsx" }),
+    );
+    let mut model = served.model(CLUSTER);
+    model["load"] = json!({ "trace": { "path": "jobs.swf", "tasks": null, "format": null } });
+    for (is_saved, file) in [(true, "m.iconic"), (false, "as-run.iconic")] {
+        let request = json!({ "model": model, "file": "m.iconic", "is_saved": is_saved, "seed": 77, "policies": ["Mine.gsx"] });
+        let run = served.call("runs/start", request);
+        served.await_status(&run, |_| false);
+        let report = served.get(&format!("report/{}", run["id"])).body;
+        let command = format!("gridloom grid {file} --seed 77 --policy round-robin,Mine.gsx");
+        assert!(report.contains(&command) && report.contains("jobs.swf"));
+        assert_eq!(report.contains("CLUSTER gspd 8"), !is_saved);
+    }
+}

@@ -125,7 +125,7 @@ function drawLines(id, pairs) {
   const endAt = (/** @type {Icon} */ icon) => {
     // Routes to every icon of an open group would hide them.
     const box = standInFor(icon, id === "routes" && !state.selection.has(icon.id));
-    return box ? { x: box.x + box.width / 2, y: box.y + (isShown(icon) ? 0 : box.height / 2) } : placeOf(icon);
+    return box ? { x: box.x + box.width / 2, y: box.y } : placeOf(icon);
   };
   const lines = new Set(pairs.map((pair) => {
     const [from, to] = [named.get(pair.from), named.get(pair.to)];

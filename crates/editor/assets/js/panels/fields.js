@@ -29,6 +29,12 @@ import { showTab } from "../tabs.js";
 const fields = new WeakMap();
 /** A field that is removed loses the focus, which must not submit its half-typed text. */
 let rebuilding = false;
+/**
+ * While a click in a panel is under way: what to submit at its end. A message that appeared sooner
+ * would move the control from under the pointer.
+ * @type {(() => void)[] | null}
+ */
+let clicking = null;
 
 /**
  * @param {string} label
@@ -67,8 +73,12 @@ export function textField(label, value, change, { unit, placeholder = "", respel
     },
   };
   fields.set(input, field);
-  // A field keeps the focus while the user is in another window, and may be only half typed.
-  input.onblur = () => rebuilding || document.activeElement === input || field.submit();
+  input.onblur = () => {
+    // A field keeps the focus while the user is in another window, and may be only half typed.
+    if (rebuilding || document.activeElement === input) return;
+    if (clicking) clicking.push(field.submit);
+    else field.submit();
+  };
   input.onkeydown = (event) => {
     if (event.key === "Escape" && field.isEdited()) {
       event.stopPropagation();
@@ -213,6 +223,21 @@ export function allAccepted(verb) {
   goToRefused(first);
   toast(`Nothing was ${verb}: “${first.text}” will not do for ${first.label}.`);
   return false;
+}
+
+/** @returns {void} */
+export function startFields() {
+  addEventListener("pointerdown", ({ target }) => {
+    // A menu opens on the press, and keeps the release to itself.
+    if (target instanceof Element && target.closest("[role=tabpanel]") && !target.closest("select")) clicking ??= [];
+  }, { capture: true });
+  const release = () => {
+    const waiting = clicking ?? [];
+    clicking = null;
+    for (const submit of waiting) submit();
+  };
+  for (const type of ["pointerup", "pointercancel", "keydown"]) addEventListener(type, release, { capture: true });
+  addEventListener("beforeunload", submitFocused);
 }
 
 export const MOST_U32 = 2 ** 32 - 1;

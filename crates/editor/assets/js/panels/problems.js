@@ -86,17 +86,19 @@ export function startProblems() {
   on(["model", "value", "file", "policies"], check);
   // A trace or a rule file may have changed while the user was elsewhere.
   addEventListener("focus", check);
-  let shown = "";
-  on(["problems", "refused"], () => {
+  const show = () => {
     const { problems, refused } = state;
-    // Leaving a field may be the start of a click on a row, which must then stay in place.
-    const now = JSON.stringify([problems, [...refused], isBlank()]);
-    if (now === shown) return;
-    shown = now;
     const rows = [...[...refused.values()].map(refusedRow), ...problems.map(problemRow)];
     byId("problem-count").textContent = rows.length > 0 ? String(rows.length) : "";
     byId("problem-count").className = refused.size > 0 || problems.some(({ severity }) => severity === "error") ? "error" : "";
     const calm = isBlank() ? paragraph("Problems appear here as you draw.") : paragraph("No problems: ready to simulate.", "good");
     fill(byId("problems"), ...(rows.length > 0 ? rows : [calm]));
+  };
+  on(["problems"], show);
+  let shown = "[]";
+  on(["refused"], () => {
+    const now = JSON.stringify([...state.refused]);
+    if (now !== shown) show();
+    shown = now;
   });
 }

@@ -5,7 +5,7 @@ import { ask, attempt } from "../dialogs.js";
 import { button, byId, div, facts, fill, html, paragraph } from "../dom.js";
 import { substance } from "../model.js";
 import { folderOf } from "../picker.js";
-import { on, set, state } from "../store.js";
+import { isUnsaved, on, set, state } from "../store.js";
 import { showTab } from "../tabs.js";
 import { allAccepted, fillForm, numberField, tickField } from "./fields.js";
 import { findProblems, problemRow } from "./problems.js";
@@ -97,7 +97,10 @@ export async function simulate() {
     run.obstacles = (await findProblems()).filter(({ severity }) => severity === "error");
     if (run.obstacles.length > 0) return update(null);
     run.inputs = inputs();
-    const { id } = await call("runs/start", { model: state.model, file: state.file?.path, seed: options.seed, policies: rivals() });
+    const { file } = state;
+    // A SimGrid file gives the model only with a deployment and other options.
+    const is_saved = Boolean(file?.stamp) && !isUnsaved() && !file?.reading && file?.format !== "simgrid";
+    const { id } = await call("runs/start", { model: state.model, file: file?.path, is_saved, seed: options.seed, policies: rivals() });
     run.id = id;
     for (let pause = 30, going = true; going; pause = Math.min(250, pause * 2)) {
       await new Promise((resolve) => setTimeout(resolve, pause));
