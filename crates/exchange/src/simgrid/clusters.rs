@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use gridloom_core::units::format_count;
 use gridloom_model::{Duplex, Link};
 
-use super::limits::{MAX_AFFIX_BYTES, MAX_HOSTS};
+use super::limits::{MAX_AFFIX_BYTES, MAX_HOSTS, weight_of};
 use super::reader::{PlatformReader, Role};
 use super::units::Quantity::{Bandwidth, Time};
 use super::zones::{Kind, Routing};
@@ -137,11 +137,18 @@ impl PlatformReader<'_> {
             .iter()
             .map(|range| (range.end() - range.start()).saturating_add(1))
             .fold(0, u64::saturating_add);
-        if count.saturating_add(self.host_count) > MAX_HOSTS {
+        let weight = weight_of(&[prefix, suffix, id].concat()) as u64;
+        self.host_count = self.host_count.saturating_add(count.saturating_mul(weight));
+        if self.host_count > MAX_HOSTS {
+            let why = if weight > 1 {
+                format!(", since names this long count {weight} times")
+            } else {
+                String::new()
+            };
             let (count, limit) = (format_count(count), format_count(MAX_HOSTS));
             return self.reader.error(
                 radical.1,
-                format!("these {count} nodes take the model past the limit of {limit} hosts in a SimGrid platform"),
+                format!("these {count} nodes take the model past the limit of {limit} hosts in a SimGrid platform{why}"),
             );
         }
         let role = Role::of(element);

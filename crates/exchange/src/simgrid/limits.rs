@@ -1,7 +1,7 @@
 //! The largest SimGrid platform that is read or written.
 //!
 //! One line of SimGrid or of iconic text can stand for millions of nodes, and a conversion spells
-//! out each of them with its links and its routes. These limits keep that under a gigabyte.
+//! out each of them with its links and its routes.
 
 pub(super) const MAX_HOSTS: u64 = 250_000;
 /// Links on routes, summed over all routes.
@@ -11,7 +11,7 @@ pub(super) const MAX_AFFIX_BYTES: usize = 200;
 /// Of the search for routes.
 pub(super) const MAX_STEPS: usize = 30_000_000;
 
-/// Each hop holds a copy of its link's name, so a long name counts as several hops.
-pub(super) fn weight_of(link: &str) -> usize {
-    1 + link.len() / 48
+/// Names are copied into routes, so a host or a hop with a long one counts as several.
+pub(super) fn weight_of(name: &str) -> usize {
+    1 + name.len() / 48
 }

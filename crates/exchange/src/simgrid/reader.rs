@@ -143,7 +143,7 @@ pub(super) struct PlatformReader<'t> {
     pub(super) links: HashMap<String, u32>,
     /// The first host whose `role` property is `master`.
     pub(super) marked_master: Option<usize>,
-    /// With those that only store data, and are left out of the model.
+    /// What counts towards [`MAX_HOSTS`] so far.
     pub(super) host_count: u64,
     /// Whether `98,5Mf` is one speed. To SimGrid it is two power states, since version 3.
     decimal_commas: bool,
@@ -407,7 +407,6 @@ impl<'t> PlatformReader<'t> {
         span: Range<usize>,
         role: Role,
     ) -> usize {
-        self.host_count += 1;
         if role == Role::Storage {
             self.reader.warn_once(
                 span.clone(),
@@ -445,7 +444,8 @@ impl<'t> PlatformReader<'t> {
             return;
         };
         let subject = Subject::Host(self.reader.draft.model.hosts.len() as u32);
-        if self.host_count >= MAX_HOSTS {
+        self.host_count = self.host_count.saturating_add(1);
+        if self.host_count > MAX_HOSTS {
             let limit = format_count(MAX_HOSTS);
             return self.reader.error(
                 span,

@@ -209,6 +209,16 @@ fn a_platform_too_large_to_spell_out_is_refused() {
         "{errors}"
     );
 
+    let long_names = text("two-million-hosts.xml")
+        .replace("1900000", "99999")
+        .replace(r#"prefix="n"#, &format!(r#"prefix="{}"#, "n".repeat(150)));
+    assert!(
+        simgrid::parse(&long_names)
+            .unwrap_err()
+            .to_string()
+            .contains("count 4 times")
+    );
+
     let hops = r#"<link_ctn id="l"/>"#.repeat(1000);
     let long_routes = format!(
         r#"<platform version="4.1"><zone id="z" routing="Full"><zone id="y" routing="Full"><host id="m" speed="1Gf"/></zone>

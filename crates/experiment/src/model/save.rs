@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 
 use gridloom_core::files::{FileSet, is_standard_stream, is_stream};
 use gridloom_core::output::OutputFile;
+use gridloom_core::units::format_count;
 use gridloom_exchange::{gridsim, imsx, simgrid};
-use gridloom_model::{Language, Load, Model, Platform, Printed};
+use gridloom_model::{Field, Language, Load, Model, Platform, Printed, Problem, Subject};
 use serde::Serialize;
 
 use super::{Document, Error, Format};
@@ -16,12 +17,15 @@ use crate::files::{folder_of, way_between};
 
 const NO_DEPLOYMENT: &str = "the slaves, the policies and the load are in the deployment, which is only written beside a file";
 
+/// In a format without given routes, each one becomes several links and internet nodes.
+const MAX_ROUTES_AS_LINKS: usize = 100_000;
+
 const NOT_FOR_ISPD: &str = "iSPD cannot read this text: the model needs the extensions of `VERSION 1`; convert it to `.imsx` for iSPD";
 
 /// `model` as text, with what `format` cannot hold.
 ///
 /// # Errors
-/// If the format is SimGrid's or GridSim's, and the model has errors.
+/// If the format is SimGrid's or GridSim's and the model has errors, or if the model is too large for the format.
 pub fn print(model: &Model, format: Format) -> Result<Printed, Error> {
     WriteOptions::new(format).print(model)
 }
@@ -87,7 +91,7 @@ impl WriteOptions {
     /// As [`print()`], with these settings.
     ///
     /// # Errors
-    /// If the format is SimGrid's or GridSim's, and the model has errors.
+    /// If the format is SimGrid's or GridSim's and the model has errors, or if the model is too large for the format.
     pub fn print(&self, model: &Model) -> Result<Printed, Error> {
         let (mut printed, deployment) = self.texts(model)?;
         printed
@@ -174,6 +178,18 @@ impl WriteOptions {
 
     /// The text, and that of a SimGrid deployment.
     fn texts(&self, model: &Model) -> Result<(Printed, Option<String>), Error> {
+        if !matches!(self.format, Format::Iconic | Format::SimGrid)
+            && model.routes.len() > MAX_ROUTES_AS_LINKS
+        {
+            let message = format!(
+                "the {} format has no routes, and the model has more than the limit of {} to spell out as links",
+                self.format,
+                format_count(MAX_ROUTES_AS_LINKS as u64)
+            );
+            return Err(Error::Model(
+                Problem::error(model, Subject::Model, Field::Count, message).into(),
+            ));
+        }
         let printed = match self.format {
             Format::Iconic => {
                 let text = gridloom_iconic::print_in(model, self.language);

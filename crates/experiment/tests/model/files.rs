@@ -114,3 +114,14 @@ fn text_for_ispd_says_when_ispd_cannot_read_it() {
         );
     }
 }
+
+#[test]
+fn too_many_routes_are_not_spelt_out_as_links() {
+    let mut model = model::open(fixture("models/everything.iconic"))
+        .unwrap()
+        .model;
+    model.routes = vec![model.routes[0].clone(); 100_001];
+    for format in [Format::Queueing, Format::Imsx, Format::GridSim] {
+        assert!(message(model::print(&model, format).unwrap_err()).contains("limit of 100,000"));
+    }
+}
