@@ -21,6 +21,7 @@ use std::path::PathBuf;
 use gridloom_core::Diagnostics;
 use gridloom_policy::dispatch::UnknownPolicy;
 
+mod backlog;
 mod load;
 mod masters;
 mod outcomes;

@@ -91,6 +91,13 @@ pub enum Error {
     },
 }
 
+impl Error {
+    /// [`Error::TooManyTasks`], for whoever can tell before a run that its load would pass `limit`.
+    pub fn too_many_tasks(limit: u64) -> Self {
+        Self::TooManyTasks { limit }
+    }
+}
+
 /// Errors are boxed inside the crate, so that the usual result fits in a register.
 impl From<Box<Error>> for Error {
     fn from(error: Box<Error>) -> Self {

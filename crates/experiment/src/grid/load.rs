@@ -12,6 +12,7 @@ use gridloom_model::{Arrivals, Load, MachineLoad, Receivers, Tasks};
 use gridloom_random::Sampler;
 use gridloom_workload::generate::{self, Split, TaskGenerator};
 
+use super::backlog::least_backlog;
 use super::masters::{Dealer, look_up};
 use super::trace::Trace;
 use super::{Error, Masters, Scenario};
@@ -43,6 +44,13 @@ impl Scenario {
             )));
         }
         let (trace, failure, mut facts) = (self.trace()?, Cell::new(None), Facts::default());
+        if self.platform.masters().is_empty() {
+            return Err(Error::setting("the model has no master to submit tasks to"));
+        }
+        if trace.is_none() && least_backlog(&self.platform, self.intensity) > self.task_limit as f64
+        {
+            return Err(gridloom_grid::Error::too_many_tasks(self.task_limit).into());
+        }
         let mut tasks = match (&trace, self.platform.load()) {
             (Some(trace), _) => self.replay(trace, &failure, &mut facts)?,
             (None, Some(Load::Random(tasks))) => self.draw_random(tasks, &mut facts)?,
@@ -160,7 +168,8 @@ impl Scenario {
         let mut stream = self.seed.stream("missing data");
         let rows = trace
             .rows()?
-            .map_while(|row| row.map_err(|error| failure.set(Some(error))).ok());
+            .map_while(|row| row.map_err(|error| failure.set(Some(error))).ok())
+            .fuse();
         let tasks = rows.map(move |row| {
             let mut task = row.task;
             if row.work_in_seconds {

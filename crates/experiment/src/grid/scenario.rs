@@ -42,6 +42,7 @@ pub struct Scenario {
     policy: Option<Factory>,
     network: Network,
     result_size: f64,
+    pub(super) task_limit: u64,
 }
 
 impl Scenario {
@@ -96,6 +97,7 @@ impl Scenario {
             policy: None,
             network: Network::default(),
             result_size: Simulator::DEFAULT_RESULT_SIZE,
+            task_limit: Simulator::DEFAULT_TASK_LIMIT,
         }
     }
 
@@ -192,6 +194,14 @@ impl Scenario {
         self
     }
 
+    /// Sets the most tasks that may be in the grid at once. The default is
+    /// [`Simulator::DEFAULT_TASK_LIMIT`]. A drawn load that is sure to pass it is refused at once.
+    #[must_use]
+    pub fn with_task_limit(mut self, tasks: u64) -> Self {
+        self.task_limit = tasks;
+        self
+    }
+
     /// The grid.
     pub fn platform(&self) -> &Platform {
         &self.platform
@@ -239,6 +249,7 @@ impl Scenario {
         let mut simulator = Simulator::new(&self.platform)
             .with_network(self.network)
             .with_result_size(self.result_size)
+            .with_task_limit(self.task_limit)
             .with_seed(self.seed);
         for (index, master) in (0..).zip(self.platform.masters()) {
             simulator = simulator.with_master_policy(index, self.policy_of(master)?.clone());

@@ -353,3 +353,32 @@ proptest! {
         prop_assert_eq!(unsorted, outcomes(&grid.with_tasks(tasks)));
     }
 }
+
+#[test]
+fn a_load_that_would_exhaust_memory_is_refused_before_it_runs() {
+    let grid = "VERSION 1 HOST m 1000 0% MASTER workqueue HOST_LIST c HOST c 1000 0% SLAVE
+                LINK l 100 0.001 0% CONNECTS m c SPLIT LOAD RANDOM TASKS";
+    let started = |load: &str| {
+        let error = scenario(&format!("{grid} {load}"))
+            .run_with_progress((), |_| std::ops::ControlFlow::Break(()))
+            .unwrap_err();
+        assert!(
+            error.is_cancelled() || error.to_string().contains("20,000,000 tasks"),
+            "{error}"
+        );
+        error.is_cancelled()
+    };
+    assert!(!started("10000000000 WORK 1 DATA 1"));
+    assert!(
+        !started("10000000000 WORK 2000 DATA 1 POISSON 1"),
+        "the host cannot keep up"
+    );
+    assert!(
+        !started("10000000000 WORK 1 DATA 200 POISSON 1"),
+        "the link cannot keep up"
+    );
+    assert!(
+        started("10000000000 WORK 1 DATA 1 POISSON 1"),
+        "a load that streams"
+    );
+}
