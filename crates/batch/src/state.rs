@@ -108,7 +108,7 @@ impl State {
             };
             request = request.with_moldable(moldable);
         }
-        self.accept(job, || request, run_time, policy)
+        self.accept(job, request, run_time, policy)
     }
 
     /// Takes the next of a series of jobs in order, and first plays everything before it.
@@ -122,9 +122,8 @@ impl State {
         match record::size(job, &self.rules, self.pool.nodes()) {
             Ok((run_time, width)) => {
                 self.check(job, run_time)?;
+                let request = record::request(job, run_time, width, &self.rules);
                 self.play_until(job.submit, policy, observer)?;
-                let rules = self.rules;
-                let request = || record::request(job, run_time, width, &rules);
                 self.accept(job, request, run_time, policy)
             }
             Err(fate) => {
@@ -174,7 +173,7 @@ impl State {
     fn accept(
         &mut self,
         job: &Job,
-        request: impl FnOnce() -> Request,
+        request: Request,
         run_time: f64,
         policy: &mut impl Policy,
     ) -> Result<(), Error> {
@@ -190,24 +189,17 @@ impl State {
             .eligible
             .map_or(job.submit, |eligible| eligible.max(job.submit));
         if due > self.earliest {
-            return (self
-                .arrivals
-                .schedule_at(due, Box::new((request(), record))))
-            .map_err(Error::of_time);
+            return (self.arrivals.schedule_at(due, Box::new((request, record))))
+                .map_err(Error::of_time);
         }
         self.enqueue(request, record, policy);
         Ok(())
     }
 
     #[inline(always)]
-    fn enqueue(
-        &mut self,
-        request: impl FnOnce() -> Request,
-        record: Record,
-        policy: &mut impl Policy,
-    ) {
+    fn enqueue(&mut self, request: Request, record: Record, policy: &mut impl Policy) {
         self.recorder.enqueue(record.class, self.pool.now());
-        let ticket = self.pool.submit(request(), policy);
+        let ticket = self.pool.submit(request, policy);
         match self.records.get_mut(ticket.index()) {
             Some(vacant) => *vacant = record,
             None => self.records.push(record),
@@ -319,7 +311,7 @@ impl State {
     fn admit_arrivals(&mut self, policy: &mut impl Policy) {
         while let Some((_, arrival)) = self.arrivals.step_until(self.pool.now()) {
             let (request, record) = *arrival;
-            self.enqueue(|| request, record, policy);
+            self.enqueue(request, record, policy);
         }
     }
 
