@@ -51,6 +51,7 @@ mod shapes;
 mod simple;
 mod slots;
 mod time_list;
+mod tournament;
 mod trend;
 
 use gridloom_core::Fate;

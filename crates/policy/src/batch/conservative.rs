@@ -14,7 +14,7 @@ use super::{Decisions, Policy, Pool, Request, Ticket};
 /// A promise is broken only if a job may outlast its estimate; the queue is then planned afresh,
 /// in the order of the promises.
 ///
-/// One early end can move every queued job, so its pass takes time in proportion to the queue.
+/// One early end can move every queued job, and each move searches the plan, so long queues are slow.
 /// Jobs of the same width and estimate that follow each other count as one.
 #[derive(Debug, Clone)]
 pub struct Conservative {

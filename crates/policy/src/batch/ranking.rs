@@ -1,7 +1,8 @@
 //! The queued jobs in an [`Order`], kept in whichever way suits it.
 
-use super::lanes::{Key, Lanes};
+use super::lanes::Lanes;
 use super::queue::{Entry, Hole, Queue};
+use super::tournament::Key;
 use super::{Order, Pool, Request, Varies};
 
 #[derive(Debug, Clone, Default)]
