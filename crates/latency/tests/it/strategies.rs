@@ -182,9 +182,11 @@ fn no_strategy_looks_past_the_cut_off() {
     );
 }
 
+type Schedule<'a> = &'a dyn Fn(u32) -> (f64, f64);
+
 /// The time at which the first of a job's copies starts, where copy `n` is sent and cancelled as
 /// `schedule` says, and takes `draw()`.
-fn first_start(schedule: &dyn Fn(u32) -> (f64, f64), mut draw: impl FnMut() -> f64) -> f64 {
+fn first_start(schedule: Schedule<'_>, mut draw: impl FnMut() -> f64) -> f64 {
     let mut first = f64::INFINITY;
     for (sent, timeout) in (0..).map(schedule) {
         if sent >= first {
@@ -212,7 +214,7 @@ fn quantiles_and_deviations_agree_with_simulated_requests() {
             .map(|(_, term)| 300.0 * f64::from(term))
     };
     let round = |copy: u32| f64::from(copy / 2) * (900.0 + COST);
-    let cases: [(_, &dyn Fn(u32) -> (f64, f64)); 5] = [
+    let cases: [(_, Schedule<'_>); 5] = [
         (
             Strategy::Hedged {
                 delay_s: 400.0,
