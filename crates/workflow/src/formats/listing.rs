@@ -193,7 +193,7 @@ impl Listing<'_> {
         warnings: &mut Warnings,
     ) -> Result<(), Diagnostic> {
         // By name and writer, each file's index and bytes.
-        let mut files: HashMap<(&str, Option<usize>), (usize, Option<f64>)> = HashMap::new();
+        let mut files: HashMap<_, (usize, Option<f64>)> = HashMap::new();
         let mut add = |graph: &mut Builder, warnings: &mut Warnings, used: &Use<'_>, key| {
             let bytes = used.file.check("size", used.bytes)?;
             let &mut (file, known) = files.entry(key).or_insert_with(|| {
