@@ -142,7 +142,11 @@ impl Traffic for MasterTraffic<'_> {
 
     fn transfer_time(&self, now: f64, slave: usize, data: f64) -> f64 {
         let index = self.own.start + slave as u32;
-        let (channel, route) = (&self.channels[index], route_down(index));
+        let route = route_down(index);
+        if !self.channels.forecasting {
+            return self.links.estimate(now, route, data);
+        }
+        let channel = &self.channels[index];
         match (&channel.dedicated, &channel.forecast) {
             (Some(dedicated), Some(forecast)) => {
                 dedicated.free_at(now, forecast) + self.links.time_alone(route, data) - now

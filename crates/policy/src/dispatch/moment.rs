@@ -9,8 +9,8 @@ pub trait Traffic {
     fn transfer_time(&self, now: f64, slave: usize, data: f64) -> f64;
 
     /// A number that is the same, for the whole run, for slaves whose routes are alike. A transfer
-    /// takes the same time to each of those, unless [`busy_routes`](Self::busy_routes) names it, so a
-    /// policy need ask about only one. By default no two routes are alike.
+    /// takes the same time to each of those, unless [`busy_routes`](Self::busy_routes) names it, and then
+    /// takes no less. A policy thus need ask about only one. By default no two routes are alike.
     fn route_class(&self, slave: usize) -> usize {
         slave
     }

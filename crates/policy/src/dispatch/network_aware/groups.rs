@@ -96,7 +96,7 @@ impl Groups {
         if self.networked != view.network.is_some() {
             return None;
         }
-        let mut found = Vec::new();
+        let mut found = Vec::with_capacity(128);
         if let Some(network) = view.network {
             network.busy_routes(&mut |slave| {
                 if !std::mem::replace(&mut self.apart[slave], true) {
@@ -104,7 +104,7 @@ impl Groups {
                 }
             });
         }
-        let (apart, mut finite) = (found.len(), true);
+        let (apart, mut finite, mut all_blocked) = (found.len(), true, true);
         for Group {
             slaves,
             tree,
@@ -115,6 +115,7 @@ impl Groups {
             let counts =
                 |member: usize| !self.apart[slaves[member]] && view.slaves()[slaves[member]].up;
             let Some(&any) = slaves.iter().find(|&&slave| !self.apart[slave]) else {
+                all_blocked = false;
                 continue;
             };
             let transfer = transfer_to(any);
@@ -136,6 +137,7 @@ impl Groups {
                 .range((first_closed, 0)..)
                 .map(|&(_, member)| member))
             .find(|&member| counts(member) && !transfer.is_open(tree.ready(member)));
+            all_blocked &= closed.is_some_and(|member| tree.ready(member) <= view.now());
             finite &= end(f64::NEG_INFINITY, tree.speed(0)).is_finite();
             let members = [best_open, best]
                 .into_iter()
@@ -146,6 +148,11 @@ impl Groups {
         found[..apart]
             .iter()
             .for_each(|&slave| self.apart[slave] = false);
+        // A slave that is idle but closed waits only for the shared links, and so does its whole
+        // group. One whose own link is busy too cannot open sooner.
+        if all_blocked {
+            found.drain(..apart);
+        }
         finite.then_some(found)
     }
 
