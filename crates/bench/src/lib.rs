@@ -86,6 +86,23 @@ pub fn run(command: &Command) -> Result<Usage> {
     })
 }
 
+/// The CPU seconds of the program and arguments of `command`. GNU time counts hundredths of a
+/// second, so a short command is repeated.
+pub fn command_seconds(command: &Command) -> Result<f64> {
+    let repeated = |times: u32| {
+        let mut shell = Command::new("sh");
+        shell
+            .arg("-ec")
+            .arg("\"$0\" \"$@\";".repeat(times as usize));
+        shell.arg(command.get_program()).args(command.get_args());
+        anyhow::Ok(run(&shell)?.cpu_seconds / f64::from(times))
+    };
+    match repeated(1)? {
+        short if short < 0.2 => repeated(10),
+        long => Ok(long),
+    }
+}
+
 /// The optimised `gridloom` binary: `GRIDLOOM_BIN`, or the workspace's release build.
 pub fn gridloom() -> Command {
     Command::new(

@@ -62,7 +62,7 @@ fn sizes(k: u64) -> (f64, f64) {
 }
 
 /// Each slave has a link of its own, shared by both directions, and maybe one that all share.
-fn star(policy: &str, slaves: usize, trunk: bool) -> Result<Platform> {
+fn star_model(policy: &str, slaves: usize, trunk: bool) -> Model {
     let shared = |name: &str, bandwidth, latency| {
         Link::new(name, bandwidth, latency).with_duplex(Duplex::Shared)
     };
@@ -77,7 +77,28 @@ fn star(policy: &str, slaves: usize, trunk: bool) -> Result<Platform> {
             .with_link(shared(&own, BANDWIDTH, LATENCY))
             .with_host(Host::new(name, power));
     }
-    Ok(Platform::new(&model)?)
+    model
+}
+
+fn star(policy: &str, slaves: usize, trunk: bool) -> Result<Platform> {
+    Ok(Platform::new(&star_model(policy, slaves, trunk))?)
+}
+
+/// The `grid` command for one of the [`STARS`], whose model and trace it writes into `folder`.
+fn star_command(folder: &Path, trunk: bool, gap: f64) -> Result<Command> {
+    let (model, trace) = (folder.join("star.iconic"), folder.join("tasks.wmsx"));
+    fs::write(
+        &model,
+        gridloom::iconic::print(&star_model("workqueue", POWERS.len(), trunk)),
+    )?;
+    let tasks = (0..STAR_TASKS).map(|k| Task::new(k, k as f64 * gap, sizes(k).0, sizes(k).1));
+    Scenario::open(&model)?
+        .with_tasks(tasks)
+        .save_trace(&trace)?;
+    let mut command = gridloom_bench::gridloom();
+    command.arg("grid").arg(model).arg("--trace").arg(trace);
+    command.args(["--quiet", "--result-size", &RESULT.to_string()]);
+    Ok(command)
 }
 
 /// The CPU seconds per task when one arrives every `gap` seconds, set-up and summary included.
@@ -149,12 +170,14 @@ fn beside_simgrid() -> Result<()> {
             );
             Ok(usage.cpu_seconds / STAR_TASKS as f64)
         };
-        let [simgrid, stored, flowing] = side_by_side(
+        let command = star_command(folder.path(), trunk, gap)?;
+        let [simgrid, stored, flowing, whole] = side_by_side(
             7,
             [
                 &mut theirs,
                 &mut || ours(Network::StoreAndForward),
                 &mut || ours(Network::Flow),
+                &mut || Ok(gridloom_bench::command_seconds(&command)? / STAR_TASKS as f64),
             ],
         )?;
         report(&format!("{name}: SimGrid"), simgrid.recip(), "tasks/s");
@@ -165,6 +188,7 @@ fn beside_simgrid() -> Result<()> {
         );
         report(&format!("{name}: flow"), flowing.recip(), "tasks/s");
         let unit = "x SimGrid";
+        report(&format!("{name}: whole command"), simgrid / whole, unit);
         let stored_name = format!("{name}: store-and-forward");
         report_against(&stored_name, simgrid / stored, unit, Target::AtLeast(100.0));
         report_against(

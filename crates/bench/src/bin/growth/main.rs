@@ -4,12 +4,18 @@
 //! Give the names of areas to run only those.
 
 mod batch;
+mod grid;
 
 use anyhow::{Result, ensure};
 
 type Area = (&'static str, fn() -> Result<()>);
 
-const AREAS: &[Area] = &[("batch", batch::policies), ("fork", batch::forks)];
+const AREAS: &[Area] = &[
+    ("batch", batch::policies),
+    ("fork", batch::forks),
+    ("grid", grid::policies),
+    ("grid-fork", grid::forks),
+];
 
 fn main() -> Result<()> {
     let wanted: Vec<_> = std::env::args().skip(1).collect();
