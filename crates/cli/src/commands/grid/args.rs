@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use gridloom::core::Law;
 use gridloom::experiment::grid::{self, Masters, Scenario};
 use gridloom::experiment::model::Document;
-use gridloom::grid::Network;
+use gridloom::grid::{Network, Simulator};
 use gridloom::policy::dispatch::Factory;
 
 use crate::flags::values::{not_negative, positive};
@@ -46,6 +46,9 @@ pub(crate) struct Args {
     /// Multiply the rate of arrivals
     #[arg(long, value_name = "FACTOR", default_value_t = 1.0, value_parser = positive)]
     intensity: f64,
+    /// The most tasks that may be in the grid at once; each takes up to 250 bytes
+    #[arg(long, value_name = "N", default_value_t = Simulator::DEFAULT_TASK_LIMIT)]
+    max_tasks: u64,
     /// List every host, link and user
     #[arg(long, help_heading = OUTPUT)]
     pub(super) details: bool,
@@ -110,6 +113,7 @@ impl Args {
             .with_network(self.network)
             .with_data_law(self.data_size.clone())
             .with_intensity(self.intensity)
+            .with_task_limit(self.max_tasks)
             .with_whole_work(self.whole_work)
             .given(&self.trace, Scenario::with_trace)
             .given(self.result_size, Scenario::with_result_size)
