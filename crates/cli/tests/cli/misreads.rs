@@ -474,7 +474,7 @@ fn a_class_table_with_a_fraction_of_its_logs_load_says_so_wherever_it_is_used() 
     for command in [
         "workload classes nights.sacct -k 1 --rates count -o classes.csv",
         "batch classes.csv --nodes 4 --horizon 10h",
-        "capacity classes.csv --sla mean:10m --horizon 10h",
+        "capacity classes.csv --sla mean:10m --horizon steady:1000h --max-replications 4",
     ] {
         assert_says(&scratch, command, &["the class table holds only 0.8%"]);
     }
