@@ -109,13 +109,16 @@ impl ProbeLog {
             && self.cells.try_reserve(self.names.len()).is_ok()
             && self.outcomes.try_reserve(1).is_ok()
             && self.submitted.try_reserve(1).is_ok();
-        let limit = "within the limit of 20,000,000, and what fits in memory";
-        require(
-            has_room,
-            "the number of probes",
-            limit,
-            self.len() as f64 + 1.0,
-        )?;
+        if !has_room {
+            let message = format!(
+                "the log has more than {} probes; the limit is 20,000,000, or as many as fit in memory",
+                gridloom_core::units::format_count(self.len() as u64)
+            );
+            return Err(Error::Input {
+                message,
+                remedy: None,
+            });
+        }
         let before = self.cells.len();
         self.cells.extend(context.into_iter().map(Into::into));
         let given = self.cells.len() - before;

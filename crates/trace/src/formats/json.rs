@@ -176,6 +176,7 @@ impl<R: BufRead> Json<R> {
         }
     }
 
+    #[cfg(feature = "sacct")]
     pub(super) fn skip(&mut self) -> Result<(), Error> {
         self.copy(&mut std::io::sink(), u64::MAX)
     }
