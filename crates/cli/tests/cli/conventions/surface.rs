@@ -50,6 +50,12 @@ const EXAMPLES: &[(&str, &[&str])] = &[
         "capacity classes.csv --horizon 1h --nodes 64 --max-replications 2",
         &[],
     ),
+    ("batch trace.swf --site slurm.conf", &["nodes.conf"]),
+    (
+        "capacity trace.swf --site slurm.conf --compare other.conf --replications 2",
+        &["nodes.conf"],
+    ),
+    ("site draft waits.swf OUT.toml --merge more.swf", &[]),
     ("site import slurm.conf OUT.toml", &["nodes.conf"]),
     ("site import . OUT.toml", &["slurm.conf", "nodes.conf"]),
     ("latency probes.csv --resamples 0", &[]),
@@ -103,6 +109,18 @@ const EXAMPLES: &[(&str, &[&str])] = &[
         "study merge --model grid.iconic --policy rules.gsx --replications 2 --store study.runs",
         &["trace.swf"],
     ),
+    (
+        "study run --workflow workflow.json --model grid.iconic --replications 2",
+        &[],
+    ),
+    (
+        "study plan --workflow workflow.json --model grid.iconic",
+        &[],
+    ),
+    (
+        "study merge --workflow workflow.json --model grid.iconic --replications 2 --store study.runs",
+        &[],
+    ),
 ];
 
 /// These read no file, or serve until they are stopped.
@@ -150,6 +168,7 @@ pub(super) fn workshop() -> Scratch {
     );
     scratch.write("study.xml", STUDY);
     scratch.write("slurm.conf", "SelectType=select/cons_tres\nInclude nodes.conf\nPartitionName=all Nodes=ALL Default=YES\n");
+    scratch.write("other.conf", scratch.read("slurm.conf"));
     scratch.write("nodes.conf", "NodeName=n[1-8] CPUs=8\n");
     for (line, _) in EXAMPLES
         .iter()
