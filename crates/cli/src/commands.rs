@@ -9,6 +9,7 @@ mod grid;
 mod init;
 mod latency;
 mod model;
+mod site;
 mod study;
 mod trace;
 mod workflow;
@@ -31,9 +32,12 @@ pub(crate) enum Command {
     Grid(Box<grid::Args>),
     /// Simulate a workflow on a grid model, or compare policies on it
     Workflow(Box<workflow::Args>),
-    /// Replay a trace on a pool of nodes
+    /// Describe a cluster, from Slurm's settings or from a log alone
+    #[command(subcommand)]
+    Site(Box<site::Command>),
+    /// Replay a trace on a pool of nodes, or on a site
     Batch(Box<batch::Args>),
-    /// Find the smallest pool that keeps a service level
+    /// Find the smallest pool that keeps a service level, or what to buy for a site
     Capacity(Box<capacity::Args>),
     /// Find when a stuck job should be resubmitted
     Latency(Box<latency::Args>),
@@ -68,6 +72,7 @@ impl Command {
             Self::Model(command) => model::run(*command, ui),
             Self::Grid(args) => grid::run(*args, ui),
             Self::Workflow(args) => workflow::run(*args, ui),
+            Self::Site(command) => site::run(*command, ui),
             Self::Batch(args) => batch::run(*args, ui),
             Self::Capacity(args) => capacity::run(*args, ui),
             Self::Latency(args) => latency::run(*args, ui),

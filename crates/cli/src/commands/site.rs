@@ -1,5 +1,6 @@
 //! `gridloom site`.
 
+mod draft;
 mod import;
 mod text;
 
@@ -11,10 +12,13 @@ use crate::ui::Ui;
 pub(crate) enum Command {
     /// Write a site file from a slurm.conf or a folder of Slurm's exports
     Import(import::Args),
+    /// Infer a site file from a log with recorded waits
+    Draft(Box<draft::Args>),
 }
 
 pub(crate) fn run(command: Command, ui: &Ui) -> anyhow::Result<()> {
     match command {
         Command::Import(args) => import::run(args, ui),
+        Command::Draft(args) => draft::run(*args, ui),
     }
 }
