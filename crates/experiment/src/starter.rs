@@ -28,8 +28,8 @@ pub struct StarterFile {
     pub description: &'static str,
 }
 
-/// Writes a grid model, a trace, a class table, a study, a probe log and a workflow into `folder`,
-/// which is made if need be.
+/// Writes a grid model, a trace, a site, a class table, a study, a probe log and a workflow into
+/// `folder`, which is made if need be.
 ///
 /// # Errors
 /// If one of the files is there already, or writing fails. Either way, none of them is written.
@@ -57,6 +57,11 @@ pub fn write(folder: impl AsRef<Path>) -> io::Result<Vec<StarterFile>> {
             "workflow.json",
             "a workflow of 19 tasks that makes one image of six",
             include_bytes!("starter/workflow.json").to_vec(),
+        ),
+        (
+            "site.toml",
+            "a cluster of two node types, with prices",
+            include_bytes!("starter/site.toml").to_vec(),
         ),
     ];
     let files: Vec<_> = contents

@@ -12,6 +12,7 @@ In that folder, try:
   gridloom workflow workflow.json --model grid.iconic --policy heft,list
   gridloom batch trace.swf --policy easy --report batch.html
   gridloom capacity classes.csv --policy easy --horizon 10h --sla mean:10m
+  gridloom capacity trace.swf --site site.toml --sla mean:1h --report plan.html
   gridloom latency probes.csv --by broker
   gridloom study run study.xml
   gridloom edit grid.iconic";

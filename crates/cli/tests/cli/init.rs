@@ -11,7 +11,7 @@ fn every_suggested_command_runs_on_the_starter_files() {
         .filter_map(|line| line.strip_prefix("  gridloom "))
         .map(|line| line.split(' ').collect())
         .collect();
-    assert_eq!(commands.len(), 7);
+    assert_eq!(commands.len(), 8);
     // The editor serves until it is stopped.
     for command in commands.iter().filter(|command| command[0] != "edit") {
         assert!(scratch.json(command).is_object(), "{command:?}");

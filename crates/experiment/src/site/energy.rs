@@ -67,7 +67,7 @@ impl Default for Tariff {
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Consumption {
-    /// The partition or account, or `all` or `idle`.
+    /// The partition or account, or `total` or `idle`.
     pub name: String,
     /// The energy; absent unless every node type has both of its power figures.
     pub energy_kwh: Option<f64>,
@@ -207,7 +207,7 @@ impl<'a> Meter<'a> {
                 .collect()
         };
         Some(Energy {
-            total: self.consumption("all".into(), &busy, &idle, &off),
+            total: self.consumption("total".into(), &busy, &idle, &off),
             idle: self.consumption("idle".into(), &none, &idle, &off),
             partitions: groups(&self.partitions),
             accounts: groups(&self.accounts),

@@ -103,7 +103,8 @@ impl Plan {
             None => String::new(),
         };
         let mut sentences = vec![format!(
-            "In {count} replays with slightly different timings, that wait ranged from {range} {subject}.{kept}"
+            "In {count} replays with slightly different timings, the {} ranged from {range} {subject}.{kept}",
+            self.wait_name()
         )];
         if let Some(purchase) = self
             .purchase
