@@ -30,7 +30,7 @@ pub(crate) struct SiteArgs {
     #[arg(long, value_name = "PRICE", requires = "site", value_parser = not_negative, help_heading = SITE)]
     energy_price: Option<f64>,
 
-    /// Spread the price of a node over this long, such as 1095d [default: five years]
+    /// Spread the price of a node over this long, such as 1095d; five years if not given
     #[arg(long, value_name = "DURATION", requires = "site", value_parser = positive_duration, help_heading = SITE)]
     lifetime: Option<f64>,
 }
