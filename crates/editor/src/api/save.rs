@@ -145,7 +145,7 @@ pub(super) fn drops_comments(old: &str, new: &str, marker: &str) -> bool {
             let is_node = before.ends_with(|c: char| !c.is_whitespace())
                 && after.starts_with(|c: char| c.is_ascii_digit());
             let is_quoted = before.matches('"').count() % 2 == 1;
-            !(is_node && marker == "#") && !is_quoted
+            !(is_quoted || (is_node && marker == "#"))
         };
         let comment = line.match_indices(marker).find(starts_comment);
         comment.is_some_and(|(at, _)| !new.contains(line[at..].trim_end()))

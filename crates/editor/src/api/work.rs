@@ -20,6 +20,8 @@ use crate::refusal::Refusal;
 /// What a report calls a model that no file holds. The report then has its text.
 const LISTED: &str = "as-run.iconic";
 const MAX_POLICIES: usize = 32;
+/// Tasks in the grid at once, which take up to 500 MB. A run must never bring the server down.
+const MAX_OPEN_TASKS: u64 = 2_000_000;
 /// Hosts times policies. Each run's figures for every host are kept for the report.
 const MAX_HOST_RUNS: u64 = 500_000;
 
@@ -83,7 +85,9 @@ impl Work {
         if let Some(Load::Trace(trace)) = &confined.load {
             inputs.add(folder, trace.path.as_str().into());
         }
-        let scenario = Scenario::new(platform).with_seed(request.seed);
+        let scenario = Scenario::new(platform)
+            .with_seed(request.seed)
+            .with_task_limit(MAX_OPEN_TASKS);
         let entries = entries(folder, &base, &scenario, &request.policies, &mut inputs)?;
         if confined.host_count() * entries.len() as u64 > MAX_HOST_RUNS {
             return Err(Refusal::invalid(format!(

@@ -76,6 +76,13 @@ fn a_run_too_large_for_the_editor_is_refused() {
         status == 422 && answer.to_string().contains("limit of 500,000"),
         "{answer}"
     );
+
+    let burst = served.model(&CLUSTER.replace("TASKS 20", "TASKS 10000000000"));
+    let status = served.simulate(&burst, None, &[]);
+    assert!(
+        status["state"] == "failed" && status.to_string().contains("2,000,000 tasks"),
+        "{status}"
+    );
 }
 
 #[test]
