@@ -60,6 +60,8 @@ pub struct Cluster {
     pub(crate) counters: Counters,
     /// Counts every change that could let a job start, so that a policy can tell if there was one.
     pub(crate) changes: u64,
+    /// Counts the times that limits may have eased with time alone.
+    pub(crate) ticks: u64,
     node_choice: Option<Arc<dyn NodeChoice>>,
     /// By node type.
     gpus_held: Vec<u64>,
@@ -134,6 +136,7 @@ impl Cluster {
             accounts: Accounts::new(&layout.site),
             counters: Counters::new(layout.site.priority.half_life),
             changes: 0,
+            ticks: 0,
             node_choice: settings.node_choice.clone(),
             gpus_held: vec![0; layout.types.len()],
             jobs: Vec::new(),
@@ -264,8 +267,14 @@ impl Cluster {
     }
 
     /// The run of a job on `shares` from now, unless that would pass a limit.
-    pub(crate) fn run_on(&self, job: &Request, demand: usize, shares: Vec<Share>) -> Option<Run> {
+    pub(crate) fn run_on(
+        &self,
+        job: &Request,
+        demand: usize,
+        mut shares: Vec<Share>,
+    ) -> Option<Run> {
         let (index, demand) = (demand, &job.needs.demands[demand]);
+        shares.sort_unstable_by_key(|share| share.first);
         let held = Resources::of(&shares);
         let mut amounts = Amounts {
             nodes: held.nodes.into(),

@@ -102,6 +102,8 @@ pub(super) struct Plan {
     forecasts_in_use: usize,
     /// The kind of the last job that was planned. Another of that kind cannot start before it.
     last: Option<((u64, u16), f64)>,
+    /// The stage at which that job found room.
+    last_stage: usize,
     usable: NodeSet,
 }
 
@@ -115,7 +117,7 @@ impl Plan {
     }
 
     pub(super) fn forget_forecasts(&mut self) {
-        self.forecasts_in_use = 0;
+        (self.forecasts_in_use, self.last_stage) = (0, 0);
     }
 
     /// Sets `usable` to the nodes that are open and not booked, for a job that starts at `start`.
@@ -165,7 +167,10 @@ impl Plan {
     pub(super) fn book(&mut self, cluster: &Cluster, entry: &Entry, placer: &mut Placer) -> bool {
         let mut from = match self.last {
             Some((kind, from)) if kind == entry.kind() => from,
-            _ => cluster.now,
+            _ => {
+                self.last_stage = 0;
+                cluster.now
+            }
         };
         let mut usable = std::mem::take(&mut self.usable);
         let found = self.earliest(
@@ -239,19 +244,26 @@ impl Plan {
             let next = opening.map_or(next, |&opening| opening.min(next));
             self.usable(cluster, demand, *from, usable);
             if !demand.fits(&cluster.layout.empty, usable) {
-                *from = next;
+                (*from, self.last_stage) = (next, 0);
                 continue;
             }
             let (index, until) = (self.forecast(cluster, demand), next.min(self.horizon));
             self.forecasts[index].extend(cluster, demand, until);
             let Forecast { times, stages, .. } = &self.forecasts[index];
             let stages = &stages[..times.partition_point(|&time| time <= until)];
-            if !stages.last().is_some_and(|last| demand.fits(last, usable)) {
-                *from = next;
+            // Stages only gain nodes, and one kind of job only loses them to its own bookings.
+            let first = self.last_stage.min(stages.len() - 1);
+            let stage = if first > 0 && demand.fits(&stages[first], usable) {
+                first
+            } else if demand.fits(&stages[stages.len() - 1], usable) {
+                first
+                    + stages[first..stages.len() - 1]
+                        .partition_point(|stage| !demand.fits(stage, usable))
+            } else {
+                (*from, self.last_stage) = (next, 0);
                 continue;
-            }
-            let stage =
-                stages[..stages.len() - 1].partition_point(|stage| !demand.fits(stage, usable));
+            };
+            self.last_stage = stage;
             let shares = cluster.choose(placer, (job, demand), &stages[stage], usable);
             let start = times[stage].max(*from);
             // A later start reaches further, perhaps into a booking of the nodes just chosen.
@@ -262,7 +274,7 @@ impl Plan {
             {
                 return Some((start, shares));
             }
-            *from = start;
+            (*from, self.last_stage) = (start, 0);
         }
         None
     }

@@ -33,6 +33,7 @@ struct Timers {
     /// When the scheduler was started.
     origin: f64,
     changes_seen: Option<u64>,
+    ticks_seen: u64,
     last_change: f64,
     /// How long after a change a job can still become preemptable.
     longest_exemption: f64,
@@ -56,6 +57,7 @@ impl Timers {
         Self {
             origin: started.unwrap_or(cluster.now),
             changes_seen: None,
+            ticks_seen: 0,
             last_change: cluster.now,
             longest_exemption: exemptions.fold(site.preemption.exempt_time, f64::max),
             next_priorities: cluster.now,
@@ -97,6 +99,9 @@ impl Timers {
     fn notice_changes(&mut self, cluster: &Cluster) {
         if self.changes_seen.replace(cluster.changes) != Some(cluster.changes) {
             self.last_change = cluster.now;
+            self.arm(cluster);
+        }
+        if std::mem::replace(&mut self.ticks_seen, cluster.ticks) != cluster.ticks {
             self.arm(cluster);
         }
     }

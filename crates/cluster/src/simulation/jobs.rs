@@ -69,7 +69,8 @@ pub(super) struct Jobs {
     admission: Admission,
     gates: Gates,
     clocks: WaitClocks,
-    last_stop: f64,
+    /// When a job last changed its phase.
+    last_change: f64,
     /// When the limits that change with time are next looked at.
     next_tick: f64,
 }
@@ -113,7 +114,7 @@ impl Jobs {
             admission: Admission::default(),
             gates: Gates::default(),
             clocks: WaitClocks::default(),
-            last_stop: f64::NEG_INFINITY,
+            last_change: f64::NEG_INFINITY,
             next_tick: f64::NEG_INFINITY,
         }
     }
@@ -140,7 +141,7 @@ impl Jobs {
         let memory = HALF_LIVES_REMEMBERED * self.cluster.site().priority.half_life;
         let limits_may_ease = self.cluster.counters.any_over_time
             && self.cluster.queue().len() > 0
-            && (self.cluster.running().len() > 0 || self.next_tick < self.last_stop + memory);
+            && (self.cluster.running().len() > 0 || self.next_tick < self.last_change + memory);
         if limits_may_ease {
             next.min(self.next_tick)
         } else {
@@ -161,18 +162,13 @@ impl Jobs {
         self.cluster.now = to;
         if to >= self.next_tick {
             // The step grows through a long quiet time, so that the ticks in it are few.
-            let quiet = if self.last_stop.is_finite() {
-                to - self.last_stop
-            } else {
-                to - from
-            };
-            let step = if quiet.is_finite() {
-                quiet / 1024.0
-            } else {
+            let quiet = if self.cluster.is_empty() {
                 0.0
+            } else {
+                to - self.last_change
             };
-            self.next_tick = to + self.cluster.site().priority.period.max(step);
-            self.cluster.changes += u64::from(self.cluster.counters.any_over_time);
+            self.next_tick = to + self.cluster.site().priority.period.max(quiet / 1024.0);
+            self.cluster.ticks += u64::from(self.cluster.counters.any_over_time);
         }
         while let Some((_, event)) = self.events.step_until(to) {
             match event {
@@ -363,6 +359,10 @@ impl Jobs {
             Phase::Running => causes[Cause::Preemption] += now - since,
         }
         (flight.phase, flight.since) = (phase, now);
+        self.last_change = now;
+        self.next_tick = self
+            .next_tick
+            .min(now + self.settings.site().priority.period);
     }
 
     fn await_begin(&mut self, ticket: Ticket, cause: Cause, policy: &mut impl Policy) {
@@ -474,7 +474,10 @@ impl Jobs {
         policy.on_release(&self.cluster, job);
         let partition = job.needs.demands[run.demand].partition_name.clone();
         let (start, end) = (run.start, self.cluster.now);
-        self.last_stop = end;
+        self.last_change = end;
+        self.next_tick = self
+            .next_tick
+            .min(end + self.settings.site().priority.period);
         let outcome = &mut self.flight(ticket).outcome;
         outcome.partition = Some(partition);
         outcome.attempts.push(Attempt {

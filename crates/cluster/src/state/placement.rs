@@ -79,7 +79,7 @@ pub(crate) struct Placer {
 }
 
 impl Placer {
-    /// The shares of a job that fits on the `usable` nodes, in the order of their nodes.
+    /// The shares of a job that fits on the `usable` nodes.
     pub(crate) fn place(
         &mut self,
         occupancy: &Occupancy,
@@ -106,9 +106,7 @@ impl Placer {
                     .extend(costs.into_iter().map(|(_, offer)| offer));
             }
         }
-        let mut shares = self.divide(occupancy, shape, hosts);
-        shares.sort_unstable_by_key(|share| share.first);
-        shares
+        self.divide(occupancy, shape, hosts)
     }
 
     fn gather(&mut self, occupancy: &Occupancy, shape: &Shape, hosts: &[Host], usable: &NodeSet) {
@@ -161,40 +159,50 @@ impl Placer {
             }
             end = Some(offer.first + offer.count);
         }
-        let tightest = |stretches: &[Stretch], needed: u64| {
-            let rank = |stretch: &&Stretch| {
-                (
-                    stretch.weight,
-                    stretch.cores < needed,
-                    stretch.cores,
-                    stretch.offers.start,
-                )
+        let last = loop {
+            let rank = |stretch: &Stretch| {
+                let is_short = stretch.cores < needed;
+                let size = if is_short {
+                    u64::MAX - stretch.cores
+                } else {
+                    stretch.cores
+                };
+                u128::from(stretch.weight) << 96
+                    | u128::from(size) << 32
+                    | stretch.offers.start as u128
             };
-            stretches
+            let best = self
+                .stretches
                 .iter()
-                .min_by_key(rank)
-                .filter(|best| best.cores >= needed)
-                .cloned()
-        };
-        let mut last = tightest(&self.stretches, needed);
-        if last.is_none() {
-            (self.stretches)
-                .sort_unstable_by_key(|each| (each.weight, Reverse(each.cores), each.offers.start));
-            for (index, stretch) in self.stretches.iter().enumerate() {
-                if stretch.cores >= needed {
-                    last = tightest(&self.stretches[index..], needed);
-                    break;
-                }
-                self.chosen
-                    .extend_from_slice(&self.offers[stretch.offers.clone()]);
-                needed -= stretch.cores;
+                .enumerate()
+                .min_by_key(|(_, stretch)| rank(stretch));
+            let Some((index, _)) = best else { break None };
+            let best = self.stretches.swap_remove(index);
+            if best.cores >= needed {
+                break Some(best);
             }
-        }
+            needed -= best.cores;
+            self.chosen.extend_from_slice(&self.offers[best.offers]);
+            if needed > 8 * best.cores {
+                self.take_largest(&mut needed);
+            }
+        };
         let last = last.map_or(&[][..], |stretch| &self.offers[stretch.offers]);
         let alone = last.iter().filter(|offer| u64::from(offer.cores) >= needed);
         match alone.min_by_key(|offer| offer.free_cores) {
             Some(&fullest) => self.chosen.push(fullest),
             None => self.chosen.extend_from_slice(last),
+        }
+    }
+
+    /// For a job of many stretches: takes at once all those that are too short for its rest.
+    fn take_largest(&mut self, needed: &mut u64) {
+        (self.stretches).sort_unstable_by_key(|each| {
+            Reverse((each.weight, Reverse(each.cores), each.offers.start))
+        });
+        while let Some(largest) = self.stretches.pop_if(|largest| largest.cores < *needed) {
+            *needed -= largest.cores;
+            self.chosen.extend_from_slice(&self.offers[largest.offers]);
         }
     }
 
