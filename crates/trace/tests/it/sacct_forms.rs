@@ -124,6 +124,8 @@ fn any_delimiter_gives_the_same_records() {
     let bars = format!("{header}\n{rows}");
     let expected = records(&bars);
     assert_eq!(expected.len(), 3);
+    let spaced = bars.replace('|', ";").replace("JobID", "Job Id");
+    assert_eq!(records(spaced), expected);
     for delimiter in ["^|^", "\t", ";", ",", "@@", "§"] {
         assert_eq!(
             records(bars.replace('|', delimiter)),

@@ -40,6 +40,7 @@ impl Layout {
             // The first name has a space or other punctuation in it.
             _ if line.contains('|') && !gap.contains('|') => Self::Bars,
             _ if gap.is_empty() => return None,
+            Self::Aligned(_) if line.contains([',', ';', '\t']) => Self::of_row(line, 2),
             layout => layout,
         };
         let names = match &layout {
