@@ -73,11 +73,14 @@ pub fn page<'a>(
             .with_chart(makespans(&results))
             .with_table(comparison(&results));
     }
-    for &(results, tasks) in runs.iter().take(MOST_GANTTS) {
+    let shown = &runs[..runs.len().min(MOST_GANTTS)];
+    let ends = shown.iter().map(|(results, _)| results.summary.makespan_s);
+    let time = Axis::duration("Time").with_room_for(ends);
+    for &(results, tasks) in shown {
         let [running, moving, waiting] = results.chain_parts().map(format_duration);
         page = page
             .with_section(format!("The schedule under {}", results.policy))
-            .with_chart(gantt(results, tasks))
+            .with_chart(gantt_on(time.clone(), results, tasks))
             .with_text(format!(
                 "The critical chain is what set the makespan: each of its steps could start only when the one before had ended, because it needed that step's data or its core. It spent {running} in tasks, {moving} in transfers and {waiting} waiting for hosts."
             ))
@@ -190,6 +193,10 @@ fn pack(mut tasks: Vec<&TaskOutcome>) -> (Vec<(&TaskOutcome, usize)>, usize) {
 /// A host has a lane for each task that it ran at once, as far as 50 lanes in all allow; beyond
 /// that, bars overlap. More than 50 hosts are numbered rather than named.
 pub fn gantt(results: &Results, tasks: &[TaskOutcome]) -> Svg {
+    gantt_on(Axis::duration("Time"), results, tasks)
+}
+
+fn gantt_on(time: Axis, results: &Results, tasks: &[TaskOutcome]) -> Svg {
     let (mut critical, mut chain) = (HashSet::new(), Vec::new());
     for it in &results.critical_chain {
         let group = match it.step.activity {
@@ -246,10 +253,7 @@ pub fn gantt(results: &Results, tasks: &[TaskOutcome]) -> Svg {
             }
         }
     }
-    let (title, time) = (
-        format!("Tasks by host under {}", results.policy),
-        Axis::duration("Time"),
-    );
+    let title = format!("Tasks by host under {}", results.policy);
     let chart = match most {
         Some(_) => Gantt::lanes(title, time, names),
         None => Gantt::nodes(title, time, Axis::count("Hosts in use"), names.len()),

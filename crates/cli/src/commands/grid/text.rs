@@ -128,7 +128,7 @@ pub(super) fn replay_note(trace: &Path, masters: &Masters) -> String {
 
 /// What a report was made from.
 pub(super) fn subtitle(trace: Option<&Path>, run: &Results) -> String {
-    let load = trace.map_or_else(|| "The model's own load".to_owned(), display_name);
+    let load = trace.map_or_else(|| "The load from the model".to_owned(), display_name);
     format!("{load}, {} network, seed {}", run.network, run.seed)
 }
 
