@@ -31,6 +31,8 @@ mod outputs;
 mod prepared;
 mod settings;
 mod simulation;
+#[cfg(feature = "cluster")]
+mod site;
 mod trace;
 mod values;
 #[cfg(feature = "workflow")]
@@ -50,6 +52,8 @@ pub use grid::{GridPolicy, GridSweep};
 pub use outputs::{OutputKind, Outputs};
 pub use prepared::Prepared;
 pub use simulation::Simulation;
+#[cfg(feature = "cluster")]
+pub use site::{SiteSweep, WhatIf};
 pub use trace::TraceInput;
 pub use values::{parse_sizes, parse_values};
 #[cfg(feature = "workflow")]

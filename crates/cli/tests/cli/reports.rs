@@ -17,6 +17,9 @@ const EXAMPLES: &[&str] = &[
     "latency probes.csv --by weekday --weeks --strategies --fit --cost 30s --seed 77",
     "workflow workflow.json --model grid.iconic --policy heft,list --copies 2 --gap 5 --seed 77",
     "study run --workflow workflow.json --model grid.iconic --policy heft,list --replications 2",
+    "batch trace.swf --site lab.toml --first 200 --policy fcfs",
+    "capacity trace.swf --site lab.toml --first 60 --sla mean:10m --buy cpu=6000 --change add:cpu=1",
+    "study run --site lab.toml --trace short.swf --change add:cpu=1 --replications 2",
     "study run study.xml --replications 2 --seed 77",
     "study merge study.xml --replications 2 --seed 77 --partial",
     "study run --trace trace.swf --nodes 4,32,64 --policy fcfs,easy --intensity 1,1.5 --overrun extend",
@@ -26,6 +29,14 @@ fn starter_files() -> Scratch {
     let scratch = Scratch::new();
     scratch.run(&["init", "."]).success();
     scratch.write("copy.swf", scratch.read("trace.swf"));
+    scratch.write(
+        "short.swf",
+        String::from_iter(scratch.read("trace.swf").split_inclusive('\n').take(100)),
+    );
+    scratch.write(
+        "lab.toml",
+        "version = 1\nname = \"lab\"\n[[node_types]]\nname = \"cpu\"\ncount = 4\ncores = 16\n",
+    );
     scratch
 }
 
@@ -70,7 +81,11 @@ fn a_page_names_each_input_and_flag_and_the_command_that_makes_it_again() {
         let (top, _) = html.split_once("</header>").unwrap();
         let (_, block) = html.split_once("What was run").expect(example);
         let (block, command) = block.split_once("<dt>Command</dt>").expect(example);
-        assert!(command.contains(&format!("gridloom {example} --report report.html\n")));
+        let unquoted = command.replace("&#39;", "");
+        assert!(
+            unquoted.contains(&format!("gridloom {example} --report report.html\n")),
+            "{command}"
+        );
         assert!(block.contains(concat!("Gridloom ", env!("CARGO_PKG_VERSION"))));
         for file in example
             .split(' ')

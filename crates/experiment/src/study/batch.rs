@@ -1,6 +1,6 @@
 //! Sweeps of the node-pool simulator.
 
-mod measures;
+pub(super) mod measures;
 mod workload;
 pub(super) mod xml;
 
@@ -133,8 +133,7 @@ impl BatchSweep {
         let name = workload.name();
         let (input, table) = match workload {
             Workload::Trace(trace) => {
-                let file = TraceFile::new(folder.join(&trace.file)).with_options(trace.options());
-                let jobs = Jobs::Trace(file.with_group_by(trace.group_by).into(), OnceLock::new());
+                let jobs = Jobs::Trace(trace.trace_file(folder).into(), OnceLock::new());
                 return Ok((trace.level(folder)?, jobs));
             }
             &Workload::Lublin { jobs, nodes } => {
@@ -273,6 +272,7 @@ impl Kind for BatchSweep {
         }
         let prepared = Prepared {
             definition,
+            doubts: vec![OnceLock::new(); sources.len()],
             sources,
         };
         Ok((sweep, Box::new(move |run| prepared.simulate(run))))
@@ -298,6 +298,8 @@ enum Jobs {
 struct Prepared {
     definition: BatchSweep,
     sources: Vec<Jobs>,
+    /// For each source, what its recorded waits say against a replay.
+    doubts: Vec<OnceLock<Option<String>>>,
 }
 
 impl Prepared {
@@ -328,8 +330,14 @@ impl Prepared {
             }
             result => result?,
         };
-        let notes = measures::notes(&result, matches!(jobs, Jobs::Trace(..)))
-            .into_iter()
+        let doubt = self.doubts[run.index("workload")?].get_or_init(|| {
+            // One verdict serves all the runs of a trace, whatever their pool and policy.
+            let as_it_was = Scenario::new(scenario.source.clone()).with_rules(definition.rules);
+            let fidelity = matches!(jobs, Jobs::Trace(..)).then(|| as_it_was.fidelity());
+            measures::doubt(&fidelity?.ok()?)
+        });
+        let notes = (doubt.clone().into_iter())
+            .chain(measures::notes(&result, matches!(jobs, Jobs::Trace(..))))
             .map(|note| format!("{workload}: {note}"));
         Ok(notes.fold(measures::of(&result), Measures::with_note))
     }

@@ -18,6 +18,9 @@ pub enum Simulation {
     /// Of workflows on a grid.
     #[cfg(feature = "workflow")]
     Workflow(super::WorkflowSweep),
+    /// Of a site, and what-if changes to it.
+    #[cfg(feature = "cluster")]
+    Site(super::SiteSweep),
 }
 
 type Parser = fn(&mut Element<'_>, &mut ValueLists) -> Simulation;
@@ -37,6 +40,10 @@ impl Simulation {
         ("workflow", |element, lists| {
             super::workflow::parse(element, lists).into()
         }),
+        #[cfg(feature = "cluster")]
+        ("cluster", |element, lists| {
+            super::site::parse(element, lists).into()
+        }),
     ];
 
     pub(super) fn kind(&self) -> &dyn Kind {
@@ -47,6 +54,8 @@ impl Simulation {
             Self::Grid(ref sweep) => sweep,
             #[cfg(feature = "workflow")]
             Self::Workflow(ref sweep) => sweep,
+            #[cfg(feature = "cluster")]
+            Self::Site(ref sweep) => sweep,
         }
     }
 }

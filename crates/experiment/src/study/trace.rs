@@ -12,7 +12,7 @@ use super::kind::{file_input, path_text};
 use super::settings::Settings;
 use super::{Error, Level};
 #[cfg(feature = "batch")]
-use crate::batch::GroupBy;
+use crate::batch::{GroupBy, TraceFile};
 
 /// A trace in any format, and how it is read.
 #[derive(Debug, Clone, PartialEq)]
@@ -151,6 +151,13 @@ impl TraceInput {
                 .with_accounts(self.accounts.iter().map(String::as_str))
                 .with_clusters(self.clusters.iter().map(String::as_str)),
         )
+    }
+
+    #[cfg(feature = "batch")]
+    pub(super) fn trace_file(&self, folder: &Path) -> TraceFile {
+        TraceFile::new(folder.join(&self.file))
+            .with_options(self.options())
+            .with_group_by(self.group_by)
     }
 
     /// Its level, once the file has been hashed and its header read.

@@ -7,8 +7,8 @@ use gridloom_batch::{Overrun, Rules, Width};
 use gridloom_core::PoolUnit;
 use gridloom_experiment::batch::{GroupBy, Horizon};
 use gridloom_experiment::study::{
-    BatchSweep, GridPolicy, GridSweep, OutputKind, Outputs, Study, TraceInput, WorkflowPolicy,
-    WorkflowSweep, Workload, parse_values,
+    BatchSweep, GridPolicy, GridSweep, OutputKind, Outputs, SiteSweep, Study, TraceInput, WhatIf,
+    WorkflowPolicy, WorkflowSweep, Workload, parse_values,
 };
 use gridloom_grid::Network;
 use gridloom_policy::batch::Builtin;
@@ -47,6 +47,14 @@ fn full(text: &str, number: f64) -> Study {
         .with_policy(GridPolicy::RuleFile(text.into()))
         .with_policy("workqueue".parse::<GridPolicy>().unwrap());
     trace.group_by = GroupBy::User;
+    let mut growth = WhatIf::new("grow:20%+add:gpu=1");
+    growth.name = Some(text.into());
+    let mut sites = SiteSweep::new(text, trace.clone())
+        .with_what_if(growth)
+        .with_intensities([number])
+        .with_policy(gridloom_experiment::site::Factory::default());
+    (sites.width, sites.overrun) = (Width::Requested, Overrun::Extend);
+    (sites.energy_price, sites.lifetime) = (Some(number), Some(number));
     let rules = Rules::new()
         .with_width(Width::Requested)
         .with_overrun(Overrun::Extend)
@@ -90,6 +98,7 @@ fn full(text: &str, number: f64) -> Study {
         .with_simulation(traces)
         .with_simulation(classes)
         .with_simulation(workflows)
+        .with_simulation(sites)
         .with_outputs(
             kinds
                 .into_iter()

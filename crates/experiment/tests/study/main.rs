@@ -3,6 +3,7 @@
 mod compat;
 mod files;
 mod simulators;
+mod sites;
 mod stored;
 mod workflows;
 

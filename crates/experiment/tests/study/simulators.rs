@@ -366,3 +366,25 @@ fn a_table_is_read_by_its_named_columns_and_filtered() {
     assert_eq!(study.filters(), ["t.csv: partition a"]);
     assert_eq!(mean(&study.run().unwrap(), "mean_wait_s", &[]), Some(50.0));
 }
+
+#[test]
+fn a_replay_that_is_unlike_its_log_says_so() {
+    // Each job is recorded as waiting ten hours, though the machine was empty.
+    let job = |id: u32| {
+        format!(
+            "{id} {} 36000 60 1 -1 -1 1 60 -1 1 1 1 1 1 1 -1 -1\n",
+            1000 * id
+        )
+    };
+    let trace = "; MaxProcs: 4\n".to_owned() + &String::from_iter((1..40).map(job));
+    let folder = folder_with(&[("t.swf", &trace)]);
+    let sweep = BatchSweep::new(Workload::trace("t.swf")).with_nodes([2, 8]);
+    let study = Study::new("x")
+        .with_folder(folder.path())
+        .with_simulation(sweep);
+    let notes = study.run().unwrap().notes;
+    let verdicts = notes
+        .iter()
+        .filter(|note| note.contains("The fit to the log is poor"));
+    assert_eq!(verdicts.count(), 1, "{notes:?}");
+}

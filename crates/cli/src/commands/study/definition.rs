@@ -7,9 +7,10 @@ use gridloom::batch::Rules;
 use gridloom::core::Law;
 use gridloom::experiment::batch::{Factory, Horizon};
 use gridloom::experiment::grid::Masters;
+use gridloom::experiment::site;
 use gridloom::experiment::study::{
-    BatchSweep, Error, GridPolicy, GridSweep, Simulation, Study, TraceInput, WorkflowPolicy,
-    WorkflowSweep, Workload, parse_sizes, parse_values,
+    BatchSweep, Error, GridPolicy, GridSweep, Simulation, SiteSweep, Study, TraceInput, WhatIf,
+    WorkflowPolicy, WorkflowSweep, Workload, parse_sizes, parse_values,
 };
 use gridloom::grid::Network;
 use gridloom::workload::classes::Rounding;
@@ -76,6 +77,15 @@ struct Flags {
     /// Multiply the run time of each task of a workflow by a draw from this law
     #[arg(long, value_name = "LAW", requires = "workflow", help_heading = FLAGS)]
     run_time_factor: Option<Law>,
+
+    /// Replay each --trace on this site, not on a pool; may be repeated
+    #[arg(long, value_name = "SITE", requires = "trace", help_heading = FLAGS,
+          conflicts_with_all = ["model", "classes", "lublin", "nodes", "class_intensity", "horizon", "rounding", "cores_per_node", "allocation_delay", "release_delay"])]
+    site: Vec<PathBuf>,
+
+    /// Also run the site with these changes, such as add:gpu=2+grow:20%; may be repeated
+    #[arg(long, value_name = "CHANGE", requires = "site", help_heading = FLAGS)]
+    change: Vec<String>,
 
     /// Policies; differences are taken against the first
     #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = FLAGS)]
@@ -195,6 +205,9 @@ impl Flags {
         if !self.workflow.is_empty() {
             return Ok(self.workflows()?.into());
         }
+        if !self.site.is_empty() {
+            return Ok(self.sites(rules)?.into());
+        }
         Ok(match self.model.is_empty() {
             true => self.batch()?.with_rules(rules).into(),
             false => self.grid()?.into(),
@@ -254,6 +267,17 @@ impl Flags {
                 self.run_time_factor.clone(),
                 WorkflowSweep::with_run_time_factor,
             ))
+    }
+
+    fn sites(&self, rules: Rules) -> anyhow::Result<SiteSweep> {
+        let mut sweep = SiteSweep::default();
+        (sweep.width, sweep.overrun) = (rules.width, rules.overrun);
+        Ok(sweep
+            .with_intensities(self.intensity.concat())
+            .given(&self.site, SiteSweep::with_site)
+            .given(self.traces(), SiteSweep::with_trace)
+            .given(self.change.iter().map(WhatIf::new), SiteSweep::with_what_if)
+            .given(self.policies::<site::Factory>()?, SiteSweep::with_policy))
     }
 
     fn policies<P: FromStr<Err: std::fmt::Display>>(&self) -> anyhow::Result<Vec<P>> {

@@ -5,6 +5,7 @@ use gridloom_core::{Label, PoolUnit};
 use gridloom_text::units::format_number;
 
 use crate::batch;
+use crate::fidelity::{Fidelity, Verdict};
 use crate::study::Measures;
 use crate::study::kind::MetricTable;
 
@@ -37,7 +38,7 @@ const RUN_METRICS: MetricTable<batch::Results> = MetricTable(&[
     ("skipped", |run| Some(run.summary.skipped as f64)),
 ]);
 
-pub(super) fn names() -> impl Iterator<Item = &'static str> {
+pub(in crate::study) fn names() -> impl Iterator<Item = &'static str> {
     GROUP_METRICS.names().chain(RUN_METRICS.names())
 }
 
@@ -58,7 +59,7 @@ pub(super) fn overloaded(
     ))
 }
 
-pub(super) fn of(run: &batch::Results) -> Measures {
+pub(in crate::study) fn of(run: &batch::Results) -> Measures {
     let whole = GROUP_METRICS.read(&run.overall, None, Measures::new());
     let mut measures = RUN_METRICS.read(run, None, whole);
     for group in &run.classes {
@@ -69,6 +70,11 @@ pub(super) fn of(run: &batch::Results) -> Measures {
         measures = GROUP_METRICS.read(group, Some(&class), measures);
     }
     measures
+}
+
+/// The verdict on a replay, if it is a reason to doubt the study.
+pub(in crate::study) fn doubt(fidelity: &Fidelity) -> Option<String> {
+    matches!(fidelity.verdict, Verdict::Rough | Verdict::Poor).then(|| fidelity.describe())
 }
 
 /// A drawn workload's notes hold no counts, so that all its replications say the same.
