@@ -40,7 +40,7 @@ fn percent(value: f64) -> String {
 }
 
 fn class_name(run: &Results, group: &Group) -> String {
-    wording::class_name(&run.group_by, group.class.as_ref())
+    wording::class_name(run.group_by, group.class.as_ref())
 }
 
 fn row(name: String, group: &Group) -> Vec<String> {

@@ -23,7 +23,7 @@ pub use charts::{against_class, against_intensity, against_pool, waits_by_class}
 use crate::{Page, Table, fidelity, wording};
 
 fn class_name(answer: &Answer, waits: &Waits) -> String {
-    wording::class_name(&answer.group_by, waits.class.as_ref())
+    wording::class_name(answer.group_by, waits.class.as_ref())
 }
 
 fn cells(estimate: &Estimate) -> [String; 2] {
@@ -155,7 +155,7 @@ pub fn page(answer: &Answer, what_ifs: &WhatIfs) -> Page {
     if let Some(class) = &answer.limiting_class {
         page = page.with_key_figure(
             "Limiting class",
-            wording::class_name(&answer.group_by, Some(class)),
+            wording::class_name(answer.group_by, Some(class)),
         );
     }
     page = answer.fidelity.iter().fold(page, fidelity::with_verdict);
