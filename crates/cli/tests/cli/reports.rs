@@ -13,6 +13,8 @@ const EXAMPLES: &[&str] = &[
     "batch trace.swf --nodes 48 --policy fcfs --by width --until 30d --overrun extend",
     "batch classes.csv --nodes 64 --horizon 10h --seed 77 --rounding up --intensity 1.3",
     "capacity trace.swf --sla mean:1h --first 300 --by width --confidence 90%",
+    "batch trace.swf --site site.toml --first 300 --energy-price 0.25",
+    "capacity trace.swf --site site.toml --sla mean:1h --first 300 --budget 12000 --replications 2",
     "workload classes trace.swf --class-count 3 --rates count --weighted-widths --seed 77 --first 900",
     "latency probes.csv --by weekday --weeks --strategies --fit --cost 30s --seed 77",
     "workflow workflow.json --model grid.iconic --policy heft,list --copies 2 --gap 5 --seed 77",
