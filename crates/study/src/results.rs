@@ -156,12 +156,13 @@ impl Results {
             rows.chunk_by_mut(|a, b| (&a.simulation, &a.levels) == (&b.simulation, &b.levels))
         {
             let runs = combinations.of(&rows[0]).iter();
-            let total = |metric| {
+            let total = |metric| -> f64 {
                 runs.clone()
                     .filter_map(|run| run.measures.get(metric))
                     .sum()
             };
-            let share = percent_of(total("rejected"), total("read")).filter(|share| *share > 0.0);
+            let share = percent_of(total("rejected"), total("read") - total("skipped"))
+                .filter(|share| *share > 0.0);
             rows.iter_mut()
                 .for_each(|row| row.rejected_pct = row.rejected_pct.or(share));
         }

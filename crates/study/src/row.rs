@@ -75,7 +75,7 @@ pub struct Row {
     /// The paired difference, unless this is the baseline or nothing is compared.
     pub difference: Option<Difference>,
     /// The share of the jobs that its runs rejected, if they rejected any. Its figures leave those
-    /// jobs out. It comes from the runs' metrics `rejected` and `read`.
+    /// jobs out. It comes from the runs' metrics: `rejected`, over `read` less any `skipped`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rejected_pct: Option<f64>,
     /// The sweep's seed.

@@ -100,7 +100,7 @@ fn a_mean_has_the_digits_that_its_interval_supports() {
     }
 }
 
-/// The finding for pools that each reject so many of 100 jobs, and wait as long as they are large.
+/// The finding for pools that each reject so many of 100 usable jobs, and wait as long as they are large.
 fn finding_with_rejections(rejected: &[(u32, f64)], policies: &[&str]) -> String {
     let sweep = Sweep::new("s")
         .with_factor("nodes", rejected.iter().map(|pool| pool.0))
@@ -110,7 +110,8 @@ fn finding_with_rejections(rejected: &[(u32, f64)], policies: &[&str]) -> String
         let wait = f64::from(nodes) + run.index("policy")? as f64;
         Ok(Measures::new()
             .with("wait_s", wait)
-            .with("read", 100.0)
+            .with("read", 300.0)
+            .with("skipped", 200.0)
             .with("rejected", rejected))
     });
     let mut results = outcome.unwrap().results;
