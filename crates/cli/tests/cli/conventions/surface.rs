@@ -121,6 +121,18 @@ const EXAMPLES: &[(&str, &[&str])] = &[
         "study merge --workflow workflow.json --model grid.iconic --replications 2 --store study.runs",
         &[],
     ),
+    (
+        "study run --site slurm.conf --trace trace.swf --replications 2",
+        &["nodes.conf"],
+    ),
+    (
+        "study plan --site slurm.conf --trace trace.swf",
+        &["nodes.conf"],
+    ),
+    (
+        "study merge --site slurm.conf --trace trace.swf --replications 2 --store study.runs",
+        &["nodes.conf"],
+    ),
 ];
 
 /// These read no file, or serve until they are stopped.
