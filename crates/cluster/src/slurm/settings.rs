@@ -10,15 +10,13 @@ use crate::site::{Factor, FairShare, PreemptBy, PreemptMode, Tres};
 use crate::state::Resource;
 use crate::{Error, Memory, Simulator, tres_text};
 
-const MEMORY_KEYS: [(&str, fn(u64) -> Memory); 3] = [
-    ("DefMemPerCPU", Memory::PerCore),
-    ("DefMemPerNode", Memory::PerNode),
-    ("DefMemPerGPU", Memory::PerGpu),
-];
-
 pub(super) fn default_memory(record: &mut Record) -> Result<Option<Memory>, Error> {
     let mut found = None;
-    for (key, memory) in MEMORY_KEYS {
+    let keys = ["DefMemPerCPU", "DefMemPerNode", "DefMemPerGPU"];
+    for (key, memory) in keys
+        .into_iter()
+        .zip([Memory::PerCore, Memory::PerNode, Memory::PerGpu])
+    {
         let size = record.read(key, |size| size.megabytes())?;
         found = found.or(size.filter(|&size| size > 0).map(memory));
     }

@@ -98,9 +98,12 @@ pub(crate) struct Host {
 pub(crate) struct Occupancy {
     idle: NodeSet,
     open: NodeSet,
-    /// By node, up to the last that can be shared. A job that takes all the cores of its nodes
-    /// changes only their bits, so that its cost does not grow with its width.
-    rooms: Vec<Room>,
+    /// What is free, by node. Backfill copies these often, so each ends at the last node that can
+    /// be shared and has that resource. A job that takes all the cores of its nodes changes only
+    /// their bits, so that its cost does not grow with its width.
+    cores: Vec<u32>,
+    memory_mb: Vec<u32>,
+    gpus: Vec<GpuCounts>,
     /// By type.
     free_cores: Vec<u32>,
 }
@@ -115,24 +118,34 @@ impl Clone for Occupancy {
     fn clone_from(&mut self, source: &Self) {
         self.idle.clone_from(&source.idle);
         self.open.clone_from(&source.open);
-        self.rooms.clone_from(&source.rooms);
+        self.cores.clone_from(&source.cores);
+        self.memory_mb.clone_from(&source.memory_mb);
+        self.gpus.clone_from(&source.gpus);
         self.free_cores.clone_from(&source.free_cores);
     }
 }
 
 impl Occupancy {
     pub(crate) fn new(types: &[TypeLayout], size: u32) -> Self {
-        let shared = types
-            .iter()
-            .rposition(|kind| kind.room.cores > 1)
-            .map_or(0, |last| last + 1);
-        let rooms = types[..shared]
-            .iter()
-            .flat_map(|kind| kind.nodes.clone().map(|_| kind.room));
+        let rooms = |has: fn(&TypeLayout) -> bool| {
+            let last = types
+                .iter()
+                .rposition(|kind| kind.room.cores > 1 && has(kind));
+            let kinds = &types[..last.map_or(0, |last| last + 1)];
+            kinds
+                .iter()
+                .flat_map(|kind| kind.nodes.clone().map(|_| kind.room))
+        };
         Self {
             idle: NodeSet::new(size, std::iter::once(0..size)),
             open: NodeSet::new(size, []),
-            rooms: rooms.collect(),
+            cores: rooms(|_| true).map(|room| room.cores).collect(),
+            memory_mb: rooms(|kind| kind.memory_mb > 0)
+                .map(|room| room.memory_mb)
+                .collect(),
+            gpus: rooms(|kind| kind.room.gpus_of(u8::MAX) > 0)
+                .map(|room| room.gpus)
+                .collect(),
             free_cores: types
                 .iter()
                 .map(|kind| kind.nodes.len() as u32 * kind.room.cores)
@@ -150,8 +163,14 @@ impl Occupancy {
     }
 
     /// What is free on a node that is idle or open.
-    pub(crate) fn room<'a>(&'a self, node: u32, host: &'a Host) -> &'a Room {
-        self.rooms.get(node as usize).unwrap_or(&host.layout.room)
+    #[inline]
+    pub(crate) fn room(&self, node: u32, host: &Host) -> Room {
+        let (node, idle) = (node as usize, &host.layout.room);
+        Room {
+            cores: *self.cores.get(node).unwrap_or(&idle.cores),
+            memory_mb: *self.memory_mb.get(node).unwrap_or(&idle.memory_mb),
+            gpus: *self.gpus.get(node).unwrap_or(&idle.gpus),
+        }
     }
 
     pub(crate) fn take(&mut self, shares: &[Share], types: &[TypeLayout]) {
@@ -162,12 +181,15 @@ impl Occupancy {
                 continue;
             }
             for node in share.nodes() {
-                let room = &mut self.rooms[node as usize];
-                room.cores -= share.cores;
-                room.memory_mb -= share.memory_mb as u32;
-                (room.gpus.iter_mut().zip(share.gpus_by_model))
-                    .for_each(|(free, held)| *free -= held);
-                self.open.set(node, room.cores > 0);
+                self.cores[node as usize] -= share.cores;
+                if let Some(free) = self.memory_mb.get_mut(node as usize) {
+                    *free -= share.memory_mb as u32;
+                }
+                if let Some(free) = self.gpus.get_mut(node as usize) {
+                    (free.iter_mut().zip(share.gpus_by_model))
+                        .for_each(|(free, held)| *free -= held);
+                }
+                self.open.set(node, self.cores[node as usize] > 0);
             }
         }
     }
@@ -181,13 +203,17 @@ impl Occupancy {
                 continue;
             }
             for node in share.nodes() {
-                let room = &mut self.rooms[node as usize];
-                room.cores += share.cores;
-                room.memory_mb += share.memory_mb as u32;
-                (room.gpus.iter_mut().zip(share.gpus_by_model))
-                    .for_each(|(free, held)| *free += held);
-                self.open.set(node, room.cores < all_cores);
-                self.idle.set(node, room.cores == all_cores);
+                self.cores[node as usize] += share.cores;
+                if let Some(free) = self.memory_mb.get_mut(node as usize) {
+                    *free += share.memory_mb as u32;
+                }
+                if let Some(free) = self.gpus.get_mut(node as usize) {
+                    (free.iter_mut().zip(share.gpus_by_model))
+                        .for_each(|(free, held)| *free += held);
+                }
+                let is_idle = self.cores[node as usize] == all_cores;
+                self.open.set(node, !is_idle);
+                self.idle.set(node, is_idle);
             }
         }
     }
@@ -203,19 +229,27 @@ impl Occupancy {
         {
             return false;
         }
-        let mut found = 0;
+        // Counting bits settles most cases: idle nodes are enough, or open ones cannot make up the rest.
+        let (mut found, mut most_on_open) = (0, 0);
         for host in hosts {
-            let each = u64::from(shape.cores_in(&host.layout.room, host.gpu_models));
+            let (mut idle, mut open) = (0, 0);
             for (word, bits) in words(host.layout.nodes.clone()) {
                 let bits = bits & usable.word(word);
-                found += each * u64::from((bits & self.idle.word(word)).count_ones());
-                let mut open = if shape.whole_nodes {
-                    0
-                } else {
-                    bits & self.open.word(word)
-                };
-                while open != 0 && found < needed {
-                    let room = &self.rooms[word * 64 + open.trailing_zeros() as usize];
+                idle += (bits & self.idle.word(word)).count_ones();
+                open += (bits & self.open.word(word)).count_ones();
+            }
+            let each = u64::from(shape.cores_in(&host.layout.room, host.gpu_models));
+            found += each * u64::from(idle);
+            most_on_open += each * u64::from(open);
+        }
+        if found >= needed || shape.whole_nodes || found + most_on_open < needed {
+            return found >= needed;
+        }
+        for host in hosts {
+            for (word, bits) in words(host.layout.nodes.clone()) {
+                let mut open = bits & usable.word(word) & self.open.word(word);
+                while open != 0 {
+                    let room = &self.room(word as u32 * 64 + open.trailing_zeros(), host);
                     found += u64::from(shape.cores_in(room, host.gpu_models));
                     open &= open - 1;
                 }
@@ -249,10 +283,10 @@ impl Occupancy {
                 let bit = left.trailing_zeros();
                 let first = word as u32 * 64 + bit;
                 let (count, room) = match (idle >> bit).trailing_ones() {
-                    0 => (1, &self.rooms[first as usize]),
-                    count => (count, &host.layout.room),
+                    0 => (1, self.room(first, host)),
+                    count => (count, host.layout.room),
                 };
-                visit(first..first + count, room);
+                visit(first..first + count, &room);
                 left &= !(u64::MAX >> (64 - count) << bit);
             }
         }
