@@ -7,7 +7,8 @@ use crate::gallery;
 
 const INSPECT: &str = r#"<script>
 const faults = [];
-const charts = document.querySelectorAll("figure > svg");
+// A figure holds its chart at several widths, and shows one.
+const charts = [...document.querySelectorAll("figure > svg")].filter((chart) => chart.checkVisibility());
 for (const chart of charts) {
   const edge = chart.getBoundingClientRect();
   const boxes = [...chart.querySelectorAll("text")].map((t) => [t.textContent, t.getBoundingClientRect()]);

@@ -88,7 +88,7 @@ fn outputs_appear_whole_or_not_at_all() {
     assert!(
         scratch
             .read("page.html")
-            .contains("Simulated against measured")
+            .contains("Simulated against recorded")
     );
 }
 

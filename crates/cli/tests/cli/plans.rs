@@ -172,7 +172,7 @@ fn a_mistake_in_the_question_or_the_site_is_named_and_nothing_is_written() {
         ),
         ("--site site.toml --change add:cpu", 2, "add:TYPE=COUNT"),
         ("--site site.toml --nodes 4", 2, "--nodes"),
-        ("--site bad.toml --sla mean:1m", 1, "bad.toml:4"),
+        ("--site bad.toml --sla mean:1m", 1, "bad.toml: line 4"),
         ("--sla mean:1m --policy slurm", 2, "--site"),
     ] {
         let message = scratch
