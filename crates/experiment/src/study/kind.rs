@@ -65,7 +65,7 @@ pub(super) fn model_paths(model: PathBuf) -> Vec<PathBuf> {
 /// The setters of a sweep's `name` and `intensities`.
 macro_rules! sweep_setters {
     () => {
-        /// Sets [`name`](Self::name).
+        /// Names the sweep.
         #[must_use]
         pub fn with_name(mut self, name: impl Into<String>) -> Self {
             self.name = Some(name.into());
