@@ -1,6 +1,6 @@
 //! Outages, drains and reservations, from `sacctmgr`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use gridloom_core::units::format_counted;
 
@@ -54,12 +54,15 @@ impl Import {
 
     pub(super) fn events(&mut self, rows: Vec<Record>) -> Result<(), Error> {
         let mut alike: BTreeMap<_, (Closure, Vec<String>)> = BTreeMap::new();
-        let mut strangers = 0;
+        let (mut strangers, mut other_states) = (0, BTreeSet::new());
         for mut row in rows {
-            let kind = row
-                .take("State")
-                .and_then(|state| closure_kind(&state.text()));
-            let Some((kind, node)) = kind.zip(row.take("NodeName")) else {
+            // A row without a node is about the whole cluster, and closes nothing.
+            let Some(node) = row.take("NodeName") else {
+                continue;
+            };
+            let state = row.take("State").map_or(String::new(), |cell| cell.text());
+            let Some(kind) = closure_kind(&state) else {
+                other_states.insert(state);
                 continue;
             };
             if !self.hosts.contains_key(&node.text()) {
@@ -79,6 +82,9 @@ impl Import {
         for (mut closure, names) in alike.into_values() {
             closure.nodes = self.nodes_named(&names);
             self.site.calendar.push(closure);
+        }
+        for state in other_states {
+            self.ignore_value("events.txt", "State", &state);
         }
         if strangers > 0 {
             let events = format_counted(strangers, "event");

@@ -138,8 +138,16 @@ impl Setting {
     }
 
     pub(super) fn moment(&self, dates: &DateParser) -> Result<Moment, Error> {
+        let text = self.text();
+        // A spreadsheet's count of days would pass for seconds, and land in January 1970.
+        if text
+            .parse::<f64>()
+            .is_ok_and(|seconds| seconds < 365.0 * DAY)
+        {
+            return Err(self.expected("a date such as 2026-01-31T12:00:00"));
+        }
         dates
-            .parse(&self.text())
+            .parse(&text)
             .map(Moment::Unix)
             .map_err(|error| self.error(format!("{}: {error}", self.key())))
     }

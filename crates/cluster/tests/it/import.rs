@@ -210,7 +210,12 @@ fn sacctmgrs_tables_give_accounts_limits_and_a_calendar() {
         high.per_user.tres,
         tres(&[("mem", 1_572_864.0), ("gres/gpu:a100", 2.0)])
     );
-    assert!(site.ignored.contains(&"Flags=NoDecay (QOS high)".into()));
+    for setting in [
+        "Flags=NoDecay (QOS high)",
+        "State=IDLE+POWERED_DOWN (events.txt)",
+    ] {
+        assert!(site.ignored.contains(&setting.into()), "{setting}");
+    }
     let parents: Vec<_> = site
         .associations
         .iter()
@@ -310,6 +315,16 @@ fn a_fault_has_its_file_line_and_cause() {
             "events.txt",
             "NodeName|State|TimeStart\ng1|DOWN|yesterday\n",
             "events.txt: line 2,",
+        ),
+        (
+            "events.txt",
+            "NodeName|State|TimeStart\ng1|DOWN|46381.73\n",
+            "events.txt: line 2,",
+        ),
+        (
+            "reservations.txt",
+            "Name|TimeStart\ncourse|46381\n",
+            "reservations.txt: line 2,",
         ),
     ] {
         let message = with_tables(&[(name, text)]).unwrap_err().to_string();
