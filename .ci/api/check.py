@@ -29,7 +29,7 @@ def libraries(metadata: Json) -> dict[str, Json]:
     return {package["name"]: package for package in published if any("lib" in target["kind"] for target in package["targets"])}
 
 
-def manifest(released: dict[str, Features], present: dict[str, Json]) -> Iterator[str]:
+def manifest(listing: Path, released: dict[str, Features], present: dict[str, Json]) -> Iterator[str]:
     """A package whose feature `CRATE-FEATURE` turns on that feature, and expects what it brought when released."""
     yield '[package]\nname = "released-api"\nedition = "2024"\n[lib]\npath = "lib.rs"\n[workspace]\n[dependencies]\nserde = "1"'
     for name in released:
@@ -38,7 +38,11 @@ def manifest(released: dict[str, Features], present: dict[str, Json]) -> Iterato
     yield "[features]"
     for name, features in released.items():
         crate = name.replace("-", "_")
-        yield f'{crate}-listed = ["dep:{name}"]'
+        # The signatures of one crate name the types of others, which a program adds with their default features.
+        source = (listing / f"{crate}.rs").read_text()
+        named = [other for other in released if other != name and f"{other.replace('-', '_')}::" in source]
+        defaults = [f"{other}/default" for other in named if "default" in present[other]["features"]]
+        yield f"{crate}-listed = {json.dumps([f'dep:{each}' for each in [name, *named]] + defaults)}"
         for feature in {"default": [], **features}:
             asked = [f"{name}/{feature}"] * (feature in features or feature in present[name]["features"])
             yield f"{crate}-{feature} = []"
@@ -63,7 +67,7 @@ def check(listing: Path, each_feature: bool) -> None:
     released: dict[str, Features] = json.loads((listing / "features.json").read_text())
     package = Path(metadata["target_directory"], "released-api")
     package.mkdir(parents=True, exist_ok=True)
-    (package / "Cargo.toml").write_text("\n".join(manifest(released, libraries(metadata))))
+    (package / "Cargo.toml").write_text("\n".join(manifest(listing, released, libraries(metadata))))
     (package / "lib.rs").write_text("\n".join(library(listing, released)))
     (package / "Cargo.lock").write_text((ROOT / "Cargo.lock").read_text())
     choices = [["--all-features"]]
