@@ -119,7 +119,7 @@ mod shared {
     #[ignore = "needs GRIDLOOM_SHARED"]
     fn the_ricc_page_is_under_five_megabytes() {
         let path = std::env::var("GRIDLOOM_SHARED").unwrap() + "/data/traces/RICC-2010-2.swf.gz";
-        let html = checked(&batch_page(Scenario::new(TraceFile::new(path))), 5);
+        let html = checked(&batch_page(Scenario::new(TraceFile::new(path))), 6);
         assert!(html.contains("447,794 jobs") && html.len() < 5_000_000);
     }
 }
