@@ -122,6 +122,10 @@ fn answer(run: &Results) -> String {
 
 /// The page: the waits, the pool over time, the classes, and simulated against recorded.
 pub fn page(run: &Results, schedule: &Schedule) -> Page {
+    page_on(run, schedule, None)
+}
+
+pub(crate) fn page_on(run: &Results, schedule: &Schedule, site_nodes: Option<usize>) -> Page {
     let summary = &run.summary;
     let horizon = run
         .horizon
@@ -165,7 +169,7 @@ pub fn page(run: &Results, schedule: &Schedule) -> Page {
     }
     page = page
         .with_section("The pool over time")
-        .with_chart(gantt(run, schedule))
+        .with_chart(charts::gantt_on(run, schedule, site_nodes))
         .with_charts([
             queue_length(run),
             free_nodes(run),

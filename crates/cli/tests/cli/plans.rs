@@ -147,6 +147,16 @@ fn the_purchase_is_the_one_worked_out_by_hand_and_the_page_has_it_in_order() {
 }
 
 #[test]
+fn the_schedule_of_a_site_is_drawn_on_its_nodes() {
+    let scratch = scratch();
+    scratch.json(&words(
+        "batch jobs.sacct --site site.toml --report page.html",
+    ));
+    let page = scratch.read("page.html");
+    assert!(page.contains("Node of the site") && !page.contains("Place in the pool"));
+}
+
+#[test]
 fn energy_is_that_of_the_busy_and_the_idle_hours() {
     let run = scratch().json(&words(
         "batch jobs.sacct --site site.toml --energy-price 0.5",

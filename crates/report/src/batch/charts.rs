@@ -19,6 +19,11 @@ fn time_axis() -> Axis {
 
 /// Which job held which nodes, coloured by class or, with no classes, by width.
 pub fn gantt(run: &Results, schedule: &Schedule) -> Svg {
+    gantt_on(run, schedule, None)
+}
+
+/// A site's jobs are placed on its `site_nodes`, although their widths count processors.
+pub(super) fn gantt_on(run: &Results, schedule: &Schedule, site_nodes: Option<usize>) -> Svg {
     let summary = &run.summary;
     let (origin, nodes) = (summary.first_submit_s.unwrap_or(0.0), summary.nodes);
     let mut heaviest: Vec<_> = run.classes.iter().collect();
@@ -86,8 +91,12 @@ pub fn gantt(run: &Results, schedule: &Schedule) -> Svg {
         ),
         _ => String::new(),
     };
-    let axis = Axis::count("Place in the pool").with_unit(summary.unit.to_string());
-    Gantt::nodes("Jobs on the pool", time_axis(), axis, nodes as usize)
+    let axis = match site_nodes {
+        Some(_) => Axis::count("Node of the site"),
+        None => Axis::count("Place in the pool").with_unit(summary.unit.to_string()),
+    };
+    let rows = site_nodes.unwrap_or(nodes as usize);
+    Gantt::nodes("Jobs on the pool", time_axis(), axis, rows)
         .with_subtitle(subtitle)
         .with_groups(groups)
         .with_spans(spans)

@@ -155,7 +155,8 @@ pub fn causes_by_partition(run: &Results) -> Svg {
 /// The page of a batch run, with why jobs waited, who used the site, and its energy.
 pub fn page(run: &Results, schedule: &Schedule) -> Page {
     let [nodes, cores, gpus] = [run.site.nodes, run.site.cores, run.site.gpus].map(format_count);
-    let page = crate::batch::page(&run.pool, schedule).with_subtitle(format!(
+    let site_nodes = Some(run.site.nodes as usize);
+    let page = crate::batch::page_on(&run.pool, schedule, site_nodes).with_subtitle(format!(
         "{} on a site of {nodes} nodes, {cores} cores and {gpus} GPUs",
         run.pool.policy
     ));
