@@ -1,7 +1,8 @@
 //! Policies that preempt, choose widths and revise estimates.
 
 use gridloom_batch::policy::{
-    Builtin, Decisions, Easy, Fcfs, Manual, MeanOfLastTwo, Moldable, Policy, Pool, Request, Speedup,
+    Builtin, Decisions, Easy, Fcfs, Manual, MeanOfLastTwo, Moldable, Policy, Pool, Predicted,
+    Request, Speedup,
 };
 use gridloom_batch::{Fate, Job, JobOutcome, Rules, Simulator};
 use proptest::prelude::*;
@@ -235,7 +236,10 @@ fn a_prediction_lets_a_job_overtake_and_is_corrected() {
     // At 47 s it outlives that. The wide job's reservation slips, and leaves room for the last.
     let predicted = Easy::new().with_predictor(MeanOfLastTwo::new());
     assert_eq!(
-        starts(&simulator, &jobs, predicted)[3..],
+        starts(&simulator, &jobs, predicted.clone())[3..],
         [232.0, 32.0, 47.0]
     );
+    // A predictor that knows nothing leaves the estimates of the policy inside it as they were.
+    let wrapped = Predicted::new(predicted, |job: &Request| job.requested_time);
+    assert_eq!(starts(&simulator, &jobs, wrapped)[3..], [232.0, 32.0, 47.0]);
 }

@@ -204,8 +204,8 @@ impl<P: Policy, R: Predictor> Policy for Predicted<P, R> {
         }
     }
 
-    fn estimate(&mut self, _: &Pool, job: &Request) -> f64 {
-        at_most(self.predictor.predict(job), job.estimate)
+    fn estimate(&mut self, pool: &Pool, job: &Request) -> f64 {
+        at_most(self.predictor.predict(job), self.policy.estimate(pool, job))
     }
 
     fn on_submit(&mut self, pool: &Pool, job: &Request) {
