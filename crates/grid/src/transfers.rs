@@ -213,7 +213,7 @@ impl<T> Transfers<T> {
 
     /// The seconds that `mbit` takes along `route` when nothing else is under way. It is infinite
     /// for a route that this network does not have.
-    pub fn alone(&self, route: Route, mbit: f64) -> f64 {
+    pub fn time_alone(&self, route: Route, mbit: f64) -> f64 {
         match route.0 < self.routes {
             true => self.links.time_alone(route.0, mbit),
             false => f64::INFINITY,

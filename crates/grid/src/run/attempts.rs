@@ -157,7 +157,6 @@ impl Attempts {
             delegated_as: TaskId::default(),
             before: None,
             after: None,
-
             written_off: false,
             overtaken: false,
         });

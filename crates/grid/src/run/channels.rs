@@ -6,9 +6,7 @@ use gridloom_model::platform::Node;
 use gridloom_policy::dispatch::{Request, Traffic};
 
 use super::dedicated::{Dedicated, Forecast};
-
 use crate::network::Links;
-
 use crate::{Network, Simulator};
 
 /// Routes are numbered in pairs, one pair for each channel.

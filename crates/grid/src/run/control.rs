@@ -8,7 +8,6 @@ use super::agenda::{Event, Timer};
 use super::attempts::{Attempt, AttemptId};
 use super::channels::{Channel, MasterTraffic, route_down, route_up};
 use super::master::Source;
-
 use super::reports::{Answer, has_started};
 use super::{Run, Step};
 use crate::Error;

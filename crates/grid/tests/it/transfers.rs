@@ -36,7 +36,7 @@ fn transfers_queue_or_share_on_a_route_that_is_added_late() {
         assert_eq!(network.pop_finished(1.0), Ok(None));
         let far = network.add_route(&[0, 2]).unwrap();
         network.start(1.0, far, 10.0, 1).unwrap();
-        assert_eq!(network.alone(far, 10.0), expected[6]);
+        assert_eq!(network.time_alone(far, 10.0), expected[6]);
         let found = ends(&mut network.clone());
         assert_eq!(found, ends(&mut network));
         let mut rows: Vec<_> = found.chunks(4).collect();

@@ -125,7 +125,6 @@ struct Plan {
     inherited: BTreeMap<(TaskId, usize), Ticket>,
     /// Of the slaves that are up.
     free_cores: usize,
-
     shortlist: Shortlist,
     pencilled: Vec<(Place, TaskId, Booking)>,
     sent: Vec<Place>,
