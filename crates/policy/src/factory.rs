@@ -1,20 +1,46 @@
-//! What the factories of batch and dispatch policies have in common.
+//! What the factories of all kinds of policy have in common.
 
-/// Defines `Factory` for the `Policy` that is in scope. The two factories are released as structs
-/// with constructors of their own, which aliases of one generic type would not be.
+/// Defines `Factory`, a named way to make a fresh policy for each run, for a simulator's own trait.
+///
+/// Give the documentation of the type, and then the trait, followed by `+ Send` if the policies
+/// must move between threads. The type is your crate's own, so you can add constructors and
+/// conversions to it, which an alias of one generic type would not allow.
+///
+/// ```
+/// pub trait Router {
+///     fn route(&mut self, packet: u32) -> u32;
+/// }
+///
+/// gridloom_policy::factory! {
+///     /// A named way to make a router.
+///     Router
+/// }
+///
+/// struct Parity;
+///
+/// impl Router for Parity {
+///     fn route(&mut self, packet: u32) -> u32 {
+///         packet % 2
+///     }
+/// }
+///
+/// let parity = Factory::new("parity", || Parity);
+/// assert_eq!((parity.name(), parity.build().route(7)), ("parity", 1));
+/// ```
+#[macro_export]
 macro_rules! factory {
-    ($(#[$documentation:meta])*) => {
+    ($(#[$documentation:meta])* $policy:ident $(+ $marker:ident)?) => {
         $(#[$documentation])*
         #[derive(Clone)]
         pub struct Factory {
             name: std::sync::Arc<str>,
             description: Option<&'static str>,
-            build: std::sync::Arc<dyn Fn() -> Box<dyn Policy> + Send + Sync>,
+            build: std::sync::Arc<dyn Fn() -> Box<dyn $policy $(+ $marker)?> + Send + Sync>,
         }
 
         impl Factory {
             /// Policies made by `build`, which results will call `name`.
-            pub fn new<P: Policy + 'static>(
+            pub fn new<P: $policy $(+ $marker)? + 'static>(
                 name: &str,
                 build: impl Fn() -> P + Send + Sync + 'static,
             ) -> Self {
@@ -36,7 +62,7 @@ macro_rules! factory {
             }
 
             /// A policy that has seen no event.
-            pub fn build(&self) -> Box<dyn Policy> {
+            pub fn build(&self) -> Box<dyn $policy $(+ $marker)?> {
                 (self.build)()
             }
         }
@@ -62,5 +88,3 @@ macro_rules! factory {
         }
     };
 }
-
-pub(crate) use factory;

@@ -8,7 +8,6 @@
 pub mod batch;
 #[cfg(feature = "dispatch")]
 pub mod dispatch;
-#[cfg(any(feature = "batch", feature = "dispatch"))]
 mod factory;
 #[cfg(feature = "rules")]
 pub mod rules;

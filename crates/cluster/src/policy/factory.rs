@@ -1,8 +1,6 @@
 //! A policy as a plain value.
 
-use std::fmt;
 use std::str::FromStr;
-use std::sync::Arc;
 
 use gridloom_batch::policy as batch;
 use gridloom_core::suggest;
@@ -12,27 +10,14 @@ use crate::{Error, Site};
 
 const SLURM: &str = "slurm";
 
-/// A named way to make a fresh policy for each run. Two are equal if their names are.
-///
-/// It parses from `slurm`, which is the default, or from the name of any batch policy.
-#[derive(Clone)]
-pub struct Factory {
-    name: Arc<str>,
-    build: Arc<dyn Fn() -> Box<dyn Policy> + Send + Sync>,
+gridloom_policy::factory! {
+    /// A named way to make a fresh policy for each run. Two are equal if their names are.
+    ///
+    /// It parses from `slurm`, which is the default, or from the name of any batch policy.
+    Policy
 }
 
 impl Factory {
-    /// Your own policy, under the name that results will carry.
-    pub fn new<P: Policy + 'static>(
-        name: &str,
-        build: impl Fn() -> P + Send + Sync + 'static,
-    ) -> Self {
-        Self {
-            name: name.into(),
-            build: Arc::new(move || Box::new(build())),
-        }
-    }
-
     /// The policy that `site` names, or else `slurm`.
     ///
     /// # Errors
@@ -40,27 +25,23 @@ impl Factory {
     pub fn for_site(site: &Site) -> Result<Self, Error> {
         site.scheduler.policy.as_deref().unwrap_or(SLURM).parse()
     }
-
-    /// Its name.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// The policy, ready for one run.
-    pub fn build(&self) -> Box<dyn Policy> {
-        (self.build)()
-    }
 }
 
 impl Default for Factory {
     fn default() -> Self {
-        Self::new(SLURM, Slurm::new)
+        Self {
+            description: Some("Schedules as Slurm does, with the site's priorities and backfill."),
+            ..Self::new(SLURM, Slurm::new)
+        }
     }
 }
 
 impl From<batch::Factory> for Factory {
     fn from(factory: batch::Factory) -> Self {
-        Self::new(&factory.to_string(), move || Pooled::new(factory.clone()))
+        Self {
+            description: factory.description(),
+            ..Self::new(&factory.to_string(), move || Pooled::new(factory.clone()))
+        }
     }
 }
 
@@ -79,26 +60,6 @@ impl FromStr for Factory {
                 }
                 None => error.into(),
             })
-    }
-}
-
-impl PartialEq for Factory {
-    fn eq(&self, other: &Self) -> bool {
-        self.name == other.name
-    }
-}
-
-impl Eq for Factory {}
-
-impl fmt::Display for Factory {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.name)
-    }
-}
-
-impl fmt::Debug for Factory {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Factory").field(&self.name).finish()
     }
 }
 

@@ -37,7 +37,7 @@ const LAYERS: &[(&str, Uses)] = &[
     ("grid", Uses::BaseAnd(&["model", "policy"])),
     ("batch", Uses::BaseAnd(&["policy"])),
     ("workflow", Uses::BaseAnd(&["model", "policy", "grid"])),
-    ("cluster", Uses::BaseAnd(&["batch", "trace"])),
+    ("cluster", Uses::BaseAnd(&["policy", "batch", "trace"])),
     ("latency", Uses::BaseAnd(&[])),
     ("study", Uses::BaseAnd(&[])),
     ("experiment", Uses::AllAbove),

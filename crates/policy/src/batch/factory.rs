@@ -7,7 +7,7 @@ use gridloom_core::units::{format_exact_duration, parse_duration};
 
 use super::{Builtin, Easy, Error, FairShare, Policy};
 
-crate::factory::factory! {
+crate::factory! {
     /// A named way to make a fresh policy for each run. Two are equal if their names are.
     ///
     /// It parses from a [`Builtin`] name, or from `fair-share:HALF_LIFE`.
@@ -19,6 +19,7 @@ crate::factory::factory! {
     /// assert_ne!(own, "easy".parse()?);
     /// # Ok::<(), gridloom_policy::batch::Error>(())
     /// ```
+    Policy
 }
 
 impl From<Builtin> for Factory {

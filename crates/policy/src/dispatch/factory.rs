@@ -118,7 +118,7 @@ const BUILT_IN: &[BuiltIn] = &[
     },
 ];
 
-crate::factory::factory! {
+crate::factory! {
     /// A named way to make a policy. Every master of every run needs a fresh one. Two are
     /// equal if their names are.
     ///
@@ -130,6 +130,7 @@ crate::factory::factory! {
     /// let policy = own.build();
     /// # Ok::<(), gridloom_policy::dispatch::UnknownPolicy>(())
     /// ```
+    Policy
 }
 
 impl Factory {

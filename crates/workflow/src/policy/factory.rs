@@ -1,6 +1,5 @@
 //! Policies by name.
 
-use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
@@ -14,32 +13,35 @@ use crate::plan::{Cpop, Heft, Peft, Planner};
 
 type Build = fn() -> Box<dyn Policy + Send>;
 
-const BUILT_IN: [(&str, Build); 4] = [
-    ("heft", || Box::new(Planned::new(Heft))),
-    ("cpop", || Box::new(Planned::new(Cpop))),
-    ("peft", || Box::new(Planned::new(Peft))),
-    ("list", || Box::new(List::new())),
+const BUILT_IN: [(&str, &str, Build); 4] = [
+    (
+        "heft",
+        "Plans the tasks by upward rank, each where it should end first.",
+        || Box::new(Planned::new(Heft)),
+    ),
+    (
+        "cpop",
+        "Plans the critical path on one host, and each other task where it should end first.",
+        || Box::new(Planned::new(Cpop)),
+    ),
+    (
+        "peft",
+        "Plans each task where its end, with an optimistic cost of what follows, is earliest.",
+        || Box::new(Planned::new(Peft)),
+    ),
+    (
+        "list",
+        "Gives the most urgent ready task to the idle host that would end it first.",
+        || Box::new(List::new()),
+    ),
 ];
 
-/// A named way to make a fresh policy for each run. Two are equal if their names are.
-#[derive(Clone)]
-pub struct Factory {
-    name: Arc<str>,
-    build: Arc<dyn Fn() -> Box<dyn Policy + Send> + Send + Sync>,
+gridloom_policy::factory! {
+    /// A named way to make a fresh policy for each run. Two are equal if their names are.
+    Policy + Send
 }
 
 impl Factory {
-    /// Policies made by `build`, which results will call `name`.
-    pub fn new<P: Policy + Send + 'static>(
-        name: &str,
-        build: impl Fn() -> P + Send + Sync + 'static,
-    ) -> Self {
-        Self {
-            name: name.into(),
-            build: Arc::new(move || Box::new(build())),
-        }
-    }
-
     /// Policies that follow the plans of `planner`.
     pub fn of_planner(name: &str, planner: impl Planner + Send + Sync + 'static) -> Self {
         let policy = Planned::new(planner);
@@ -51,9 +53,13 @@ impl Factory {
     /// # Errors
     /// If there is none.
     pub fn named(name: &str) -> Result<Self, Error> {
-        if let Some(&(name, build)) = BUILT_IN.iter().find(|(known, _)| *known == fold_name(name)) {
+        if let Some(&(name, description, build)) = BUILT_IN
+            .iter()
+            .find(|(known, ..)| *known == fold_name(name))
+        {
             return Ok(Self {
                 name: name.into(),
+                description: Some(description),
                 build: Arc::new(build),
             });
         }
@@ -72,25 +78,19 @@ impl Factory {
     pub fn names() -> impl Iterator<Item = &'static str> {
         BUILT_IN
             .into_iter()
-            .map(|(name, _)| name)
+            .map(|(name, ..)| name)
             .chain(dispatch::Factory::names())
-    }
-
-    /// What results call the policy.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// A policy that has seen no event.
-    pub fn build(&self) -> Box<dyn Policy + Send> {
-        (self.build)()
     }
 }
 
 impl From<dispatch::Factory> for Factory {
     fn from(factory: dispatch::Factory) -> Self {
-        let name = factory.name().to_owned();
-        Self::new(&name, move || Dispatched::new(factory.clone()))
+        Self {
+            description: factory.description(),
+            ..Self::new(&factory.to_string(), move || {
+                Dispatched::new(factory.clone())
+            })
+        }
     }
 }
 
@@ -99,17 +99,5 @@ impl FromStr for Factory {
 
     fn from_str(name: &str) -> Result<Self, Error> {
         Self::named(name)
-    }
-}
-
-impl PartialEq for Factory {
-    fn eq(&self, other: &Self) -> bool {
-        self.name == other.name
-    }
-}
-
-impl fmt::Debug for Factory {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Factory").field(&self.name).finish()
     }
 }
