@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod consistency;
 mod error;
 mod export;
 mod findings;
@@ -18,6 +19,8 @@ mod stored;
 mod summary;
 mod sweep;
 mod text;
+// Shared with `gridloom-experiment`, which is released with this crate, and no part of the API.
+#[doc(hidden)]
 pub mod xml;
 
 pub use error::Error;

@@ -6,10 +6,11 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, BufReader, Write};
 use std::path::{Path, PathBuf};
 
 use gridloom_text::output::OutputFile;
+use gridloom_text::read_to_string;
 use serde::{Deserialize, Serialize};
 
 use crate::error::too_new;
@@ -177,11 +178,11 @@ fn encode(record: &Record) -> serde_json::Result<String> {
 /// The record in a file, or how the file is damaged. A file from a later release is an error,
 /// so that it is never taken for damaged and overwritten.
 fn read(path: &Path) -> Result<Result<Record, String>, Error> {
-    let mut text = String::new();
-    let file = File::open(path);
-    if let Err(error) = file.and_then(|file| file.take(MAX_FILE_BYTES).read_to_string(&mut text)) {
-        return Ok(Err(error.to_string()));
-    }
+    let file = File::open(path).map(BufReader::new);
+    let text = match file.and_then(|file| read_to_string(file, MAX_FILE_BYTES)) {
+        Ok(text) => text,
+        Err(error) => return Ok(Err(error.to_string())),
+    };
     let (header, body) = text.split_once('\n').unwrap_or((&text, ""));
     let header = serde_json::from_str::<Header>(header).ok();
     let Some(header) = header.filter(|header| header.format == FORMAT) else {

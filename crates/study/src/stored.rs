@@ -38,7 +38,7 @@ impl Results {
     /// Reads a file of results in JSON or XML, whichever it holds. `-` is standard input.
     ///
     /// # Errors
-    /// If it cannot be read, holds no such results, or is from a later release.
+    /// If it cannot be read, holds no such results, contradicts itself, or is from a later release.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let text = files::open(path).and_then(|file| read_to_string(file, MAX_JSON_BYTES));
@@ -70,7 +70,8 @@ impl Results {
     /// Reads results that this or an earlier release wrote as JSON.
     ///
     /// # Errors
-    /// If reading fails, the text is not such results, or it is from a later release.
+    /// If reading fails, the text is not such results, its table disagrees with its sweeps or its
+    /// runs, or it is from a later release.
     pub fn read_json(input: impl Read) -> Result<Self, Error> {
         Self::from_json(&read_to_string(BufReader::new(input), MAX_JSON_BYTES).map_err(unreadable)?)
     }
@@ -79,10 +80,10 @@ impl Results {
     /// The study before them is passed over, so it may name policies of your own.
     ///
     /// # Errors
-    /// As for [`read_json`](Self::read_json), with the place of each fault.
+    /// As for [`read_json`](Self::read_json), with the place of each fault of form.
     pub fn read_xml(input: impl Read) -> Result<Self, Error> {
         let text = read_to_string(BufReader::new(input), xml::MAX_BYTES).map_err(unreadable)?;
-        Ok(xml::parse_results(&text)?.with_rejections())
+        xml::parse_results(&text)?.restored()
     }
 
     fn from_json(text: &str) -> Result<Self, Error> {
@@ -103,9 +104,13 @@ impl Results {
                 FORMAT_VERSION,
             )));
         }
-        serde_json::from_str(text)
-            .map(Self::with_rejections)
-            .map_err(unreadable)
+        let results: Self = serde_json::from_str(text).map_err(unreadable)?;
+        results.restored()
+    }
+
+    fn restored(self) -> Result<Self, Error> {
+        let altered = |fault| Error::Stored(format!("these results have been altered: {fault}"));
+        self.checked().map(Self::with_rejections).map_err(altered)
     }
 }
 

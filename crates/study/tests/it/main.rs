@@ -3,3 +3,4 @@
 mod findings;
 mod runner;
 mod slurm;
+mod stored;
