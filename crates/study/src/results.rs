@@ -219,8 +219,8 @@ impl Results {
 
     /// Keeps only these `metrics`, in this order; with none, all. Without `per_class`, keeps
     /// only the figures of the whole.
-    pub fn select(&mut self, metrics: &[String], per_class: bool) {
-        let place = |metric: &String| metrics.iter().position(|wanted| wanted == metric);
+    pub fn select(&mut self, metrics: &[impl AsRef<str>], per_class: bool) {
+        let place = |metric: &String| metrics.iter().position(|wanted| wanted.as_ref() == metric);
         let keep = |class: &Option<String>, metric: &String| {
             (per_class || class.is_none()) && (metrics.is_empty() || place(metric).is_some())
         };

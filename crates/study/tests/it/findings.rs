@@ -116,7 +116,7 @@ fn finding_with_rejections(rejected: &[(u32, f64)], policies: &[&str]) -> String
     });
     let mut results = outcome.unwrap().results;
     // Neither a choice of metrics nor a trip through a file may hide the rejections.
-    results.select(&["wait_s".to_owned()], true);
+    results.select(&["wait_s"], true);
     let mut json = Vec::new();
     results.write_json(&mut json).unwrap();
     let results = Results::read_json(&json[..]).unwrap();
