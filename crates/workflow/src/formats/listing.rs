@@ -64,14 +64,15 @@ pub(super) struct Listing<'a> {
     pub(super) dependencies: Vec<[Name<'a>; 2]>,
     pub(super) reads: Vec<Use<'a>>,
     pub(super) writes: Vec<Use<'a>>,
+    pub(super) warnings: Warnings,
 }
 
 /// Counts the cases of each kind of warning, and keeps the first as an example.
 #[derive(Default)]
-struct Warnings(Vec<(&'static str, String, usize)>);
+pub(super) struct Warnings(Vec<(&'static str, String, usize)>);
 
 impl Warnings {
-    fn note(&mut self, kind: &'static str, example: &str) {
+    pub(super) fn note(&mut self, kind: &'static str, example: &str) {
         match self.0.iter_mut().find(|(known, ..)| *known == kind) {
             Some((.., count)) => *count += 1,
             None => self.0.push((kind, excerpt(example).to_string(), 1)),
@@ -105,8 +106,9 @@ pub(super) fn resolve(
 }
 
 impl Listing<'_> {
-    fn resolve(self, options: ReadOptions) -> Result<Parsed, Diagnostic> {
-        let (mut graph, mut warnings) = (Builder::new(self.name), Warnings::default());
+    fn resolve(mut self, options: ReadOptions) -> Result<Parsed, Diagnostic> {
+        let (mut graph, mut warnings) =
+            (Builder::new(self.name), std::mem::take(&mut self.warnings));
         let indices = self.add_tasks(&mut graph, options, &mut warnings)?;
         let find = |name: &Name<'_>, role, other: &Name<'_>| {
             indices.get(name.text).copied().ok_or_else(|| {

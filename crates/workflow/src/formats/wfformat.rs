@@ -1,4 +1,4 @@
-//! WfCommons's WfFormat: reading versions 1.3, 1.4 and 1.5, and writing 1.5.
+//! WfCommons's WfFormat: reading versions 1.3 to 1.6, and writing 1.5.
 //!
 //! Version 1.3 says that files are in kB, but its published instances, and the WfCommons tools that
 //! migrate them, have bytes. So sizes are bytes in every version.
@@ -6,7 +6,7 @@
 mod writer;
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use gridloom_core::text::excerpt;
 use gridloom_core::{Diagnostic, Diagnostics};
@@ -168,21 +168,20 @@ impl Lister<'_> {
         };
         match (version.text, &body.tasks, &body.specification) {
             ("1.3" | "1.4", Some(tasks), _) => self.list_flat(tasks, &mut listing)?,
-            ("1.5", _, Some(specification)) => {
+            ("1.5" | "1.6", _, Some(specification)) => {
                 self.list_split(specification, body.execution.as_ref(), &mut listing)?
             }
             ("1.3" | "1.4", ..) => {
                 return Err(version.fault("is a version whose workflow must have `tasks`"));
             }
-            ("1.5", ..) => {
+            ("1.5" | "1.6", ..) => {
                 return Err(
                     version.fault("is a version whose workflow must have a `specification`")
                 );
             }
             _ => {
-                return Err(version.fault(
-                    "is not a version of WfFormat that can be read; expected 1.3, 1.4 or 1.5",
-                ));
+                return Err(version
+                    .fault("is not a version of WfFormat that can be read; expected 1.3 to 1.6"));
             }
         }
         Ok(listing)
@@ -227,7 +226,7 @@ impl Lister<'_> {
             tasks
                 .iter()
                 .filter_map(|entry| text(key(entry)))
-                .collect::<std::collections::HashSet<_>>()
+                .collect::<HashSet<_>>()
         };
         let ids = distinct(|entry| &entry.id);
         let mut references = tasks
@@ -328,6 +327,15 @@ impl Lister<'_> {
                     uses.push(Use { task, file, bytes });
                 }
             }
+        }
+        let uses = listing.reads.iter().chain(&listing.writes);
+        let used: HashSet<_> = uses.map(|used| used.file.text).collect();
+        let ids = specification
+            .files
+            .iter()
+            .filter_map(|file| file.id.as_ref());
+        for Text(id) in ids.filter(|Text(id)| !used.contains(&**id)) {
+            (listing.warnings).note("files that no task reads or writes are left out", id);
         }
         let strays = runs
             .into_values()

@@ -34,10 +34,70 @@ fn every_version_of_wfformat_gives_the_same_workflow() {
         old
     );
     assert_eq!(parsed(&FLAT.replace("[\"a\"]", "[\"1\"]")).workflow, old);
+    let written = wfformat::print(&old, 1000.0).unwrap();
+    assert_eq!(parsed(&written).workflow, old);
+    let latest = parsed(&written.replace("\"1.5\",", "\"1.6\", \"metrics\": {},"));
+    assert_eq!((&*latest.format, latest.workflow), ("WfFormat 1.6", old));
+}
+
+const CATALOGUED: &str = r#"<adag version="3.6" name="catalogued">
+  <file name="in"><metadata key="size">125000</metadata><pfn url="file:///in"/></file>
+  <executable namespace="n" name="sort" version="1">
+    <profile namespace="pegasus" key="cores">4</profile>
+  </executable>
+  <job id="a" namespace="n" name="sort" version="1">
+    <profile namespace="env" key="runtime">java</profile>
+    <profile namespace="pegasus" key="runtime">7</profile>
+    <profile namespace="pegasus" key="cores">2</profile>
+    <profile namespace="pegasus" key="memory">300</profile>
+    <stdin name="in"/><stdout name="sorted"/>
+    <uses name="sorted" link="output"/>
+  </job>
+  <job id="b" namespace="n" name="sort" version="2">
+    <metadata key="runtime">3</metadata>
+    <uses name="sorted" link="input" size="250000"/>
+  </job>
+  <child ref="b"><parent ref="a"/></child>
+</adag>"#;
+
+#[test]
+fn a_dax_is_read_with_its_catalogues_profiles_and_streams() {
+    let mut graph = Builder::new("catalogued");
+    let a = graph.task(Task::new("a", 7000.0).with_cores(4).with_memory(300e6));
+    let b = graph.task(Task::new("b", 3000.0));
+    let (sorted, input) = (graph.file("sorted", 2.0), graph.file("in", 1.0));
+    graph.reads(a, input);
+    graph.writes(a, sorted);
+    graph.reads(b, sorted);
+    let found = parsed(CATALOGUED);
     assert_eq!(
-        parsed(&wfformat::print(&old, 1000.0).unwrap()).workflow,
-        old
+        (found.workflow, found.warnings),
+        (graph.build().unwrap(), vec![])
     );
+}
+
+#[test]
+fn what_is_left_out_is_said() {
+    let mosaic = fixture("mosaic.json");
+    for (text, old, new, warning) in [
+        (CATALOGUED, " link=\"input\"", "", "with no link"),
+        (CATALOGUED, "child", "edge", "passed over: `edge`"),
+        (CATALOGUED, "<parent", "<father", "passed over: `father`"),
+        (CATALOGUED, "<stdin", "<input", "passed over: `input`"),
+        (
+            CATALOGUED,
+            "pegasus\" key=\"memory",
+            "condor\" key=\"request_memory",
+            "HTCondor or Globus: `a`",
+        ),
+        (&mosaic, "[\"raw2\"]", "[]", "left out: `raw2`"),
+    ] {
+        let warnings = parsed(&text.replace(old, new)).warnings;
+        assert!(
+            warnings.iter().any(|it| it.contains(warning)),
+            "{new}: {warnings:?}"
+        );
+    }
 }
 
 #[test]
