@@ -3,7 +3,7 @@
 use gridloom_core::{Diagnostics, LawError};
 
 /// Why a workflow cannot be built, read, planned or simulated.
-#[derive(Debug, Clone, thiserror::Error)]
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// The tasks and files make no workflow.
@@ -32,8 +32,13 @@ pub enum Error {
         /// What stands in the way.
         cause: &'static str,
     },
+    /// The input gave more workflows after it had ended.
+    #[error(
+        "more workflows came after the input had ended, and were not simulated; to add workflows as a run goes on, use `Simulator::start` and `Simulation::submit`"
+    )]
+    InputResumed,
     /// The policy gives no copy of itself.
-    #[error("the simulation cannot fork, since its policy does not implement `fork`")]
+    #[error("the policy cannot be copied: define `fork` for it, or use `fork_with`")]
     CannotFork,
 }
 

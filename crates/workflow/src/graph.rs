@@ -86,12 +86,17 @@ pub struct Data {
 }
 
 impl Data {
-    fn of(sizes: impl Iterator<Item = f64>) -> Option<Self> {
-        let each = sizes.map(|size| Self {
-            largest: size,
-            total: size,
-        });
-        each.reduce(|a, b| Self {
+    /// One file of `mbit` Mbit.
+    pub fn new(mbit: f64) -> Self {
+        Self {
+            largest: mbit,
+            total: mbit,
+        }
+    }
+
+    /// Files of these sizes in Mbit, or `None` if there are none.
+    pub fn of(sizes: impl IntoIterator<Item = f64>) -> Option<Self> {
+        sizes.into_iter().map(Self::new).reduce(|a, b| Self {
             largest: a.largest.max(b.largest),
             total: a.total + b.total,
         })

@@ -22,7 +22,8 @@ pub use graph::{Builder, Data, Edge, File, Task, Workflow};
 #[cfg(feature = "simulator")]
 pub use {
     gridloom_core::Observer,
-    gridloom_grid::Network,
+    gridloom_grid::{LinkUse, Network},
+    gridloom_model as model,
     outcome::{
         Activity, HostUse, Outcome, Step, Summary, TaskOutcome, TransferOutcome, WorkflowOutcome,
     },

@@ -153,7 +153,8 @@ pub enum Activity {
     Wait,
 }
 
-/// The totals of a run, over the workflows that have ended.
+/// The totals of a run. While it goes on, the figures of workflows cover those that have ended, and
+/// those of hosts, links and transfers cover all that has happened so far.
 #[derive(Debug, Clone, PartialEq, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
@@ -175,7 +176,7 @@ pub struct Summary {
     pub transfers: u64,
     /// The size of those files.
     pub data_moved_mbit: f64,
-    /// The time that cores were held, as a share of all the cores over the makespan.
+    /// The time that cores were held, as a share of all the cores since the first submission.
     pub utilisation_pct: Option<f64>,
     /// How many running tasks were lost to failures.
     pub lost_tasks: u64,

@@ -84,7 +84,9 @@ pub trait Policy {
 
     /// Called when the policy takes charge of a run, so that it can forget an earlier one. If the
     /// run is under way, its first events tell of every open workflow, failed host and ready task.
-    fn attach(&mut self) {}
+    fn attach(&mut self, view: &View<'_>) {
+        let _ = view;
+    }
 
     /// A copy of the policy in its present state, for [`Simulation::fork`](crate::Simulation::fork).
     fn fork(&self) -> Option<Box<dyn Policy + Send>> {
@@ -104,8 +106,8 @@ macro_rules! forward {
                 P::decide(self, events, view, decisions)
             }
 
-            fn attach(&mut self) {
-                P::attach(self);
+            fn attach(&mut self, view: &View<'_>) {
+                P::attach(self, view);
             }
 
             fn fork(&self) -> Option<Box<dyn Policy + Send>> {

@@ -33,9 +33,10 @@ pub struct Simulation<'a, P> {
 
 impl<'a, P: Policy> Simulation<'a, P> {
     pub(crate) fn new(simulator: &Simulator<'a>, mut policy: P) -> Result<Self, Error> {
-        policy.attach();
+        let state = State::new(simulator)?;
+        policy.attach(&View::new(&state));
         Ok(Self {
-            state: State::new(simulator)?,
+            state,
             policy,
             fault: None,
         })
@@ -141,7 +142,7 @@ impl<'a, P: Policy> Simulation<'a, P> {
         self.check(self.now())?;
         let mut state = self.state.clone();
         state.change_policy();
-        policy.attach();
+        policy.attach(&View::new(&state));
         Ok(Simulation {
             state,
             policy,

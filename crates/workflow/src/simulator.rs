@@ -20,7 +20,7 @@ use crate::{Error, Outcome, Simulation, Summary, Workflow};
 /// results end there. The platform's own load and its masters' policies are not used.
 ///
 /// ```
-/// use gridloom_model::{Cluster, Model, Platform};
+/// use gridloom_workflow::model::{Cluster, Model, Platform};
 /// use gridloom_workflow::policy::Planned;
 /// use gridloom_workflow::{Generator, Simulator, plan::Heft};
 ///
@@ -93,7 +93,7 @@ impl<'a> Simulator<'a> {
 
     /// Gives every host so many bytes of memory, which a platform does not describe.
     #[must_use]
-    pub fn with_memory(self, bytes: f64) -> Self {
+    pub fn with_host_memory(self, bytes: f64) -> Self {
         Self {
             memory: bytes,
             ..self
@@ -102,7 +102,7 @@ impl<'a> Simulator<'a> {
 
     /// Gives one host, as an index into [`Platform::workers`], a memory of its own.
     #[must_use]
-    pub fn with_host_memory(mut self, host: usize, bytes: f64) -> Self {
+    pub fn with_memory_of_host(mut self, host: usize, bytes: f64) -> Self {
         self.host_memories.insert(host, bytes);
         self
     }
@@ -161,7 +161,7 @@ impl<'a> Simulator<'a> {
         let summary = simulation.finish(observe)?;
         match workflows.next() {
             None => Ok(summary),
-            Some(_) => Err(Error::Setting("a workflow came after the input had ended; to submit in answer to outcomes, use `Simulator::start`".to_owned())),
+            Some(_) => Err(Error::InputResumed),
         }
     }
 }

@@ -194,7 +194,7 @@ impl Scenario {
         let mut simulator = Simulator::new(&self.platform)
             .with_network(self.network)
             .with_seed(self.seed)
-            .with_memory(self.host_memory);
+            .with_host_memory(self.host_memory);
         if let Some(law) = &self.run_time_factor {
             simulator = simulator.with_run_time_factor(law.clone());
         }

@@ -72,7 +72,7 @@ impl Policy for Dispatched {
         decide().map_err(|error| Error::Policy(format!("policy `{}`: {error}", self.factory)))
     }
 
-    fn attach(&mut self) {
+    fn attach(&mut self, _: &View<'_>) {
         self.master = None;
     }
 
@@ -99,14 +99,8 @@ impl Master {
             .collect();
         let slave = |&host: &usize| {
             let time = |mbit| {
-                view.hosts().transfer_time(
-                    Place::Storage,
-                    Place::Host(host),
-                    Some(Data {
-                        largest: mbit,
-                        total: mbit,
-                    }),
-                )
+                view.hosts()
+                    .transfer_time(Place::Storage, Place::Host(host), Some(Data::new(mbit)))
             };
             let slave = Slave::new(&list[host].name, list[host].speed)
                 .with_cores(list[host].cores as usize);

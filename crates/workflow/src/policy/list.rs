@@ -76,7 +76,7 @@ impl Policy for List {
         Ok(())
     }
 
-    fn attach(&mut self) {
+    fn attach(&mut self, _: &View<'_>) {
         *self = Self::new();
     }
 

@@ -29,6 +29,11 @@ pub(super) struct HostState {
 }
 
 impl HostState {
+    /// The core-seconds that the running tasks have had by `now`.
+    pub(super) fn running_core_s(&self, now: f64) -> f64 {
+        f64::from(self.busy_cores) * now - self.core_starts
+    }
+
     /// The step of `workflow` that last freed a core here.
     pub(super) fn freed_by(&self, workflow: usize) -> Cause {
         self.last_end.filter(|&(other, _)| other == workflow)?.1

@@ -310,17 +310,18 @@ impl<'a> State<'a> {
                 name: host.name.clone(),
                 cores: host.cores,
                 tasks: state.ended_tasks,
-                busy_core_s: state.busy_core_s,
+                busy_core_s: state.busy_core_s + state.running_core_s(self.now),
             });
-        let summary = self.totals.summary(hosts.collect());
+        let submits = self
+            .instances
+            .values()
+            .map(|open| open.history.end_of(None));
+        let span = self.totals.span(submits.reduce(f64::min), self.now);
         Summary {
             transfers: self.network.sent,
             data_moved_mbit: self.network.sent_mbit,
-            links: self
-                .network
-                .transfers
-                .uses(self.platform, summary.makespan_s),
-            ..summary
+            links: self.network.transfers.uses(self.platform, span),
+            ..self.totals.summary(hosts.collect(), span)
         }
     }
 }

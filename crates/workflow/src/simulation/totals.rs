@@ -41,8 +41,17 @@ impl Totals {
         self.makespans += outcome.makespan_s;
     }
 
+    /// The time over which hosts and links have been in use: the makespan, or the time until `now`
+    /// if a workflow has been open since `open_since`.
+    pub(super) fn span(&self, open_since: Option<f64>, now: f64) -> f64 {
+        match open_since {
+            Some(since) => now - self.first_submit.map_or(since, |first| first.min(since)),
+            None => self.last_end - self.first_submit.unwrap_or(0.0),
+        }
+    }
+
     /// Fills in all but the figures of the network.
-    pub(super) fn summary(&self, hosts: Vec<crate::HostUse>) -> Summary {
+    pub(super) fn summary(&self, hosts: Vec<crate::HostUse>, span: f64) -> Summary {
         let first = self.first_submit.unwrap_or(0.0);
         let makespan_s = self.last_end - first;
         let (busy, cores) = hosts.iter().fold((0.0, 0.0), |(busy, cores), host| {
@@ -58,7 +67,7 @@ impl Totals {
             ),
             speed_up: (makespan_s > 0.0).then(|| self.serial / makespan_s),
             mean_makespan_s: (self.workflows > 0).then(|| self.makespans / self.workflows as f64),
-            utilisation_pct: percent_of(busy, cores * makespan_s),
+            utilisation_pct: percent_of(busy, cores * span),
             lost_tasks: self.lost_tasks,
             wasted_core_s: self.wasted_core_s,
             hosts,

@@ -161,7 +161,7 @@ impl<'a> View<'a> {
         else {
             return 0.0;
         };
-        let done = f64::from(state.busy_cores) * self.now() - state.core_starts;
+        let done = state.running_core_s(self.now());
         (state.held_core_s - done).max(0.0) / f64::from(self.hosts().list()[host].cores)
     }
 

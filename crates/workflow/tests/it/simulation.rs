@@ -200,3 +200,56 @@ fn impossible_decisions_are_errors_that_stay() {
         Err(Error::Stalled { tasks: 3, .. })
     ));
 }
+
+#[test]
+fn the_use_of_hosts_in_mid_run_counts_the_workflows_that_are_open() {
+    let chain = |works: &[f64]| {
+        let mut graph = Builder::new("chain");
+        for (task, &work) in works.iter().enumerate() {
+            graph.task(Task::new(task.to_string(), work));
+            (0..task).for_each(|parent| graph.precedes(parent, task));
+        }
+        graph.build().unwrap()
+    };
+    let platform = pair(None);
+    let mut simulation = Simulator::new(&platform).start(List::new()).unwrap();
+    simulation.submit(0.0, chain(&[60.0, 60.0])).unwrap();
+    simulation.submit(0.0, chain(&[10.0])).unwrap();
+    simulation.run_until(40.0, ()).unwrap();
+    // The fast host has been busy for all 40 s, and the slow one for 10.
+    let summary = simulation.summary();
+    assert_eq!(
+        (
+            summary.workflows,
+            summary.makespan_s,
+            summary.utilisation_pct
+        ),
+        (1, 10.0, Some(62.5))
+    );
+}
+
+#[test]
+fn a_task_goes_only_where_its_memory_fits() {
+    let mut graph = Builder::new("large");
+    graph.task(Task::new("large", 8.0).with_memory(5.0));
+    let (workflow, platform) = (graph.build().unwrap(), pair(None));
+    let makespan = |simulator: Simulator<'_>| {
+        let summary = simulator.run([(0.0, workflow.clone())], List::new(), ());
+        summary.map(|summary| summary.makespan_s).ok()
+    };
+    let small = Simulator::new(&platform).with_host_memory(4.0);
+    assert_eq!(makespan(small.clone()), None);
+    assert_eq!(
+        makespan(small.clone().with_memory_of_host(0, 5.0)),
+        Some(8.0)
+    );
+    assert_eq!(makespan(small.with_memory_of_host(1, 5.0)), Some(4.0));
+}
+
+#[test]
+fn an_input_that_resumes_is_an_error() {
+    let mut input = [Some((0.0, fork())), None, Some((99.0, fork()))].into_iter();
+    let (platform, input) = (pair(None), std::iter::from_fn(|| input.next()?));
+    let result = Simulator::new(&platform).run(input, List::new(), ());
+    assert_eq!(result, Err(Error::InputResumed));
+}
