@@ -78,7 +78,7 @@ pub enum Error {
 }
 
 /// Lists `items`, and only counts those past the tenth.
-pub(crate) fn first_few(items: &[impl ToString], separator: &str) -> String {
+fn first_few(items: &[impl ToString], separator: &str) -> String {
     const SHOWN: usize = 10;
     let mut words: Vec<_> = items.iter().take(SHOWN).map(ToString::to_string).collect();
     if items.len() > SHOWN {

@@ -15,6 +15,7 @@ pub use combine::{Either, all, any, both, either};
 pub use env::{Env, Process};
 pub use error::{Error, Interrupt, Wait};
 pub use event::Event;
+pub use gridloom_engine::TimeError;
 pub use gridloom_stats::{Digest, TimeWeighted};
 pub use resource::{Claim, Request, Resource, Usage};
 pub use simulation::Simulation;

@@ -8,7 +8,6 @@ use std::task::{Context, Poll};
 
 use gridloom_stats::{Digest, TimeWeighted};
 
-use crate::error::first_few;
 use crate::kernel::ProcessId;
 use crate::{Env, Interrupt};
 
@@ -267,7 +266,7 @@ impl Resource {
             .take(3)
             .map(|entry| kernel.name(entry.process))
             .collect();
-        let (name, shown) = (&self.0.name, first_few(&holders, ", "));
+        let (name, shown) = (&self.0.name, holders.join(", "));
         match state.holders.len() {
             0 => format!("`{name}`, which has no units"),
             1..=3 => format!("`{name}`, held by {shown}"),
