@@ -9,7 +9,7 @@ use gridloom_stats::Moments;
 use gridloom_text::excerpt;
 
 use crate::sweep::repeated;
-use crate::{Results, Row, RunId, SweepSummary};
+use crate::{FactorSummary, Results, Row, RunId, SweepSummary};
 
 /// A sweep's place, and the place of each of its levels. Combinations sort by it as in the plan.
 type Combination = (usize, Vec<usize>);
@@ -99,8 +99,11 @@ fn check_mean(row: &Row, values: Option<Moments>) -> Result<(), String> {
     }
 }
 
-/// The sweeps of a file by name, each with its place and the places of its factors' levels.
-struct Declared<'a>(HashMap<&'a str, (usize, &'a SweepSummary, Vec<HashMap<&'a str, usize>>)>);
+/// The place of each level of one factor.
+type Places<'a> = HashMap<&'a str, usize>;
+
+/// The sweeps of a file by name, each with its place and those of its factors' levels.
+struct Declared<'a>(HashMap<&'a str, (usize, &'a SweepSummary, Vec<Places<'a>>)>);
 
 impl<'a> Declared<'a> {
     fn new(results: &'a Results) -> Result<Self, String> {
@@ -139,7 +142,7 @@ impl<'a> Declared<'a> {
         };
         let (index, sweep, places) =
             (self.0.get(simulation)).ok_or_else(|| undeclared("simulation", simulation))?;
-        let place = |(factor, places): (&crate::FactorSummary, &HashMap<&str, usize>)| {
+        let place = |(factor, places): (&FactorSummary, &Places<'_>)| {
             let level = (levels.get(&factor.name))
                 .ok_or_else(|| format!("has no level of `{}`", excerpt(&factor.name)))?;
             let place = places.get(level.as_str()).copied();
