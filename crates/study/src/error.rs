@@ -31,13 +31,11 @@ pub enum Error {
 
 impl Error {
     /// A [`Setting`](Self::Setting) that gives `cause` with all its own causes.
-    #[doc(hidden)]
     pub fn invalid(cause: impl std::error::Error) -> Self {
         Self::Setting(describe(&cause))
     }
 
     /// Makes an [`Io`](Self::Io) at `path` of a cause, as `map_err` wants it.
-    #[doc(hidden)]
     pub fn io(path: &Path) -> impl FnOnce(io::Error) -> Self {
         move |cause| Self::Io {
             path: path.to_owned(),

@@ -19,8 +19,6 @@ mod stored;
 mod summary;
 mod sweep;
 mod text;
-// Shared with `gridloom-experiment`, which is released with this crate, and no part of the API.
-#[doc(hidden)]
 pub mod xml;
 
 pub use error::Error;

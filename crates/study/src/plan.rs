@@ -61,7 +61,6 @@ impl Plan {
     }
 
     /// The refusal of more than [`MAX_RUNS`](Self::MAX_RUNS).
-    #[doc(hidden)]
     pub fn too_many() -> Error {
         let limit = Self::MAX_RUNS;
         Error::Setting(format!("the study has more than the limit of {limit} runs"))
