@@ -14,9 +14,12 @@ use std::path::{Path, PathBuf};
 
 use gridloom_core::dates::TimeZone;
 use gridloom_core::files::is_standard_stream;
-use gridloom_core::{PoolUnit, table};
+use gridloom_core::table;
 use gridloom_trace::{self as trace, Format, Input, Record};
 use gridloom_workload::classes::{self, ClassTable, Classification, Finder, Log, feature};
+
+use crate::given::Given;
+use crate::traces::{FIRST_UNIX_TIME, unit_of, unreadable, width_of};
 
 /// Why no classes could be found or read.
 #[derive(Debug, thiserror::Error)]
@@ -62,9 +65,6 @@ pub struct Scenario {
     csv: classes::ReadOptions,
     cores_per_node: Option<u32>,
 }
-
-/// A submit time this large is a date, not an offset into the log.
-const LEAST_DATE: f64 = 3e8;
 
 impl Scenario {
     /// Any format, with the default [`Finder`].
@@ -117,8 +117,10 @@ impl Scenario {
 
     fn find(&self, mut input: Input<'_>, path: Option<&Path>) -> Result<Classification, Error> {
         let csv = self.csv.clone().with_features(self.finder.features());
-        let csv =
-            (self.trace.time_format().into_iter()).fold(csv, |csv, it| csv.with_time_format(it));
+        let csv = csv.given(
+            self.trace.time_format(),
+            classes::ReadOptions::with_time_format,
+        );
         let start = input
             .start()
             .map_err(|error| in_log(path, unreadable(error)))?;
@@ -159,11 +161,6 @@ impl Scenario {
     }
 }
 
-/// Why a file cannot be opened, without its path, which the error around it gives.
-pub(crate) fn unreadable(error: trace::Error) -> table::Error {
-    table::Error::new(error.kind().to_string())
-}
-
 fn in_log(path: Option<&Path>, cause: table::Error) -> Error {
     Error::Log {
         path: path.map(Path::to_owned),
@@ -183,16 +180,12 @@ fn log_of(reader: trace::Reader<'_>, warnings: &mut Vec<String>) -> Result<Log, 
     }
     let zone = zone.and_then(Result::ok);
     let (has_zone, zone) = (zone.is_some(), zone.unwrap_or_default());
-    let unit = match reader.header().format {
-        Format::Batsim | Format::BatsimOutput => PoolUnit::Nodes,
-        _ => PoolUnit::Processors,
-    };
-    let (mut log, mut dated) = (Log::new(unit), true);
+    let (mut log, mut dated) = (Log::new(unit_of(reader.header().format)), true);
     for record in reader.records() {
         let mut record = record?;
         let time = start.unwrap_or(0.0) + record.job.submit;
-        dated &= time >= LEAST_DATE;
-        let offset = zone.offset_at(time).filter(|_| time >= LEAST_DATE);
+        dated &= time >= FIRST_UNIX_TIME;
+        let offset = zone.offset_at(time).filter(|_| time >= FIRST_UNIX_TIME);
         record.job.move_to(time + f64::from(offset.unwrap_or(0)));
         push(&mut log, record)?;
     }
@@ -204,14 +197,8 @@ fn log_of(reader: trace::Reader<'_>, warnings: &mut Vec<String>) -> Result<Log, 
 
 fn push(log: &mut Log, record: Record) -> Result<(), Error> {
     let job = &record.job;
-    let processors = job
-        .processors
-        .filter(|&count| count > 0)
-        .or(job.requested_processors);
-    let cpu_time = record
-        .cpu_time
-        .zip(processors)
-        .map(|(each, count)| each * f64::from(count));
+    let cpu_time = record.cpu_time.zip(width_of(job));
+    let cpu_time = cpu_time.map(|(each, count)| each * f64::from(count));
     log.push_job(job)?
         .quantity(feature::CPU_TIME, cpu_time)
         .quantity("nodes", record.nodes.map(f64::from))

@@ -11,6 +11,7 @@ pub mod classes;
 pub mod fidelity;
 mod files;
 pub mod generate;
+mod given;
 #[cfg(feature = "grid")]
 pub mod grid;
 #[cfg(feature = "latency")]
@@ -22,5 +23,6 @@ pub mod site;
 pub mod starter;
 #[cfg(feature = "study")]
 pub mod study;
+mod traces;
 #[cfg(feature = "workflow")]
 pub mod workflow;

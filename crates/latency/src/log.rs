@@ -43,8 +43,7 @@ pub struct ProbeLog {
 }
 
 impl ProbeLog {
-    /// The most probes that a log holds.
-    pub const MAX_PROBES: usize = 20_000_000;
+    const MAX_PROBES: usize = 20_000_000;
 
     /// An empty log with these context columns.
     pub fn new(columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
@@ -89,7 +88,7 @@ impl ProbeLog {
     ///
     /// # Errors
     /// If a time is out of range, `context` does not have one value for each column, or the log
-    /// is full.
+    /// is full, at 20 million probes.
     pub fn push(
         &mut self,
         outcome: Outcome,

@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use gridloom_batch::Rules;
 use gridloom_core::units::{format_count, format_counted};
 use gridloom_core::{Label, PoolUnit};
-use gridloom_trace::{Census, Format, Log, ReadOptions, Reader, Transform};
+use gridloom_trace::{Census, Log, ReadOptions, Reader, Transform};
 
 use super::{Error, GroupBy, Scenario};
+use crate::traces::unit_of;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Facts {
@@ -44,10 +45,7 @@ impl Facts {
         Self {
             processors: header.processors,
             counts_nodes: header.counts_nodes(),
-            unit: match header.format {
-                Format::Batsim | Format::BatsimOutput => PoolUnit::Nodes,
-                _ => PoolUnit::Processors,
-            },
+            unit: unit_of(header.format),
             ..Self::of_jobs()
         }
     }
@@ -92,17 +90,10 @@ impl Facts {
     /// The [`warnings`](Self::warnings), and then what `scenario` assumes of these jobs.
     pub(crate) fn warnings_for(&self, scenario: &Scenario) -> Vec<String> {
         let (census, mut warnings) = (&self.census, self.warnings.clone());
-        let (policy, counts_processors) = (
-            scenario.policy.to_string(),
-            scenario.rules.cores_per_node.is_none(),
-        );
-        let of_all = |count| {
-            format!(
-                "{} of {}",
-                format_count(count),
-                format_counted(census.jobs, "job")
-            )
-        };
+        let policy = scenario.policy.to_string();
+        let counts_processors = scenario.rules.cores_per_node.is_none();
+        let all = format_counted(census.jobs, "job");
+        let of_all = |count| format!("{} of {all}", format_count(count));
         if let Some(size) = self.processors
             && self.counts_nodes
             && counts_processors

@@ -92,32 +92,16 @@ impl Results {
 
     /// What became of every job, such as `9 read: 8 completed, 1 killed, 0 rejected, 0 skipped`.
     pub fn describe_jobs(&self) -> String {
-        let Summary {
-            read,
-            completed,
-            killed,
-            rejected,
-            skipped,
-            ..
-        } = self.summary;
-        let [
-            read,
-            completed,
-            killed,
-            rejected,
-            skipped,
-            failed,
-            cancelled,
-        ] = [
-            read,
-            completed,
-            killed,
-            rejected,
-            skipped,
-            self.failed_in_log,
-            self.cancelled_in_log,
-        ]
-        .map(format_count);
+        let all = &self.summary;
+        let counts = [
+            all.read,
+            all.completed,
+            all.killed,
+            all.rejected,
+            all.skipped,
+        ];
+        let [read, completed, killed, rejected, skipped] = counts.map(format_count);
+        let [failed, cancelled] = [self.failed_in_log, self.cancelled_in_log].map(format_count);
         let others = format!("{killed} killed, {rejected} rejected, {skipped} skipped");
         match self.failed_in_log + self.cancelled_in_log {
             0 => format!("{read} read: {completed} completed, {others}"),

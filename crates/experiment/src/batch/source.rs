@@ -5,7 +5,7 @@ use gridloom_trace::{Input, ReadOptions};
 use gridloom_workload::classes::ClassTable;
 
 use super::{ClassLoad, Error, Horizon, Trace, TraceFile};
-use crate::classes::unreadable;
+use crate::traces::unreadable;
 
 /// The jobs of a [`Scenario`](super::Scenario).
 #[derive(Debug, Clone, PartialEq)]

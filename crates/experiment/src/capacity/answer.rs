@@ -1,6 +1,6 @@
 //! What a planner finds.
 
-use gridloom_core::units::{format_count, format_duration, format_number};
+use gridloom_core::units::{format_count, format_counted, format_duration, format_number};
 use gridloom_core::{Label, PoolUnit};
 use serde::Serialize;
 
@@ -249,15 +249,7 @@ impl Answer {
     /// A pool size with its unit, such as `1,024 processors`.
     pub fn size(&self, nodes: u32) -> String {
         let unit = self.unit.to_string();
-        format!(
-            "{} {}",
-            format_count(nodes.into()),
-            if nodes == 1 {
-                unit.trim_end_matches('s')
-            } else {
-                &unit
-            }
-        )
+        format_counted(nodes.into(), unit.trim_end_matches('s'))
     }
 
     /// What one replication was, in words.

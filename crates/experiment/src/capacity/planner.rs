@@ -172,7 +172,7 @@ impl Planner {
         Err(Error::Setting(fault.into()))
     }
 
-    fn evaluate(
+    pub(super) fn evaluate(
         &mut self,
         nodes: u32,
         replications: usize,

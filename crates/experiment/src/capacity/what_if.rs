@@ -49,10 +49,7 @@ impl Planner {
         let replications = self.point_replications();
         pools
             .into_iter()
-            .map(|nodes| {
-                self.runner
-                    .evaluate(nodes, replications, sla, self.confidence)
-            })
+            .map(|nodes| self.evaluate(nodes, replications, sla))
             .collect()
     }
 
@@ -158,9 +155,7 @@ impl Planner {
         self.validate(sla)?;
         let replications = self.point_replications();
         if *scenario == self.runner.scenario {
-            return self
-                .runner
-                .evaluate(nodes, replications, sla, self.confidence);
+            return self.evaluate(nodes, replications, sla);
         }
         Runner::new(scenario, self.runner.progress.clone())?.evaluate(
             nodes,

@@ -13,12 +13,11 @@ use gridloom_model::{TraceFormat, TraceLoad};
 use gridloom_trace::{Format, ReadOptions, Reader, Record, WmsKind};
 
 use super::Error;
+use crate::given::Given;
+use crate::traces::{FIRST_UNIX_TIME, width_of};
 
 /// The most tasks that are kept in memory: about 20 MB of them.
 const MOST_KEPT: usize = 200_000;
-
-/// A first submission later than this, in 1979, is taken for a Unix time.
-const FIRST_UNIX_TIME: f64 = 3e8;
 
 /// A task whose sizes may still depend on the grid and the seed.
 #[derive(Debug, Clone)]
@@ -34,10 +33,7 @@ impl Row {
     /// `None` for a job that does not say how long it ran.
     fn of(record: Record) -> Option<Self> {
         let job = record.job;
-        let width = job
-            .processors
-            .filter(|&count| count > 0)
-            .or(job.requested_processors);
+        let width = width_of(&job);
         let mut task = Task::new(
             job.id,
             job.submit,
@@ -132,31 +128,21 @@ impl Trace {
         named: Option<&TraceLoad>,
     ) -> Result<Self, Error> {
         let format = named.and_then(|load| load.format);
-        let options = match format {
-            Some(format) => options.clone().with_wms_kind(WmsKind::from(format.name())),
-            None => options.clone(),
-        };
+        let kind = format.map(|format| WmsKind::from(format.name()));
+        let options = options.clone().given(kind, ReadOptions::with_wms_kind);
         let wanted = named.and_then(|load| load.tasks);
-        let source = Source::new(
-            path,
-            options,
-            wanted
-                .and_then(|count| count.try_into().ok())
-                .unwrap_or(usize::MAX),
-        )?;
+        let most_records = wanted.and_then(|count| count.try_into().ok());
+        let source = Source::new(path, options, most_records.unwrap_or(usize::MAX))?;
         let reader = source.open()?;
         let (log, mut trace) = (reader.log(), Self::default());
         if let (Some(format), Some(kind)) = (format, &reader.header().wms_kind)
             && kind.counts_mflop() != (format == TraceFormat::Ispd)
         {
-            let (name, unit) = (
-                format.name(),
-                if kind.counts_mflop() {
-                    "seconds"
-                } else {
-                    "MFlop"
-                },
-            );
+            let name = format.name();
+            let unit = match kind.counts_mflop() {
+                true => "seconds",
+                false => "MFlop",
+            };
             trace.warnings.push(format!(
                 "the model gives the format {name}, but the trace's own kind is {kind}; its sizes are read as {unit}, as the model says"
             ));
@@ -225,18 +211,13 @@ impl Trace {
     fn count(&mut self, row: &Row) {
         let submit = row.task.submit;
         self.tasks += 1;
-        self.work = (
-            self.work.0 + row.task.work,
-            self.work.1 + row.task.work * row.width,
-        );
+        self.work.0 += row.task.work;
+        self.work.1 += row.task.work * row.width;
         self.in_seconds += u64::from(row.work_in_seconds);
         self.without_data += u64::from(!row.data_known);
         self.disorder = self.disorder.max(self.latest - submit);
         self.latest = self.latest.max(submit);
-        self.earliest = Some(
-            self.earliest
-                .map_or(submit, |earliest| earliest.min(submit)),
-        );
+        self.earliest = Some(self.earliest.unwrap_or(submit).min(submit));
     }
 
     /// What a replay makes of the parallel jobs, if there are any.

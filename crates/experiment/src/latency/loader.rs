@@ -8,6 +8,7 @@ use gridloom_trace::{self as trace, Format, Input, Reader, Record};
 
 use super::waits::waits;
 use super::{Error, ErrorKind};
+use crate::given::Given;
 
 /// A probe log, and what there is to say about its source.
 #[derive(Debug, Clone)]
@@ -33,6 +34,7 @@ pub struct Loader {
     probes: ReadOptions,
     trace: trace::ReadOptions,
     pub(super) zone: Option<TimeZone>,
+    /// Those of the scenario. They apply in reading, so that a row that they drop is never checked.
     pub(super) filters: Vec<Filter>,
 }
 
@@ -107,10 +109,10 @@ impl Loader {
     }
 
     fn probe_options(&self) -> ReadOptions {
-        let options = self.probes.clone();
-        let options = (self.zone.iter().cloned()).fold(options, ReadOptions::with_time_zone);
-        let options = (self.filters.iter().cloned()).fold(options, ReadOptions::with_filter);
-        (self.trace.time_format().into_iter()).fold(options, ReadOptions::with_time_format)
+        (self.probes.clone())
+            .given(self.zone.clone(), ReadOptions::with_time_zone)
+            .given(self.filters.clone(), ReadOptions::with_filter)
+            .given(self.trace.time_format(), ReadOptions::with_time_format)
     }
 
     fn probes(&self, input: Input<'_>) -> Result<Loaded, Error> {

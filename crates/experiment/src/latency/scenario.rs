@@ -8,12 +8,12 @@ use gridloom_latency::{Factor, Filter, Retry};
 use gridloom_random::Seed;
 
 use super::{Error, Loaded, Loader};
+use crate::given::Given;
 
 /// How to read a file of latencies, and how to analyse it. One value can open any number of files.
 #[derive(Debug, Clone, Default)]
 pub struct Scenario {
     loader: Loader,
-    filters: Vec<Filter>,
     cut_off: Option<f64>,
     retry: Retry,
     min_group: Option<usize>,
@@ -29,14 +29,15 @@ impl Scenario {
 
     /// Sets how the file is read.
     #[must_use]
-    pub fn with_loader(self, loader: Loader) -> Self {
+    pub fn with_loader(self, mut loader: Loader) -> Self {
+        loader.filters = self.loader.filters;
         Self { loader, ..self }
     }
 
     /// Keeps only the probes that pass this filter too.
     #[must_use]
     pub fn with_filter(mut self, filter: Filter) -> Self {
-        self.filters.push(filter);
+        self.loader.filters.push(filter);
         self
     }
 
@@ -80,7 +81,7 @@ impl Scenario {
     /// If it cannot be read, no probe is left, or its probes cannot answer a question.
     pub fn run(&self, path: impl AsRef<Path>) -> Result<Findings, Error> {
         let path = path.as_ref();
-        self.analyse(self.loader().open(path)?)
+        self.analyse(self.loader.open(path)?)
             .map_err(|error| error.at(path))
     }
 
@@ -89,14 +90,7 @@ impl Scenario {
     /// # Errors
     /// As for [`run`](Self::run).
     pub fn run_on(&self, input: impl Read + Send) -> Result<Findings, Error> {
-        self.analyse(self.loader().read(input)?)
-    }
-
-    /// The filters go to the loader, so that a row that they leave out is never checked.
-    fn loader(&self) -> Loader {
-        let mut loader = self.loader.clone();
-        loader.filters.clone_from(&self.filters);
-        loader
+        self.analyse(self.loader.read(input)?)
     }
 
     fn analyse(&self, loaded: Loaded) -> Result<Findings, Error> {
@@ -104,13 +98,11 @@ impl Scenario {
         if let Some(cut_off) = self.cut_off {
             log = log.with_cut_off(cut_off)?;
         }
-        let analysis = Analysis::new(&log).with_retry(self.retry);
-        let analysis = self
-            .min_group
-            .into_iter()
-            .fold(analysis, Analysis::with_min_group);
-        let analysis = self.seed.into_iter().fold(analysis, Analysis::with_seed);
-        let mut findings = analysis.findings(&self.questions)?;
+        let mut findings = Analysis::new(&log)
+            .with_retry(self.retry)
+            .given(self.min_group, Analysis::with_min_group)
+            .given(self.seed, Analysis::with_seed)
+            .findings(&self.questions)?;
         let is_of_time = |factor: Factor| !matches!(factor, Factor::Column(_));
         let mut factors = findings.contexts.iter().map(|it| Factor::from(&*it.factor));
         let has_calendar = findings.validity.is_some() || factors.any(is_of_time);

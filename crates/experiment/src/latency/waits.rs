@@ -6,6 +6,7 @@ use gridloom_latency::{Outcome, ProbeLog};
 use gridloom_trace::{Reader, Record};
 
 use super::{Error, ErrorKind, Loaded};
+use crate::traces::FIRST_UNIX_TIME;
 
 /// The recorded waits of a trace, as probes in the trace's time zone.
 pub(super) fn waits(reader: Reader<'_>) -> Result<Loaded, Error> {
@@ -63,7 +64,13 @@ pub(super) fn waits(reader: Reader<'_>) -> Result<Loaded, Error> {
             format_count(unknown)
         ));
     }
-    if header.start_time.is_none() && log.submit_times().iter().flatten().all(|&time| time < 3e8) {
+    if header.start_time.is_none()
+        && log
+            .submit_times()
+            .iter()
+            .flatten()
+            .all(|&time| time < FIRST_UNIX_TIME)
+    {
         warnings.push(
             "the trace does not say when it began, so weeks, days and hours count from 1970-01-01"
                 .to_owned(),

@@ -19,8 +19,9 @@ use super::kind::{
     sweep_setters, with_intensities,
 };
 use super::settings::Settings;
-use super::{Error, Level, Measures, Run, RunError, Simulation, Sweep, TraceInput};
+use super::{Error, Level, Measures, Run, Simulation, Sweep, TraceInput};
 use crate::files::folder_of;
+use crate::given::Given;
 use crate::grid::{self, Masters, Scenario};
 
 /// Grid runs for every combination of model, trace, intensity and policy.
@@ -99,7 +100,9 @@ impl GridSweep {
     /// A model's level counts the trace and the rule files that it names among its inputs.
     fn open(&self, model: &Path, folder: &Path) -> Result<(Level, Scenario), Error> {
         let mut level = file_level(folder, model)?;
-        let scenario = Scenario::open(folder.join(model))?.with_network(self.network);
+        let scenario = Scenario::open(folder.join(model))?
+            .with_network(self.network)
+            .given(self.masters.clone(), Scenario::with_masters);
         let platform = scenario.platform();
         let beside = folder_of(model);
         let in_use = platform
@@ -128,13 +131,7 @@ impl GridSweep {
             }
             _ => {}
         }
-        Ok((
-            level,
-            self.masters
-                .iter()
-                .cloned()
-                .fold(scenario, Scenario::with_masters),
-        ))
+        Ok((level, scenario))
     }
 }
 
@@ -226,54 +223,33 @@ impl Kind for GridSweep {
 
         let loaded = |model: Scenario| {
             let with_trace = |trace: &TraceInput| {
-                let scenario = model
-                    .clone()
+                (model.clone())
                     .with_trace(folder.join(&trace.file))
-                    .with_trace_options(trace.options());
-                trace
-                    .reference_speed
-                    .into_iter()
-                    .fold(scenario, Scenario::with_reference_speed)
+                    .with_trace_options(trace.options())
+                    .given(trace.reference_speed, Scenario::with_reference_speed)
             };
             match self.traces.as_slice() {
                 [] => vec![model],
                 traces => traces.iter().map(with_trace).collect(),
             }
         };
-        let scenarios = models.into_iter().map(loaded).collect();
-        let prepared = Prepared {
-            scenarios,
-            policies,
+        // By model, then by trace.
+        let scenarios: Vec<_> = models.into_iter().map(loaded).collect();
+        let simulate = move |run: &Run<'_>| {
+            let base = &scenarios[run.index("model")?][run.index("workload").unwrap_or(0)];
+            let policy = run.index("policy").map(|index| policies[index].clone());
+            let results = (base.clone())
+                .with_seed(run.seed())
+                .with_intensity(run.parse("intensity")?)
+                .given(policy, Scenario::with_policy)
+                .run()?;
+            let (measures, model) = (measures::of(&results), run.level("model")?);
+            let of_model = base.warnings().iter().map(ToString::to_string);
+            let notes = of_model.chain(results.warnings).chain(results.notes);
+            let notes = notes.map(|note| format!("{model}: {note}"));
+            Ok(measures.given(notes, Measures::with_note))
         };
-        Ok((sweep, Box::new(move |run| prepared.simulate(run))))
-    }
-}
-
-#[derive(Debug)]
-struct Prepared {
-    /// By model, then by trace.
-    scenarios: Vec<Vec<Scenario>>,
-    policies: Vec<Factory>,
-}
-
-impl Prepared {
-    fn simulate(&self, run: &Run<'_>) -> Result<Measures, RunError> {
-        let base = &self.scenarios[run.index("model")?][run.index("workload").unwrap_or(0)];
-        let mut scenario = base
-            .clone()
-            .with_seed(run.seed())
-            .with_intensity(run.parse("intensity")?);
-        if let Ok(index) = run.index("policy") {
-            scenario = scenario.with_policy(self.policies[index].clone());
-        }
-        let results = scenario.run()?;
-        let measures = measures::of(&results);
-        let model = run.level("model")?;
-        let of_model = base.warnings().iter().map(ToString::to_string);
-        let notes = of_model.chain(results.warnings).chain(results.notes);
-        Ok(notes
-            .map(|note| format!("{model}: {note}"))
-            .fold(measures, Measures::with_note))
+        Ok((sweep, Box::new(simulate)))
     }
 }
 

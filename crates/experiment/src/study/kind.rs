@@ -100,14 +100,10 @@ pub(super) fn scaling(factor: &str, values: &[f64]) -> Option<String> {
 
 /// The factor is there even if it has one level, so that adding another keeps the stored runs.
 pub(super) fn with_intensities(sweep: Sweep, intensities: &[f64]) -> Sweep {
-    sweep.with_factor(
-        "intensity",
-        if intensities.is_empty() {
-            &[1.0]
-        } else {
-            intensities
-        },
-    )
+    match intensities {
+        [] => sweep.with_factor("intensity", [1.0]),
+        _ => sweep.with_factor("intensity", intensities),
+    }
 }
 
 /// Metrics by name, each with the way to take it from a `T`.

@@ -3,6 +3,7 @@
 use gridloom_text::xml::Writer;
 
 use super::{Input, Sweep};
+use crate::given::Given;
 
 /// Settings as a study file writes them. Those at their default are left out, so that a setting
 /// added by a later release does not change the hash of a stored run.
@@ -38,9 +39,7 @@ impl Settings {
 
     /// Makes every run of `sweep` depend on them.
     pub(super) fn bind(&self, sweep: Sweep) -> Sweep {
-        self.input("settings")
-            .into_iter()
-            .fold(sweep, Sweep::with_input)
+        sweep.given(self.input("settings"), Sweep::with_input)
     }
 
     pub(super) fn input(&self, name: &str) -> Option<Input> {

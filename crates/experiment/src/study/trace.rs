@@ -13,6 +13,7 @@ use super::settings::Settings;
 use super::{Error, Level};
 #[cfg(feature = "batch")]
 use crate::batch::{GroupBy, TraceFile};
+use crate::given::Given;
 
 /// A trace in any format, and how it is read.
 #[derive(Debug, Clone, PartialEq)]
@@ -103,54 +104,27 @@ impl TraceInput {
 
     /// What selects its jobs, if anything does.
     pub(super) fn describe_filters(&self) -> Option<String> {
-        let filters = self.settings().describe(&[
-            "since",
-            "until",
-            "first",
-            "partition",
-            "account",
-            "cluster",
-        ]);
+        let names = ["since", "until", "first", "partition", "account", "cluster"];
+        let filters = self.settings().describe(&names);
         (!filters.is_empty()).then(|| format!("{}: {filters}", self.level_name()))
     }
 
     pub(super) fn options(&self) -> ReadOptions {
-        let transform = self
-            .since
-            .into_iter()
-            .fold(Transform::new(), Transform::with_since);
-        let transform = self
-            .until
-            .into_iter()
-            .fold(transform, Transform::with_until);
-        let transform = self
-            .first
-            .into_iter()
-            .fold(transform, Transform::with_first);
-        let options = ReadOptions::new()
+        let transform = Transform::new()
+            .with_partitions(self.partitions.iter().map(String::as_str))
+            .with_accounts(self.accounts.iter().map(String::as_str))
+            .with_clusters(self.clusters.iter().map(String::as_str))
+            .given(self.since, Transform::with_since)
+            .given(self.until, Transform::with_until)
+            .given(self.first, Transform::with_first);
+        ReadOptions::new()
+            .with_transform(transform)
             .with_lenient(self.lenient)
-            .with_columns(&self.columns);
-        let options = self
-            .time_zone
-            .iter()
-            .fold(options, ReadOptions::with_time_zone);
-        let options = self
-            .time_format
-            .iter()
-            .fold(options, ReadOptions::with_time_format);
-        let options = self
-            .reference_speed
-            .into_iter()
-            .fold(options, ReadOptions::with_reference_speed);
-        let options = self.roles.iter().fold(options, |options, (role, name)| {
-            options.with_column(role, name)
-        });
-        options.with_transform(
-            transform
-                .with_partitions(self.partitions.iter().map(String::as_str))
-                .with_accounts(self.accounts.iter().map(String::as_str))
-                .with_clusters(self.clusters.iter().map(String::as_str)),
-        )
+            .with_columns(&self.columns)
+            .given(&self.time_zone, ReadOptions::with_time_zone)
+            .given(&self.time_format, ReadOptions::with_time_format)
+            .given(self.reference_speed, ReadOptions::with_reference_speed)
+            .given(&self.roles, |all, (role, name)| all.with_column(role, name))
     }
 
     #[cfg(feature = "batch")]
@@ -168,7 +142,7 @@ impl TraceInput {
             .open(folder.join(&self.file))
             .map_err(Error::invalid)?;
         let settings = self.settings().input(&format!("settings of {name}"));
-        Ok(settings.into_iter().fold(level, Level::with_input))
+        Ok(level.given(settings, Level::with_input))
     }
 
     pub(super) fn parse(mut element: Element<'_>) -> Self {

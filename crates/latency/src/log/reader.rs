@@ -236,6 +236,7 @@ impl ReadOptions {
     }
 
     /// Keeps only the probes that pass this filter too. A row that it leaves out may be faulty.
+    /// If it leaves out every row, the log is empty.
     #[must_use]
     pub fn with_filter(mut self, filter: Filter) -> Self {
         self.filters.push(filter);
