@@ -2,12 +2,15 @@
 
 mod text;
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+use std::thread;
 
 use gridloom::cluster::{Outcome, Site};
 use gridloom::core::Observer;
 use gridloom::core::output::{self, OutputFile};
-use gridloom::experiment::batch::{OutcomeWriter, Results, write_timeline};
+use gridloom::experiment::batch::{OutcomeWriter, Results, Scenario, write_timeline};
 use gridloom::experiment::site;
 use gridloom::report::batch::Schedule;
 use gridloom::report::{self, Page};
@@ -62,21 +65,25 @@ pub(crate) fn run(args: Args, ui: &Ui) -> anyhow::Result<()> {
 }
 
 fn on_pool(args: &Args, ui: &Ui) -> anyhow::Result<()> {
-    let scenario = (args.scenario.scenario(ui)?)
+    let mut scenario = (args.scenario.scenario(ui)?)
         .with_nodes(args.nodes)
         .with_timeline_steps(args.timeline_steps)
         .with_node_ids(args.shows_jobs());
     let create = |path: &Path| OutputFile::create(path).and_then(OutcomeWriter::new);
     let mut outcomes = args.outcomes.as_deref().map(create).transpose()?;
     let mut schedule = args.report.is_some().then(Schedule::new);
+    if args.shows_jobs() {
+        // The run would load the trace anyway, and this way its jobs need no counting.
+        scenario.source = scenario.source.loaded()?;
+    }
 
     let progress = ui.progress("jobs", None);
+    let show = follow(&scenario, &progress);
     let run = match args.shows_jobs() {
-        true => scenario.run_observed((
-            counter(&progress, None),
-            (outcomes.as_mut(), schedule.as_mut()),
-        ))?,
-        false => scenario.run_with_progress(|done| progress.set(done, None))?,
+        true => {
+            scenario.run_observed_with_progress((outcomes.as_mut(), schedule.as_mut()), show)?
+        }
+        false => scenario.run_with_progress(show)?,
     };
     drop(progress);
 
@@ -123,6 +130,22 @@ fn counter<T>(progress: &Progress, total: Option<u64>) -> impl FnMut(&T) {
         done += 1;
         if done.is_multiple_of(1024) {
             progress.set(done, total);
+        }
+    }
+}
+
+/// Moves `progress`. The time left needs the number of jobs, which may take another reading of the
+/// trace, so they are counted only once the bar shows, and beside the run.
+fn follow(scenario: &Scenario, progress: &Progress) -> impl Fn(u64) {
+    let total = LazyCell::new(|| {
+        let (scenario, total) = (scenario.clone(), Arc::new(OnceLock::new()));
+        let counted = Arc::clone(&total);
+        let _ = thread::Builder::new().spawn(move || counted.set(scenario.expected_jobs()));
+        total
+    });
+    move |done| {
+        if progress.is_visible() {
+            progress.set(done, total.get().copied().flatten());
         }
     }
 }

@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 const DELAY: Duration = Duration::from_millis(400);
 
 /// A progress bar that any thread may move, and that clears itself when dropped.
-/// Moving it reads the clock, so a hot loop should do so only every few thousand items.
+/// Moving it reads the clock, so a hot loop should do so only every few hundred items.
 #[derive(Debug)]
 pub(crate) struct Progress {
     bar: ProgressBar,
@@ -34,10 +34,14 @@ impl Progress {
         if total != self.bar.length() {
             self.set_total(total);
         }
-        if self.visible_from.is_some_and(|from| Instant::now() >= from) && self.bar.is_hidden() {
+        if self.is_visible() && self.bar.is_hidden() {
             self.bar.set_draw_target(ProgressDrawTarget::stderr());
         }
         self.bar.set_position(done);
+    }
+
+    pub(crate) fn is_visible(&self) -> bool {
+        self.visible_from.is_some_and(|from| Instant::now() >= from)
     }
 
     fn set_total(&self, total: Option<u64>) {

@@ -8,6 +8,7 @@ use gridloom_core::text::fold_name;
 use gridloom_trace::{Reader, Record};
 
 use super::Error;
+use crate::traces::width_of;
 
 /// What makes a class of a trace's jobs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
@@ -41,13 +42,24 @@ impl GroupBy {
         (Self::Account, "account"),
     ];
 
+    /// The jobs of a trace, each in the class that this gives it.
+    pub(super) fn jobs<'a>(
+        self,
+        reader: Reader<'a>,
+    ) -> Box<dyn Iterator<Item = Result<Job, gridloom_trace::Error>> + 'a> {
+        match self {
+            Self::Class => Box::new(reader.jobs()),
+            _ => Box::new(
+                reader
+                    .records()
+                    .map(move |record| Ok(self.classify(record?).job)),
+            ),
+        }
+    }
+
     /// The record, with its job in the class that this gives it.
     pub(crate) fn classify(self, mut record: Record) -> Record {
         let job = &record.job;
-        let width = job
-            .processors
-            .filter(|&count| count > 0)
-            .or(job.requested_processors);
         record.job.class = match self {
             Self::Class => return record,
             Self::User => job.user.clone(),
@@ -55,7 +67,7 @@ impl GroupBy {
             Self::Queue => record.queue.clone(),
             Self::Partition => record.partition.clone(),
             Self::Account => record.other("Account").or(record.group.as_ref()).cloned(),
-            Self::Width => width.map(|width| u64::from(width).next_power_of_two().into()),
+            Self::Width => width_of(job).map(|width| u64::from(width).next_power_of_two().into()),
         };
         record
     }
@@ -82,13 +94,4 @@ impl fmt::Display for GroupBy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(Self::NAMES[*self as usize].1)
     }
-}
-
-pub(super) fn classified(
-    reader: Reader<'_>,
-    by: GroupBy,
-) -> impl Iterator<Item = Result<Job, gridloom_trace::Error>> {
-    reader
-        .records()
-        .map(move |record| Ok(by.classify(record?).job))
 }

@@ -1,18 +1,18 @@
 //! A batch scenario, and running it.
 
-use std::borrow::Borrow;
-
 use gridloom_batch::{Rules, Simulator};
 use gridloom_core::units::format_number;
 use gridloom_core::{Job, JobOutcome, Observer};
 use gridloom_random::Seed;
 
-use super::group_by::classified;
 use super::{
-    ClassLoad, Demand, Error, Factory, Facts, GroupBy, LeftOut, Results, Source, Trace, TraceFile,
+    ClassLoad, Demand, Error, Factory, Facts, LeftOut, Results, Source, Trace, TraceFile,
     at_intensity,
 };
 use crate::fidelity::{Periods, Sweep};
+
+/// Progress is told after so many jobs. A slow policy can take a millisecond for each.
+const PROGRESS_STEP: u64 = 256;
 
 /// Everything that decides the result of one batch run.
 #[derive(Debug, Clone, PartialEq)]
@@ -124,29 +124,12 @@ impl Scenario {
     }
 
     /// Like [`run`](Self::run), and now and then tells `progress` how many jobs have left the pool.
+    /// The count starts again if the trace turns out to need sorting, or the verdict a second replay.
     ///
     /// # Errors
     /// As for `run`.
     pub fn run_with_progress(&self, progress: impl Fn(u64)) -> Result<Results, Error> {
-        let counter = || {
-            let (progress, mut done) = (&progress, 0u64);
-            move |_: &JobOutcome| {
-                done += 1;
-                if done.is_multiple_of(4096) {
-                    progress(done);
-                }
-            }
-        };
-        if let Source::File(file) = &self.source
-            && self.intensity == 1.0
-            && file.can_reopen()
-        {
-            match self.stream(file, &mut counter()) {
-                Err(Error::Simulation(gridloom_batch::Error::OutOfOrder { .. })) => {}
-                result => return result,
-            }
-        }
-        self.run_observed(counter())
+        self.run_watched(None, &progress)
     }
 
     /// Runs it, and hands each job's outcome to `observer`. A trace file is first read whole,
@@ -154,13 +137,68 @@ impl Scenario {
     ///
     /// # Errors
     /// As for [`run`](Self::run).
-    pub fn run_observed(&self, mut observer: impl Observer<JobOutcome>) -> Result<Results, Error> {
+    pub fn run_observed(&self, observer: impl Observer<JobOutcome>) -> Result<Results, Error> {
+        self.run_observed_with_progress(observer, |_| {})
+    }
+
+    /// Both [`run_observed`](Self::run_observed) and [`run_with_progress`](Self::run_with_progress).
+    ///
+    /// # Errors
+    /// As for [`run`](Self::run).
+    pub fn run_observed_with_progress(
+        &self,
+        mut observer: impl Observer<JobOutcome>,
+        progress: impl Fn(u64),
+    ) -> Result<Results, Error> {
+        self.run_watched(Some(&mut observer), &progress)
+    }
+
+    /// About how far the progress of a run will count. A trace file is read through to find that,
+    /// so there is no answer for a pipe, nor for a file that cannot be opened.
+    pub fn expected_jobs(&self) -> Option<u64> {
+        Some(match &self.source {
+            Source::File(file) if !file.can_reopen() => return None,
+            Source::File(file) => {
+                let jobs = file.options.open(&file.path).ok()?.jobs();
+                jobs.map_while(Result::ok).count() as u64
+            }
+            Source::Trace(trace) => trace.jobs().len() as u64,
+            Source::Classes(load) => {
+                load.draws(self.intensity, &self.rules).ok()?.expected_jobs as u64
+            }
+        })
+    }
+
+    fn run_watched(
+        &self,
+        mut observer: Option<&mut dyn Observer<JobOutcome>>,
+        progress: &dyn Fn(u64),
+    ) -> Result<Results, Error> {
         self.validate()?;
+        let mut observe =
+            |outcome: &JobOutcome| observer.iter_mut().for_each(|it| it.observe(outcome));
         match &self.source {
-            Source::File(file) => self.replay(&file.load()?, &mut observer),
-            Source::Trace(trace) => self.replay(trace, &mut observer),
-            Source::Classes(load) => self.draw(load, &mut observer),
+            Source::Trace(trace) => self.replay(trace, &mut observe, progress),
+            Source::Classes(load) => self.draw(load, &mut observe, progress),
+            Source::File(file) => {
+                if observer.is_none() && self.intensity == 1.0 && file.can_reopen() {
+                    match self.stream(file, progress) {
+                        Err(Error::Simulation(gridloom_batch::Error::OutOfOrder { .. })) => {}
+                        result => return result,
+                    }
+                }
+                self.loaded()?.run_watched(observer, progress)
+            }
         }
+    }
+
+    /// The same, with any trace in memory.
+    pub(crate) fn loaded(&self) -> Result<Self, Error> {
+        let source = self.source.loaded()?;
+        Ok(Self {
+            source,
+            ..self.clone()
+        })
     }
 
     pub(crate) fn validate(&self) -> Result<(), Error> {
@@ -175,61 +213,36 @@ impl Scenario {
             .with_node_ids(self.node_ids)
     }
 
-    fn stream(
-        &self,
-        file: &TraceFile,
-        observer: &mut dyn Observer<JobOutcome>,
-    ) -> Result<Results, Error> {
-        self.validate()?;
+    fn stream(&self, file: &TraceFile, progress: &dyn Fn(u64)) -> Result<Results, Error> {
         let reader = file.options.open(&file.path)?;
         let (mut facts, log) = (Facts::of(&reader), reader.log());
         let (mut failure, mut sweep) = (None, Sweep::default());
         let until_failure = |job: Result<Job, _>| job.map_err(|error| failure = Some(error)).ok();
-        let jobs: Box<dyn Iterator<Item = _>> = match file.group_by {
-            GroupBy::Class => Box::new(reader.jobs()),
-            by => Box::new(classified(reader, by)),
-        };
-        let jobs = jobs.map_while(until_failure).fuse().inspect(|job| {
+        let jobs = file.group_by.jobs(reader).map_while(until_failure).fuse();
+        let jobs = jobs.inspect(|job| {
             if self.fidelity {
                 sweep.add(job, self.rules.width_of(job));
             }
         });
-        let run = self.simulate_trace(jobs, &facts, observer);
+        let run = self.simulate_trace(jobs, &facts, &mut (), progress);
         if let Some(error) = failure {
             return Err(Error::Trace(error));
         }
-        let (mut run, periods) = run?;
+        let (run, periods) = run?;
         facts.close(&log, file.group_by, !run.classes.is_empty())?;
         facts.note_options(&file.options);
-        if self.fidelity {
-            run.fidelity = Some(self.verdict_on(
-                &run,
-                &periods,
-                self.source.clone(),
-                &facts,
-                &sweep.finish(),
-            )?);
-        }
-        Ok(run.with_facts(&facts, facts.warnings_for(self)))
+        self.conclude(run, &periods, &facts, || sweep.finish(), progress)
     }
 
     fn replay(
         &self,
         trace: &Trace,
         observer: &mut dyn Observer<JobOutcome>,
+        progress: &dyn Fn(u64),
     ) -> Result<Results, Error> {
         let (jobs, facts) = (at_intensity(trace.jobs(), self.intensity), &trace.facts);
-        let (mut run, periods) = self.simulate_trace(jobs, facts, observer)?;
-        if self.fidelity {
-            run.fidelity = Some(self.verdict_on(
-                &run,
-                &periods,
-                trace.clone().into(),
-                facts,
-                &self.history(trace),
-            )?);
-        }
-        Ok(run.with_facts(facts, facts.warnings_for(self)))
+        let (run, periods) = self.simulate_trace(jobs, facts, observer, progress)?;
+        self.conclude(run, &periods, facts, || self.history(trace), progress)
     }
 
     fn simulate_trace(
@@ -237,6 +250,7 @@ impl Scenario {
         jobs: impl Iterator<Item = Job>,
         facts: &Facts,
         observer: &mut dyn Observer<JobOutcome>,
+        progress: &dyn Fn(u64),
     ) -> Result<(Results, Periods), Error> {
         let nodes = self
             .nodes
@@ -245,7 +259,7 @@ impl Scenario {
         let simulator = self.simulator(nodes).with_unit(facts.unit(&self.rules));
         let (mut demand, mut periods) = (Demand::default(), Periods::default());
         let jobs = jobs.inspect(|job| demand.add(job, &self.rules, nodes));
-        let run = self.measure(&simulator, jobs, &mut |outcome: &JobOutcome| {
+        let run = self.measure(&simulator, jobs, progress, |outcome: &JobOutcome| {
             periods.note(outcome);
             observer.observe(outcome);
         })?;
@@ -256,6 +270,7 @@ impl Scenario {
         &self,
         load: &ClassLoad,
         observer: &mut dyn Observer<JobOutcome>,
+        progress: &dyn Fn(u64),
     ) -> Result<Results, Error> {
         let nodes = self.nodes.ok_or(Error::NoPoolSize)?;
         let draws = load.draws(self.intensity, &self.rules)?;
@@ -271,7 +286,8 @@ impl Scenario {
             .simulator(nodes)
             .with_unit(unit)
             .with_period(draws.period.clone());
-        let mut run = self.measure(&simulator, draws.jobs(self.seed.into()), observer)?;
+        let jobs = draws.jobs(self.seed.into());
+        let mut run = self.measure(&simulator, jobs, progress, |job| observer.observe(job))?;
         run.offered_load_nodes = Some(offered_load);
         run.warnings.extend(load.table.shortfall());
         if draws.overloads(nodes) {
@@ -286,13 +302,18 @@ impl Scenario {
     fn measure(
         &self,
         simulator: &Simulator,
-        jobs: impl Iterator<Item = impl Borrow<Job>>,
-        observer: &mut dyn Observer<JobOutcome>,
+        jobs: impl Iterator<Item = Job>,
+        progress: &dyn Fn(u64),
+        mut observe: impl FnMut(&JobOutcome),
     ) -> Result<Results, Error> {
-        let mut left_out = LeftOut::default();
+        let (mut left_out, mut done) = (LeftOut::default(), 0_u64);
         let measured = simulator.measure(jobs, self.policy.build(), |outcome: &JobOutcome| {
             left_out.note(outcome);
-            observer.observe(outcome);
+            observe(outcome);
+            done += 1;
+            if done.is_multiple_of(PROGRESS_STEP) {
+                progress(done);
+            }
         })?;
         Ok(Results {
             horizon: self.source.horizon(),

@@ -8,7 +8,6 @@ use gridloom_core::Job;
 use gridloom_core::files::is_stream;
 use gridloom_trace::{ReadOptions, Reader};
 
-use super::group_by::classified;
 use super::{Error, Facts, GroupBy};
 
 /// A trace in any format, not yet read.
@@ -102,10 +101,7 @@ impl Trace {
     /// If the trace cannot be read, has no job, or has more than fit in memory.
     pub fn read(reader: Reader<'_>, group_by: GroupBy) -> Result<Self, Error> {
         let (mut facts, log) = (Facts::of(&reader), reader.log());
-        let jobs = match group_by {
-            GroupBy::Class => collect(reader.jobs())?,
-            _ => collect(classified(reader, group_by))?,
-        };
+        let jobs = collect(group_by.jobs(reader))?;
         facts.close(&log, group_by, jobs.iter().any(|job| job.class.is_some()))?;
         Ok(Self {
             facts,

@@ -16,72 +16,58 @@ impl Scenario {
     /// # Errors
     /// As for [`run`](Self::run).
     pub fn fidelity(&self) -> Result<Fidelity, Error> {
-        match self.source.loaded()? {
-            Source::Trace(trace) => {
-                self.replay_as_it_was(trace.clone().into(), &trace.facts, &self.history(&trace))
-            }
-            _ => Ok(Fidelity::default()),
-        }
+        let loaded = self.loaded()?;
+        let Source::Trace(trace) = &loaded.source else {
+            return Ok(Fidelity::default());
+        };
+        loaded.replay_as_it_was(&trace.facts, &self.history(trace), &|_| {})
     }
 
     pub(super) fn history(&self, trace: &Trace) -> History {
-        History::of(
-            trace
-                .jobs()
-                .iter()
-                .map(|job| (job, self.rules.width_of(job))),
-        )
+        let jobs = trace.jobs().iter();
+        History::of(jobs.map(|job| (job, self.rules.width_of(job))))
     }
 
-    /// The verdict that goes with `run`. It takes another replay, unless `run` was of the machine as it was.
-    pub(super) fn verdict_on(
+    /// Adds to `run` the facts of its trace, and the verdict if one is wanted. That takes another
+    /// replay, unless `run` was of the machine as it was.
+    pub(super) fn conclude(
         &self,
-        run: &Results,
+        mut run: Results,
         periods: &Periods,
-        source: Source,
         facts: &Facts,
-        history: &History,
-    ) -> Result<Fidelity, Error> {
-        let nodes = run.summary.nodes;
-        if self.intensity != 1.0 || nodes != self.recorded_size(facts, history) {
-            return self.replay_as_it_was(source, facts, history);
+        history: impl FnOnce() -> History,
+        progress: &dyn Fn(u64),
+    ) -> Result<Results, Error> {
+        if self.fidelity {
+            let history = &history();
+            let is_as_it_was =
+                self.intensity == 1.0 && run.summary.nodes == self.recorded_size(facts, history);
+            run.fidelity = Some(match is_as_it_was {
+                true => judge(&run, periods, facts, history),
+                false => self.replay_as_it_was(facts, history, progress)?,
+            });
         }
-        let clues = Clues {
-            history,
-            altered: facts.altered,
-            pooled_partitions: facts.census.partitions.len(),
-            has_calendar: false,
-        };
-        let size = format_counted(
-            nodes.into(),
-            run.summary.unit.to_string().trim_end_matches('s'),
-        );
-        Ok(Fidelity::judge(
-            run,
-            periods,
-            format!("one pool of {size} under {}", run.policy),
-            &clues,
-        ))
+        Ok(run.with_facts(facts, facts.warnings_for(self)))
     }
 
     fn replay_as_it_was(
         &self,
-        source: Source,
         facts: &Facts,
         history: &History,
+        progress: &dyn Fn(u64),
     ) -> Result<Fidelity, Error> {
         if history.mean_wait().is_none() {
             return Ok(Fidelity::default());
         }
         let as_it_was = Self {
-            source,
             nodes: Some(self.recorded_size(facts, history)),
             intensity: 1.0,
             node_ids: false,
             fidelity: true,
             ..self.clone()
         };
-        Ok(as_it_was.run()?.fidelity.unwrap_or_default())
+        let run = as_it_was.run_with_progress(progress)?;
+        Ok(run.fidelity.unwrap_or_default())
     }
 
     fn recorded_size(&self, facts: &Facts, history: &History) -> u32 {
@@ -96,4 +82,17 @@ impl Scenario {
             _ => peak,
         }
     }
+}
+
+fn judge(run: &Results, periods: &Periods, facts: &Facts, history: &History) -> Fidelity {
+    let clues = Clues {
+        history,
+        altered: facts.altered,
+        pooled_partitions: facts.census.partitions.len(),
+        has_calendar: false,
+    };
+    let unit = run.summary.unit.to_string();
+    let size = format_counted(run.summary.nodes.into(), unit.trim_end_matches('s'));
+    let replayed = format!("one pool of {size} under {}", run.policy);
+    Fidelity::judge(run, periods, replayed, &clues)
 }

@@ -51,11 +51,7 @@ pub(super) struct Runner {
 impl Runner {
     pub(super) fn new(scenario: &Scenario, progress: Progress) -> Result<Self, Error> {
         scenario.validate()?;
-        let scenario = Scenario {
-            source: scenario.source.loaded()?,
-            node_ids: false,
-            ..scenario.clone()
-        };
+        let scenario = scenario.loaded()?.with_node_ids(false);
         let (mut warnings, rules) = (Vec::new(), &scenario.rules);
         let (load, offered_load, widest, unit, names) = match &scenario.source {
             Source::Classes(load) => {

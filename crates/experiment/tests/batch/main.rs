@@ -3,6 +3,7 @@
 mod classes;
 mod fidelity;
 mod outcomes;
+mod progress;
 mod shared;
 mod traces;
 
