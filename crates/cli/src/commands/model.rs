@@ -17,7 +17,7 @@ use crate::ui::{Ui, usage_error};
 pub(crate) enum Command {
     /// List a model's errors, or what it holds
     Check(CheckArgs),
-    /// Write a model in another format, and say what that format cannot hold
+    /// Write a model in another format, and say what is lost on the way
     Convert(ConvertArgs),
 }
 
@@ -42,7 +42,7 @@ pub(crate) struct ConvertArgs {
     /// Write text with the Portuguese keywords, which are the ones that iSPD reads
     #[arg(long)]
     portuguese: bool,
-    /// Replace NAME_deployment.xml, which is written beside a SimGrid platform, if it exists
+    /// Replace the NAME_deployment.xml beside a SimGrid platform, even if Gridloom did not write it
     #[arg(long)]
     replace_deployment: bool,
     #[command(flatten)]

@@ -134,3 +134,61 @@ fn a_readers_remedy_is_given_as_a_flag() {
     ]);
     assert!(run.stderr.contains("--master"), "{}", run.stderr);
 }
+
+#[test]
+fn a_conversion_replaces_the_deployment_of_an_earlier_one_and_says_so() {
+    let scratch = Scratch::new();
+    let convert = |model| scratch.run(&["model", "convert", model, "a.xml", "-q"]);
+    assert_eq!(
+        convert(LAB).success(),
+        "Wrote a.xml\nWrote a_deployment.xml\n"
+    );
+    let released = scratch.read("fixtures/compat/v1/model_deployment.xml");
+    scratch.write("a_deployment.xml", &released);
+    for model in [
+        "fixtures/models/everything.iconic",
+        "fixtures/models/exchange/one-host.xml",
+        "fixtures/models/Campus.java",
+        LAB,
+    ] {
+        assert_eq!(
+            convert(model).success(),
+            "Wrote a.xml\nReplaced a_deployment.xml\n"
+        );
+    }
+    let again = scratch.json(&["model", "convert", LAB, "a.xml"]);
+    assert_eq!(again["replaced_deployment"], "a_deployment.xml");
+
+    for theirs in [
+        scratch.read("fixtures/models/two-sites_deployment.xml"),
+        released.replace("</platform>", "</platform><!-- mine -->"),
+        released.replace("\"worker\"", "\"my_worker\""),
+        released.replace("id=\"policy\"", "id=\"mine\""),
+        String::new(),
+    ] {
+        scratch.write("a_deployment.xml", &theirs);
+        assert!(convert(LAB).failure(2).contains("--replace-deployment"));
+        assert_eq!(scratch.read("a_deployment.xml"), theirs);
+    }
+}
+
+#[test]
+fn a_conversion_lists_what_the_reader_and_the_writer_lose() {
+    let scratch = Scratch::new();
+    let convert = [
+        "model",
+        "convert",
+        "fixtures/models/two-sites.xml",
+        "a.imsx",
+    ];
+    for said in [
+        scratch.run(&convert).stderr,
+        scratch.json(&convert)["losses"].to_string(),
+    ] {
+        let of_reader = said.find("zones are dropped").expect(&said);
+        assert!(
+            said[of_reader..].contains("hosts with several cores get one"),
+            "{said}"
+        );
+    }
+}

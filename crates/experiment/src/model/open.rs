@@ -153,7 +153,7 @@ impl ReadOptions {
     }
 }
 
-fn read_file(path: &Path) -> Result<String, Error> {
+pub(super) fn read_file(path: &Path) -> Result<String, Error> {
     let text = files::open(path).and_then(|input| read_to_string(input, MAX_TEXT_BYTES));
     text.map_err(|cause| Error::Io {
         path: path.to_owned(),

@@ -1,7 +1,6 @@
 //! Writes a model in any format.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -12,6 +11,7 @@ use gridloom_exchange::{gridsim, imsx, simgrid};
 use gridloom_model::{Field, Language, Load, Model, Platform, Printed, Problem, Subject};
 use serde::Serialize;
 
+use super::open::read_file;
 use super::{Document, Error, Format};
 use crate::files::{folder_of, way_between};
 
@@ -47,7 +47,10 @@ pub struct Saved {
     pub format: Format,
     /// The file, and for SimGrid the deployment file beside it.
     pub files: Vec<PathBuf>,
-    /// One sentence for each kind of thing that was dropped or changed.
+    /// The deployment file, if there was one already.
+    pub replaced_deployment: Option<PathBuf>,
+    /// One sentence for each kind of thing that was dropped or changed. After a conversion, what
+    /// was lost in reading comes first.
     pub losses: Vec<String>,
 }
 
@@ -76,7 +79,7 @@ impl WriteOptions {
         self
     }
 
-    /// Lets [`convert`](Self::convert) replace a SimGrid deployment that is already there.
+    /// Lets [`convert`](Self::convert) replace a SimGrid deployment that Gridloom did not write.
     #[must_use]
     pub fn with_replace_deployment(mut self, replace: bool) -> Self {
         self.replace_deployment = replace;
@@ -105,30 +108,14 @@ impl WriteOptions {
     /// # Errors
     /// As for [`print`](Self::print), or if a file cannot be written.
     pub fn save(&self, model: &Model, path: impl AsRef<Path>) -> Result<Saved, Error> {
-        self.write(model, path.as_ref(), true)
-    }
-
-    fn write(&self, model: &Model, path: &Path, replace_deployment: bool) -> Result<Saved, Error> {
-        let (mut printed, deployment) = self.texts(model)?;
+        let (path, (mut printed, deployment)) = (path.as_ref(), self.texts(model)?);
         let mut files = vec![(path.to_owned(), printed.text)];
-        match (deployment, self.companion(path)) {
-            (Some(text), Some(companion)) => {
-                if !replace_deployment && holds_other_text(&companion, &text) {
-                    let cause = format!(
-                        "{} exists already, and would be replaced by the deployment of {}",
-                        companion.display(),
-                        path.display()
-                    );
-                    return Err(Error::Write(io::Error::new(
-                        io::ErrorKind::AlreadyExists,
-                        cause,
-                    )));
-                }
-                files.push((companion, text));
-            }
-            (Some(_), None) => printed.losses.push(NO_DEPLOYMENT.to_owned()),
-            (None, _) => {}
+        match (self.companion(path), deployment) {
+            (Some(companion), Some(text)) => files.push((companion, text)),
+            (None, Some(_)) => printed.losses.push(NO_DEPLOYMENT.to_owned()),
+            (_, None) => {}
         }
+        let replaced_deployment = self.companion(path).filter(|file| file.exists());
 
         let stage = |(path, text): &(PathBuf, String)| {
             let mut file = OutputFile::create(path)?;
@@ -147,6 +134,7 @@ impl WriteOptions {
         Ok(Saved {
             format: self.format,
             files: files.into_iter().map(|(path, _)| path).collect(),
+            replaced_deployment,
             losses: printed.losses,
         })
     }
@@ -155,7 +143,7 @@ impl WriteOptions {
     ///
     /// # Errors
     /// As for [`save`](Self::save); a model's errors come with their places in its text. Nothing is
-    /// written if that would replace a file that the model names, or a deployment that differs.
+    /// written if that would replace a file that the model names, or someone else's deployment.
     pub fn convert(&self, document: &Document, path: impl AsRef<Path>) -> Result<Saved, Error> {
         let path = path.as_ref();
         let files = FileSet::new().with_inputs(document.named_files());
@@ -165,15 +153,28 @@ impl WriteOptions {
         files
             .check()
             .map_err(|conflict| Error::Write(io::Error::other(conflict)))?;
+        if let Some(file) = self.companion(path)
+            && !self.replace_deployment
+            && file.exists()
+            && !(file.is_file() && read_file(&file).is_ok_and(|text| is_own_deployment(&text)))
+        {
+            let cause = format!(
+                "{} exists already, and is not as Gridloom writes a deployment",
+                file.display()
+            );
+            let cause = io::Error::new(io::ErrorKind::AlreadyExists, cause);
+            return Err(Error::Write(cause));
+        }
         let mut model = document.model.clone();
         if !is_standard_stream(path) {
             rebase(&mut model, &document.resolve(""), folder_of(path));
         }
-        self.write(&model, path, self.replace_deployment)
-            .map_err(|error| match error {
-                Error::Model(error) => document.locate(&error.problems).into(),
-                other => other,
-            })
+        let mut saved = self.save(&model, path).map_err(|error| match error {
+            Error::Model(error) => document.locate(&error.problems).into(),
+            other => other,
+        })?;
+        saved.losses.splice(..0, document.losses().iter().cloned());
+        Ok(saved)
     }
 
     /// The text, and that of a SimGrid deployment.
@@ -228,11 +229,27 @@ impl WriteOptions {
     }
 }
 
-fn holds_other_text(path: &Path, text: &str) -> bool {
-    path.metadata().is_ok_and(|file| {
-        let same_size = file.len() == text.len() as u64;
-        !(same_size && fs::read(path).is_ok_and(|bytes| bytes == text.as_bytes()))
-    })
+/// Whether every line is one that we write, and every master has the policy that only we give it.
+/// The files of the first release bear no other mark.
+fn is_own_deployment(text: &str) -> bool {
+    const STARTS: [&str; 8] = [
+        "<?xml version='1.0'?>",
+        "<!DOCTYPE platform SYSTEM \"https://simgrid.org/simgrid.dtd\">",
+        "<platform version=\"4.1\"",
+        "    <actor host=",
+        "        <argument value=",
+        "        <prop id=\"policy\" ",
+        "    </actor>",
+        "</platform>",
+    ];
+    let count = |part| text.matches(part).count();
+    let is_ours = |line: &str| STARTS.iter().any(|start| line.starts_with(start));
+    let masters = count("function=\"master\">");
+    text.starts_with(STARTS[0])
+        && text.lines().all(is_ours)
+        && count("<") == text.lines().count()
+        && count("<prop ") == masters
+        && count("<actor ") == masters + count("function=\"worker\"/>")
 }
 
 impl Document {

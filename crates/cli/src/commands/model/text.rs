@@ -1,5 +1,7 @@
 //! A model, for people.
 
+use std::path::PathBuf;
+
 use gridloom::core::units::{format_count, format_number};
 use gridloom::experiment::model::{Saved, Summary};
 
@@ -57,8 +59,9 @@ pub(super) fn describe(summary: &Summary) -> String {
 }
 
 pub(super) fn saved(saved: &Saved) -> String {
-    let files = saved.files.iter();
-    files
-        .map(|file| format!("Wrote {}\n", file.display()))
-        .collect()
+    let line = |file: &PathBuf| match saved.replaced_deployment.as_ref() == Some(file) {
+        true => format!("Replaced {}\n", file.display()),
+        false => format!("Wrote {}\n", file.display()),
+    };
+    saved.files.iter().map(line).collect()
 }

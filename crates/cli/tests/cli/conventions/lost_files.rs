@@ -164,7 +164,7 @@ fn work_in_place_goes_on_but_never_leaves_a_trace_empty() {
 }
 
 #[test]
-fn a_deployment_is_replaced_only_on_request() {
+fn someone_elses_deployment_is_replaced_only_on_request() {
     let scratch = workshop();
     let convert = "model convert grid.iconic new.xml";
     scratch.write("new_deployment.xml", "mine");
@@ -179,8 +179,6 @@ fn a_deployment_is_replaced_only_on_request() {
 
     run(&scratch, &format!("{convert} --replace-deployment")).success();
     assert!(scratch.read("new_deployment.xml").contains("<actor"));
-    // Nothing is lost by writing the same deployment again.
-    run(&scratch, convert).success();
     let other = "model convert new.xml b.xml --deployment new_deployment.xml --replace-deployment";
     symlink("new_deployment.xml", scratch.path("b_deployment.xml")).unwrap();
     assert!(
