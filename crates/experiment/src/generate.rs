@@ -55,7 +55,7 @@ pub struct Summary {
     pub mean_run_time_s: Option<f64>,
     /// The mean number of processors that the jobs would keep busy up to the last submission.
     pub offered_load_processors: Option<f64>,
-    /// What the format could not hold.
+    /// What the format could not hold, and whether a class table falls short of its log.
     pub notes: Vec<String>,
 }
 
@@ -187,6 +187,10 @@ impl Synthetic {
             }
         }
         let written = writer.finish()?;
+        let mut notes = written.notes();
+        if let Source::Classes(workload, ..) = &self.source {
+            notes.extend(workload.table().shortfall());
+        }
         let timed = (totals.timed > 0).then_some(totals.timed as f64);
         let span = totals
             .last_submit
@@ -198,7 +202,7 @@ impl Synthetic {
             last_submit_s: totals.last_submit,
             mean_run_time_s: timed.map(|jobs| totals.run_time / jobs),
             offered_load_processors: span.map(|span| totals.area / span),
-            notes: written.notes(),
+            notes,
         })
     }
 

@@ -298,7 +298,7 @@ enum Jobs {
 struct Prepared {
     definition: BatchSweep,
     sources: Vec<Jobs>,
-    /// For each source, what its recorded waits say against a replay.
+    /// For each source, what its log says against it.
     doubts: Vec<OnceLock<Option<String>>>,
 }
 
@@ -330,11 +330,14 @@ impl Prepared {
             }
             result => result?,
         };
-        let doubt = self.doubts[run.index("workload")?].get_or_init(|| {
+        let doubt = self.doubts[run.index("workload")?].get_or_init(|| match jobs {
             // One verdict serves all the runs of a trace, whatever their pool and policy.
-            let as_it_was = Scenario::new(scenario.source.clone()).with_rules(definition.rules);
-            let fidelity = matches!(jobs, Jobs::Trace(..)).then(|| as_it_was.fidelity());
-            measures::doubt(&fidelity?.ok()?)
+            Jobs::Trace(..) => {
+                let as_it_was = Scenario::new(scenario.source).with_rules(definition.rules);
+                measures::doubt(&as_it_was.fidelity().ok()?)
+            }
+            Jobs::Classes(table) => table.shortfall(),
+            Jobs::Lublin { .. } => None,
         });
         let notes = (doubt.clone().into_iter())
             .chain(measures::notes(&result, matches!(jobs, Jobs::Trace(..))))

@@ -1,6 +1,6 @@
 //! Jobs in CSV, and class tables.
 
-use super::{NIGHTS, assert_figures, assert_says, run};
+use super::{NIGHTS, assert_figures, assert_says, json, run};
 use crate::support::{Scratch, shared};
 
 #[test]
@@ -92,9 +92,12 @@ fn a_class_table_with_a_fraction_of_its_logs_load_says_so_wherever_it_is_used() 
         "workload classes nights.sacct -k 1 --rates count -o classes.csv",
         "batch classes.csv --nodes 4 --horizon 10h",
         "capacity classes.csv --sla mean:10m --horizon steady:1000h --max-replications 4",
+        "study run --classes classes.csv --nodes 4 --horizon 10h --replications 2",
     ] {
         assert_says(&scratch, command, &["the class table holds only 0.8%"]);
     }
+    let generated = json(&scratch, "workload generate a.swf --classes classes.csv");
+    assert!(generated["notes"].to_string().contains("holds only 0.8%"));
 }
 
 #[test]
