@@ -200,17 +200,19 @@ impl Args {
     }
 
     pub(super) fn scenario(&self) -> anyhow::Result<Scenario> {
-        // A role that only jobs have, such as `wait`, shows the file to be a trace.
+        // A role that only jobs have, such as `wait`, shows the file to be a trace, as does a filter.
         let mut trace = self.trace.clone();
-        let roles = || trace.column.iter().map(|(role, _)| role.to_lowercase());
+        let columns = std::mem::take(&mut trace.column);
+        let is_filtered = !trace.options()?.is_verbatim();
+        let roles = || columns.iter().map(|(role, _)| role.to_lowercase());
         let is_trace = roles().all(|role| gridloom::trace::ReadOptions::is_role(&role))
-            && roles().any(|role| role != "submit" && role != "status");
-        let of_probes = match is_trace {
-            true => Vec::new(),
-            false => std::mem::take(&mut trace.column),
+            && (roles().any(|role| role != "submit" && role != "status") || is_filtered);
+        let (trace, of_probes) = match is_trace {
+            true => (&self.trace, &[][..]),
+            false => (&trace, &columns[..]),
         };
         let loader = Loader::new()
-            .with_probe_options(self.csv.options(&of_probes)?)
+            .with_probe_options(self.csv.options(of_probes)?)
             .with_trace_options(trace.options()?)
             .given(self.trace.time_zone.clone(), Loader::with_time_zone);
         let retry = Retry::new().with_immediate(self.retry_failures);

@@ -40,3 +40,12 @@ fn a_row_that_a_filter_leaves_out_is_not_checked() {
         &[("/probes", 2.0)],
     );
 }
+
+#[test]
+fn a_table_of_jobs_with_a_named_submit_time_can_be_filtered_as_a_trace() {
+    let scratch = Scratch::new();
+    let jobs = "queued,wait,run_time,processors\n0,10,60,1\n5,30,60,1\n9,800,60,1\n";
+    scratch.write("jobs.csv", jobs);
+    let command = "latency jobs.csv --column submit=queued --first 2";
+    assert_figures(&scratch, command, &[("/probes", 2.0), ("/mean_s", 20.0)]);
+}
