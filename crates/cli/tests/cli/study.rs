@@ -252,3 +252,10 @@ fn bad_files_and_bad_usage_have_their_own_exit_codes() {
         scratch.run(&[&["study"], args].concat()).failure(2);
     }
 }
+
+#[test]
+fn a_reference_speed_that_would_apply_to_nothing_is_refused() {
+    let line = "study plan --model fixtures/grid/campus.iconic --reference-speed 50";
+    let run = Scratch::new().run(&line.split(' ').collect::<Vec<_>>());
+    assert!(run.failure(2).contains("--trace"));
+}

@@ -24,6 +24,7 @@ const READING: &str = "Reading, in a study without a file";
 const SAMPLING: &str = "Replications";
 
 #[derive(Debug, clap::Args)]
+#[command(group = clap::ArgGroup::new("measured").args(["trace", "workflow"]).multiple(true))]
 pub(super) struct Definition {
     /// The study file; - is standard input
     #[arg(value_name = "FILE", conflicts_with_all = ["Flags", "RulesArgs"], required_unless_present_any = ["classes", "trace", "lublin", "model"])]
@@ -135,12 +136,12 @@ struct Flags {
     #[arg(long, value_name = "ZONE", allow_hyphen_values = true, requires = "trace", help_heading = READING)]
     time_zone: Option<String>,
 
-    /// The strftime pattern of a sacct dump's times
+    /// The strftime pattern of the times in a sacct dump or a CSV
     #[arg(long, value_name = "PATTERN", requires = "trace", help_heading = READING)]
     time_format: Option<String>,
 
-    /// The MFlop/s at which the run times of a trace or a workflow were measured
-    #[arg(long, value_name = "MFLOPS", value_parser = positive, help_heading = READING)]
+    /// The MFlop/s at which the run times of a --trace or a --workflow were measured
+    #[arg(long, value_name = "MFLOPS", value_parser = positive, requires = "measured", help_heading = READING)]
     reference_speed: Option<f64>,
 }
 
