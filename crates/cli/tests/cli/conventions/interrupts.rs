@@ -46,9 +46,15 @@ fn has_partial_file(scratch: &Scratch) -> bool {
 
 /// Starts a command whose temporary folder is inside `scratch`. Standard input gets `input`, and
 /// stays open.
-fn start(scratch: &Scratch, mut command: Command, input: &[u8]) -> Child {
+fn start(scratch: &Scratch, wanted: Command, input: &[u8]) -> Child {
     fs::create_dir_all(scratch.path("tmp")).unwrap();
+    // The tests themselves may have been started with a signal ignored.
+    let mut command = Command::new("env");
     command
+        .arg("--default-signal")
+        .arg(wanted.get_program())
+        .args(wanted.get_args())
+        .current_dir(scratch.path(""))
         .env("TMPDIR", scratch.path("tmp"))
         .stdin(Stdio::piped())
         .stdout(Stdio::null());
@@ -179,28 +185,29 @@ fn a_stopped_study_keeps_only_whole_runs() {
 }
 
 #[test]
-fn a_hangup_stops_it_unless_it_is_ignored() {
+fn a_signal_stops_it_unless_it_is_ignored() {
     let scratch = workshop();
     let line = "grid grid.iconic --trace - --outcomes out.csv --quiet";
-    for (setting, is_fatal) in [
-        ("--default-signal=HUP", true),
-        ("--ignore-signal=HUP", false),
+    for (setting, signal, is_fatal) in [
+        ("--default-signal=HUP", HANGUP, true),
+        ("--ignore-signal=HUP", HANGUP, false),
+        ("--ignore-signal=INT", INTERRUPT, false),
+        ("--ignore-signal=TERM", TERMINATE, false),
     ] {
         let mut command = Command::new("env");
         command
             .args([setting, env!("CARGO_BIN_EXE_gridloom")])
             .args(line.split(' '));
-        command.current_dir(scratch.path(""));
         let mut child = start(&scratch, command, scratch.read("trace.swf").as_bytes());
         wait_until(&mut child, line, |_| has_partial_file(&scratch));
         if is_fatal {
-            stop(child, HANGUP);
+            stop(child, signal);
         } else {
-            send(&child, HANGUP);
+            send(&child, signal);
             assert!(child.wait().unwrap().success());
         }
         assert!(!has_partial_file(&scratch));
-        assert_eq!(scratch.path("out.csv").exists(), !is_fatal);
+        assert_eq!(fs::remove_file(scratch.path("out.csv")).is_ok(), !is_fatal);
     }
 }
 
