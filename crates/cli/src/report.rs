@@ -24,12 +24,11 @@ static INPUTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 pub(crate) fn note_inputs(paths: &[PathBuf]) {
     let mut inputs = INPUTS.lock().unwrap_or_else(PoisonError::into_inner);
-    let new: Vec<_> = paths
-        .iter()
-        .filter(|path| !inputs.contains(path))
-        .cloned()
-        .collect();
-    inputs.extend(new);
+    for path in paths {
+        if !inputs.contains(path) {
+            inputs.push(path.clone());
+        }
+    }
 }
 
 /// The HTML of `page`, with all that this process was given.
@@ -72,14 +71,15 @@ fn is_output(flag: &Arg) -> bool {
     flag.is_global_set() || help.starts_with("Write") || help.starts_with("Save")
 }
 
-/// The value of each use of `flag`, or its default. A list is joined by commas.
+/// The value of each use of `flag`, or its default. A flag's list is joined by commas.
 fn values(flag: &Arg, matches: &ArgMatches) -> Vec<String> {
-    let uses = matches
-        .get_raw_occurrences(flag.get_id().as_str())
-        .into_iter()
-        .flatten();
-    uses.map(|parts| Vec::from_iter(parts.map(OsStr::to_string_lossy)).join(","))
-        .collect()
+    let uses = matches.get_raw_occurrences(flag.get_id().as_str());
+    let uses = uses.into_iter().flatten();
+    let lists = uses.map(|parts| Vec::from_iter(parts.map(OsStr::to_string_lossy)));
+    match flag.is_positional() {
+        true => lists.flatten().map(String::from).collect(),
+        false => lists.map(|list| list.join(",")).collect(),
+    }
 }
 
 fn is_given(flag: &Arg, matches: &ArgMatches) -> bool {

@@ -10,6 +10,7 @@ mod docs;
 mod edit;
 mod generate;
 mod grid;
+mod help;
 mod init;
 mod latency;
 mod misreads;

@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use super::surface::{Command, Flag, commands, workshop};
+use super::surface::workshop;
+use crate::help::{Command, Flag, commands};
 use crate::support::{Scratch, pages};
 
 /// Whether the command takes these arguments, which it reads before it gets to `--help`.
