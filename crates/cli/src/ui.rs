@@ -15,7 +15,7 @@ use serde::Serialize;
 
 pub(crate) use failure::{report_failure, usage_error};
 pub(crate) use progress::Progress;
-pub(crate) use table::{Table, facts, known_facts, paragraphs};
+pub(crate) use table::{Table, class_name, facts, known_facts, paragraphs};
 pub(crate) use verdict::verdict;
 
 #[derive(Debug)]

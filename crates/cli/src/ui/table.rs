@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use gridloom::core::Label;
 use gridloom::core::table::align;
 
 /// Rows under a header.
@@ -51,6 +52,10 @@ impl fmt::Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&align(&self.header, &self.rows))
     }
+}
+
+pub(crate) fn class_name(class: &Option<Label>, if_none: &str) -> String {
+    class.as_ref().map_or(if_none.to_owned(), Label::to_string)
 }
 
 /// Names with their values, one to a line.

@@ -9,7 +9,7 @@ use gridloom::experiment::site;
 use gridloom::report;
 use gridloom::stats::Snapshot;
 
-use crate::ui::{Table, facts, paragraphs, verdict};
+use crate::ui::{Table, class_name, facts, known_facts, paragraphs, verdict};
 
 fn number(value: f64) -> String {
     format_number(value, 3)
@@ -20,26 +20,20 @@ fn percent(value: f64) -> String {
 }
 
 pub(super) fn describe(run: &Results) -> String {
-    let size = format!(
-        "{} {}",
-        format_count(run.summary.nodes.into()),
-        run.summary.unit
-    );
-    paragraphs(&parts(run, ("pool", size), false))
+    let (nodes, unit) = (format_count(run.summary.nodes.into()), run.summary.unit);
+    let size = format!("{nodes} {unit}");
+    paragraphs(&parts(run, ("pool", size)))
 }
 
 pub(super) fn describe_on_site(run: &site::Results) -> String {
-    let [nodes, cores, gpus] = [
-        (run.site.nodes, "node"),
-        (run.site.cores, "core"),
-        (run.site.gpus, "GPU"),
-    ]
-    .map(|(count, what)| format_counted(count, what));
-    let mut parts = parts(
-        &run.pool,
-        ("site", format!("{nodes}, {cores}, {gpus}")),
-        true,
-    );
+    let site = &run.site;
+    let sizes = [
+        (site.nodes, "node"),
+        (site.cores, "core"),
+        (site.gpus, "GPU"),
+    ];
+    let size = sizes.map(|(count, what)| format_counted(count, what));
+    let mut parts = parts(&run.pool, ("site", size.join(", ")));
     let energy = run.energy.iter().flat_map(report::site::energy);
     let tables = [report::site::causes(run)]
         .into_iter()
@@ -53,13 +47,10 @@ pub(super) fn describe_on_site(run: &site::Results) -> String {
     paragraphs(&parts)
 }
 
-fn parts(run: &Results, machine: (&'static str, String), is_site: bool) -> Vec<String> {
+fn parts(run: &Results, machine: (&'static str, String)) -> Vec<String> {
+    let on_site = machine.0 == "site";
     let mut parts = vec![totals(run, machine)];
-    parts.extend(
-        run.fidelity
-            .as_ref()
-            .map(|fidelity| verdict(fidelity, is_site)),
-    );
+    parts.extend(run.fidelity.iter().map(|fit| verdict(fit, on_site)));
     if run.overall.jobs > 0 {
         parts.push(distributions(&run.overall, run.comparison.as_ref()).to_string());
     }
@@ -72,69 +63,46 @@ fn parts(run: &Results, machine: (&'static str, String), is_site: bool) -> Vec<S
 
 fn totals(run: &Results, machine: (&'static str, String)) -> String {
     let summary = &run.summary;
-    let mut lines = vec![machine, ("policy", run.policy.clone())];
-    lines.extend(run.horizon.map(|horizon| ("horizon", horizon.describe())));
-    lines.push(("jobs", run.describe_jobs()));
-    if summary.estimate_fallbacks > 0 {
-        lines.push((
-            "estimates",
-            format!(
-                "{} taken from the run time, for want of a requested time",
-                format_count(summary.estimate_fallbacks)
-            ),
-        ));
-    }
-    lines.extend([
-        ("makespan", or_dash(summary.makespan_s, format_duration)),
+    let estimates = (summary.estimate_fallbacks > 0).then(|| {
+        let count = format_count(summary.estimate_fallbacks);
+        format!("{count} taken from the run time, for want of a requested time")
+    });
+    let load = |load| format!("{} {}", number(load), summary.unit);
+    known_facts([
+        (machine.0, Some(machine.1)),
+        ("policy", Some(run.policy.clone())),
+        ("horizon", run.horizon.map(|horizon| horizon.describe())),
+        ("jobs", Some(run.describe_jobs())),
+        ("estimates", estimates),
         (
-            "offered load",
-            or_dash(run.offered_load_nodes, |load| {
-                format!("{} {}", number(load), summary.unit)
-            }),
+            "makespan",
+            Some(or_dash(summary.makespan_s, format_duration)),
         ),
-        ("pool used", or_dash(summary.utilisation_pct, percent)),
-    ]);
-    facts(lines)
+        ("offered load", Some(or_dash(run.offered_load_nodes, load))),
+        ("pool used", Some(or_dash(summary.utilisation_pct, percent))),
+    ])
 }
 
 fn distributions(overall: &Group, comparison: Option<&Comparison>) -> Table {
     let mut table = Table::new(["", "mean", "median", "p90", "p95", "p99", "max"]);
-    let all = |figures: Snapshot| {
-        [
-            figures.mean,
-            figures.p50,
-            figures.p90,
-            figures.p95,
-            figures.p99,
-            figures.max,
-        ]
-    };
+    let all = |it: Snapshot| [it.mean, it.p50, it.p90, it.p95, it.p99, it.max];
     let mut row = |name: &str, figures: Option<[f64; 6]>, format: fn(f64) -> String| {
         if let Some(figures) = figures {
             table.row(std::iter::once(name.to_owned()).chain(figures.map(format)));
         }
     };
+    let recorded = comparison.map(|comparison| comparison.measured_wait_s);
     row("wait", overall.wait_s.map(all), format_duration);
-    row(
-        "recorded wait",
-        comparison.map(|comparison| all(comparison.measured_wait_s)),
-        format_duration,
-    );
+    row("recorded wait", recorded.map(all), format_duration);
     row("response", overall.response_s.map(all), format_duration);
     row(
         "bounded slowdown",
         overall.bounded_slowdown.map(all),
         number,
     );
-    let queue = overall.queue_length.map(|queue| {
-        [
-            queue.mean,
-            queue.p50 as f64,
-            queue.p90 as f64,
-            queue.p95 as f64,
-            queue.p99 as f64,
-            queue.max as f64,
-        ]
+    let queue = overall.queue_length.map(|it| {
+        let [p50, p90, p95, p99, max] = [it.p50, it.p90, it.p95, it.p99, it.max].map(|n| n as f64);
+        [it.mean, p50, p90, p95, p99, max]
     });
     row("queue length", queue, number);
     table
@@ -153,10 +121,7 @@ fn classes(groups: &[Group]) -> Table {
     ]);
     for group in groups {
         table.row([
-            group
-                .class
-                .as_ref()
-                .map_or_else(|| "(none)".to_owned(), ToString::to_string),
+            class_name(&group.class, "(none)"),
             format_count(group.jobs),
             or_dash(group.wait_s, |wait| format_duration(wait.mean)),
             or_dash(group.wait_s, |wait| format_duration(wait.p95)),
@@ -170,34 +135,19 @@ fn classes(groups: &[Group]) -> Table {
 }
 
 fn differences(comparison: &Comparison) -> String {
-    let correlation = |value: Option<f64>| {
-        value
-            .map(|value| format!(", correlation {value:.2}"))
-            .unwrap_or_default()
+    let differ = |by: String, correlation: Option<f64>| match correlation {
+        Some(correlation) => format!("differ by {by}, correlation {correlation:.2}"),
+        None => format!("differ by {by}"),
     };
+    let jobs = format_count(comparison.measured_wait_s.count);
+    let waits = format_duration(comparison.mean_absolute_error_s) + " a job";
+    let running = or_dash(comparison.running_error_pct, percent);
     facts([
-        (
-            "against the log",
-            format!(
-                "{} jobs with a recorded wait",
-                format_count(comparison.measured_wait_s.count)
-            ),
-        ),
-        (
-            "waits",
-            format!(
-                "differ by {} a job{}",
-                format_duration(comparison.mean_absolute_error_s),
-                correlation(comparison.wait_correlation)
-            ),
-        ),
+        ("against the log", jobs + " jobs with a recorded wait"),
+        ("waits", differ(waits, comparison.wait_correlation)),
         (
             "running jobs",
-            format!(
-                "differ by {}{}",
-                or_dash(comparison.running_error_pct, percent),
-                correlation(comparison.running_correlation)
-            ),
+            differ(running, comparison.running_correlation),
         ),
     ])
 }

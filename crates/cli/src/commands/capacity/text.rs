@@ -3,26 +3,18 @@
 use gridloom::core::units::{
     format_count, format_duration, format_number, format_percent, or_dash,
 };
-use gridloom::experiment::capacity::{Answer, Estimate, Evaluation, Metric, Waits, WhatIfs};
+use gridloom::experiment::capacity::{
+    Answer, ClassCurve, Estimate, Evaluation, Metric, Waits, WhatIfs,
+};
 
-use crate::ui::{Table, known_facts, verdict};
+use crate::ui::{Table, class_name, known_facts, verdict};
 
 pub(super) fn describe(answer: &Answer, what_ifs: Option<&WhatIfs>) -> String {
     let mut parts = vec![answer.describe() + "\n"];
-    parts.extend(
-        answer
-            .fidelity
-            .as_ref()
-            .map(|fidelity| verdict(fidelity, false)),
-    );
+    parts.extend(answer.fidelity.iter().map(|fit| verdict(fit, false)));
     parts.push(summary(answer));
-    parts.extend(
-        answer
-            .pool
-            .overall
-            .as_ref()
-            .map(|overall| waits(answer, overall).to_string()),
-    );
+    let overall = answer.pool.overall.iter();
+    parts.extend(overall.map(|overall| waits(answer, overall).to_string()));
     let unit = answer.unit.to_string();
     let size = |pool: &Evaluation| format_count(pool.nodes.into());
     let factor = |pool: &Evaluation| format_number(pool.intensity, 4);
@@ -34,20 +26,13 @@ pub(super) fn describe(answer: &Answer, what_ifs: Option<&WhatIfs>) -> String {
         parts.push(curve(answer, &unit, near, size));
     }
     if let Some(what_ifs) = what_ifs {
-        parts.push(format!(
-            "Against pool size\n{}",
-            curve(answer, &unit, &what_ifs.against_pool, size)
-        ));
-        parts.push(format!(
-            "Against intensity\n{}",
-            curve(answer, "factor", &what_ifs.against_intensity, factor)
-        ));
-        for class in &what_ifs.against_class {
-            parts.push(format!(
-                "Against the intensity of class {}\n{}",
-                class.class,
-                curve(answer, "factor", &class.points, factor)
-            ));
+        let table = curve(answer, &unit, &what_ifs.against_pool, size);
+        parts.push(format!("Against pool size\n{table}"));
+        let table = curve(answer, "factor", &what_ifs.against_intensity, factor);
+        parts.push(format!("Against intensity\n{table}"));
+        for ClassCurve { class, points, .. } in &what_ifs.against_class {
+            let table = curve(answer, "factor", points, factor);
+            parts.push(format!("Against the intensity of class {class}\n{table}"));
         }
     }
     parts.join("\n")
@@ -57,41 +42,22 @@ fn summary(answer: &Answer) -> String {
     let pool = &answer.pool;
     let percent = |value| format_percent(value, 3);
     let load = |load: f64| {
-        format!(
-            "{} {}, {} of the pool",
-            format_number(load, 4),
-            answer.unit,
-            percent(100.0 * load / f64::from(pool.nodes))
-        )
+        let (unit, share) = (answer.unit, percent(100.0 * load / f64::from(pool.nodes)));
+        format!("{} {unit}, {share} of the pool", format_number(load, 4))
     };
-    let lines = [
-        (
-            "plausible pools",
-            answer.plausible_nodes.map(|(low, high)| {
-                format!("{} to {}", format_count(low.into()), answer.size(high))
-            }),
-        ),
-        (
-            "limiting class",
-            answer.limiting_class.as_ref().map(ToString::to_string),
-        ),
+    let sizes =
+        |(low, high): (u32, u32)| format!("{} to {}", format_count(low.into()), answer.size(high));
+    let limiting = answer.limiting_class.as_ref().map(ToString::to_string);
+    let replications = (pool.replications > 0).then(|| answer.describe_replications());
+    let confidence = format_percent(100.0 * answer.confidence, 4);
+    let precision = |precision| format!("{} at {confidence} confidence", percent(precision));
+    known_facts([
+        ("plausible pools", answer.plausible_nodes.map(sizes)),
+        ("limiting class", limiting),
         ("offered load", pool.offered_load_nodes.map(load)),
-        (
-            "replications",
-            (pool.replications > 0).then(|| answer.describe_replications()),
-        ),
-        (
-            "precision",
-            answer.precision_pct.map(|precision| {
-                format!(
-                    "{} at {} confidence",
-                    percent(precision),
-                    format_percent(100.0 * answer.confidence, 4)
-                )
-            }),
-        ),
-    ];
-    known_facts(lines)
+        ("replications", replications),
+        ("precision", answer.precision_pct.map(precision)),
+    ])
 }
 
 fn cells(estimate: &Estimate) -> [String; 2] {
@@ -111,15 +77,8 @@ fn waits(answer: &Answer, overall: &Waits) -> Table {
         &percentile,
         "interval",
     ]);
-    let named = answer.pool.classes.iter().map(|waits| {
-        (
-            waits
-                .class
-                .as_ref()
-                .map_or_else(|| "(none)".to_owned(), ToString::to_string),
-            waits,
-        )
-    });
+    let classes = answer.pool.classes.iter();
+    let named = classes.map(|waits| (class_name(&waits.class, "(none)"), waits));
     for (name, waits) in named.chain([("all".to_owned(), overall)]) {
         table.row(
             [name, format_count(waits.jobs)]
@@ -144,12 +103,7 @@ fn curve<'a>(
         let worst = answer
             .sla
             .map_or(point.overall.as_ref(), |sla| point.worst(&sla));
-        let class = worst.map(|waits| {
-            waits
-                .class
-                .as_ref()
-                .map_or_else(|| "all".to_owned(), ToString::to_string)
-        });
+        let class = worst.map(|waits| class_name(&waits.class, "all"));
         let [wait, interval] = worst
             .map(|waits| cells(waits.of(metric)))
             .unwrap_or_default();

@@ -42,42 +42,25 @@ pub(super) fn describe(found: &Classification) -> String {
     } else {
         ""
     };
+    let (read, skipped) = (format_count(found.read), format_count(found.skipped));
+    let features = match &found.features[..] {
+        [] => "none that varies".to_owned(),
+        features => features.join(", "),
+    };
+    let hours = number(found.peak_hours);
+    let load = format!(
+        "{} {unit}; the jobs' own is {} in the peak hours, and {} over all hours",
+        number(found.offered_load_nodes),
+        number(found.measured_load_nodes),
+        number(found.log_load_nodes)
+    );
     let summary = facts([
-        (
-            "jobs",
-            format!(
-                "{} read, {} skipped",
-                format_count(found.read),
-                format_count(found.skipped)
-            ),
-        ),
-        (
-            "features",
-            if found.features.is_empty() {
-                "none that varies".to_owned()
-            } else {
-                found.features.join(", ")
-            },
-        ),
+        ("jobs", format!("{read} read, {skipped} skipped")),
+        ("features", features),
         ("variance left", curve.join("  ")),
         ("knee", found.knee.to_string()),
-        (
-            "peak",
-            format!(
-                "{}{days}, {} h in all",
-                found.peak,
-                number(found.peak_hours)
-            ),
-        ),
-        (
-            "offered load",
-            format!(
-                "{} {unit}; the jobs' own is {} in the peak hours, and {} over all hours",
-                number(found.offered_load_nodes),
-                number(found.measured_load_nodes),
-                number(found.log_load_nodes)
-            ),
-        ),
+        ("peak", format!("{}{days}, {hours} h in all", found.peak)),
+        ("offered load", load),
     ]);
     format!("{table}\n{summary}")
 }

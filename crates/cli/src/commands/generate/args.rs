@@ -13,6 +13,7 @@ use gridloom::workload::generate::{Arrivals, JobGenerator, Lublin, LublinMix, Ta
 use crate::flags::{Given, is_standard_stream};
 use crate::ui::usage_error;
 
+const ARRIVALS: &str = "Arrivals (default: all at time zero)";
 const LAWS: &str = "\
 Without --run-time, --work or --classes, jobs follow the Lublin-Feitelson model.
 
@@ -75,20 +76,20 @@ pub(crate) struct Args {
     reference_speed: Option<f64>,
 
     /// A Poisson process with this mean gap, such as 90s
-    #[arg(long, value_name = "GAP", value_parser = parse_duration, help_heading = "Arrivals (default: all at time zero)")]
+    #[arg(long, value_name = "GAP", value_parser = parse_duration, help_heading = ARRIVALS)]
     poisson: Option<f64>,
     /// The seconds between arrivals
     #[arg(
         long,
         value_name = "LAW",
-        help_heading = "Arrivals (default: all at time zero)"
+        help_heading = ARRIVALS
     )]
     gaps: Option<Law>,
     /// Each submit time on its own, in seconds from zero; iSPD's is exponential(mean)
     #[arg(
         long,
         value_name = "LAW",
-        help_heading = "Arrivals (default: all at time zero)"
+        help_heading = ARRIVALS
     )]
     burst: Option<Law>,
 }

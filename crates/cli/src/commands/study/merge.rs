@@ -28,23 +28,18 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: &Args, ui: &Ui) -> anyhow::Result<()> {
-    let study = args.outputs.add_to(args.definition.study()?)?;
-    let ui = &args
-        .definition
-        .inputs(&study)
-        .writes(study.output_paths())
-        .check(ui)?;
+    let (study, ui) = &args.outputs.study(&args.definition, ui)?;
     let runner = match args.store.is_empty() {
         true => Runner::new().with_store(args.definition.default_store().ok_or_else(no_store)?),
         false => Runner::new().given(&args.store, Runner::with_store),
     };
     let results = study.prepare()?.merge(&runner)?;
     if args.partial {
-        publish(&study, &results, ui)?;
+        publish(study, &results, ui)?;
         ui.warn(text::problems(&results));
         Ok(())
     } else if results.is_finished() {
-        publish(&study, &results, ui)?;
+        publish(study, &results, ui)?;
         refuse_problems(&results, "")
     } else {
         if ui.wants_json() {

@@ -6,6 +6,7 @@ use gridloom::experiment::study::{OutputKind, Results, Study};
 use gridloom::report::Provenance;
 use gridloom::report::study::page;
 
+use super::definition::Definition;
 use super::text;
 use crate::flags::{Given, is_standard_stream};
 use crate::ui::Ui;
@@ -41,8 +42,9 @@ fn kind_and_path(text: &str) -> Result<(OutputKind, PathBuf), &'static str> {
 }
 
 impl OutputArgs {
-    /// The study with these outputs beside its own.
-    pub(super) fn add_to(&self, mut study: Study) -> anyhow::Result<Study> {
+    /// The study with these outputs beside its own, once its files are known to go together.
+    pub(super) fn study(&self, definition: &Definition, ui: &Ui) -> anyhow::Result<(Study, Ui)> {
+        let mut study = definition.study()?;
         let runs = self.runs.clone().map(|path| (OutputKind::RunsCsv, path));
         let report = self.report.clone().map(|path| (OutputKind::Report, path));
         for (kind, mut path) in self.output.iter().cloned().chain(runs).chain(report) {
@@ -55,7 +57,8 @@ impl OutputArgs {
         if !self.metric.is_empty() {
             study.outputs.metrics.clone_from(&self.metric);
         }
-        Ok(study)
+        let files = definition.inputs(&study).writes(study.output_paths());
+        Ok((study, files.check(ui)?))
     }
 }
 

@@ -41,12 +41,7 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: &Args, ui: &Ui) -> anyhow::Result<()> {
-    let study = args.outputs.add_to(args.definition.study()?)?;
-    let ui = &args
-        .definition
-        .inputs(&study)
-        .writes(study.output_paths())
-        .check(ui)?;
+    let (study, ui) = &args.outputs.study(&args.definition, ui)?;
     let store = args.store.clone().or(args.definition.default_store());
     let store = store.filter(|_| !args.no_store);
     if args.shard.is_some() && store.is_none() {
@@ -82,7 +77,7 @@ pub(super) fn run(args: &Args, ui: &Ui) -> anyhow::Result<()> {
         });
         ui.result(&object, || text::shard(shard, progress))?;
     } else {
-        publish(&study, results, ui)?;
+        publish(study, results, ui)?;
     }
     refuse_problems(results, "")
 }
