@@ -274,6 +274,8 @@ fn the_schema_accepts_what_we_write_and_refuses_a_misspelling() {
         "studies/peak-day.xml",
         "compat/v1/study/results.xml",
         "compat/v1/study/partial.xml",
+        "compat/v2/study/study.xml",
+        "compat/v2/study/results.xml",
     ] {
         assert_eq!(
             validates(&fs::read_to_string(fixture(name)).unwrap()),
