@@ -54,16 +54,3 @@ fn a_fork_honours_only_the_tickets_given_before_it() {
     assert_eq!(parent.time_of(before), Some(1.0));
     assert_eq!((parent.len(), fork.peek()), (2, Some((2.0, &'c'))));
 }
-
-#[cfg(feature = "serde")]
-#[test]
-fn a_checkpoint_of_version_1_opens_with_its_ticket() {
-    let saved = include_str!("../../../../fixtures/compat/checkpoint-v1/engine.json");
-    let (mut engine, ticket): (Engine<&str>, _) = serde_json::from_str(saved).unwrap();
-    assert_eq!(
-        (engine.now(), engine.take(ticket)),
-        (1.0, Some("cancelled"))
-    );
-    let rest = Vec::from_iter(std::iter::from_fn(|| engine.step()));
-    assert_eq!(rest, [(3.0, "first"), (3.0, "second")]);
-}

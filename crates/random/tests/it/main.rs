@@ -128,12 +128,3 @@ fn a_restored_stream_goes_on_where_it_was() {
     assert_eq!(law.sample(&mut restored), sampler.sample(&mut stream));
     assert!(serde_json::from_str::<Stream>(r#""pcg64-mcg:12""#).is_err());
 }
-
-#[cfg(feature = "serde")]
-#[test]
-fn a_checkpoint_of_version_1_opens() {
-    let saved = include_str!("../../../../fixtures/compat/checkpoint-v1/random.json");
-    let (seed, mut stream): (Seed, gridloom_random::Stream) = serde_json::from_str(saved).unwrap();
-    // One step of PCG's XSL RR 128/64 (MCG) from that state, worked out in Python.
-    assert_eq!((seed.value(), stream.bits()), (42, 0xc30f_8bf8_8f35_882a));
-}

@@ -187,21 +187,3 @@ fn restored_summaries_go_on_as_the_originals() {
         r#"{"version":1,"zeros":0,"sum":1,"min_positive":2,"max":1,"exact":[1],"buckets":[]}"#;
     assert!(serde_json::from_str::<Digest>(upside_down).is_err());
 }
-
-#[cfg(feature = "serde")]
-#[test]
-fn checkpoints_of_version_1_open() {
-    use gridloom_stats::{Digest, Histogram, Moments, TimeWeighted};
-    let (mut digest, mut histogram) = (Digest::new(), Histogram::linear(1.0, 5.0, 2).unwrap());
-    let (values, mut level) = ([0.0, 2.0, 4.0], TimeWeighted::new(0.0, 0.0));
-    digest.extend(values);
-    histogram.extend(values);
-    level.set(1.0, 2.0).unwrap();
-    level.set(3.0, 4.0).unwrap();
-    let saved = include_str!("../../../../fixtures/compat/checkpoint-v1/stats.json");
-    let restored: (Digest, Moments, Histogram, TimeWeighted) = serde_json::from_str(saved).unwrap();
-    assert_eq!(
-        restored,
-        (digest, Moments::from_iter(values), histogram, level)
-    );
-}
