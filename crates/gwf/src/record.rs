@@ -73,12 +73,7 @@ gridloom_lines::record! {
 }
 
 impl Format for Record {
-    const LAYOUT: &'static Layout = &Layout {
-        name: "GWF",
-        fields: &FIELDS,
-        comment: b'#',
-        separator: b'\t',
-    };
+    const LAYOUT: &'static Layout = &Layout::new("GWF", &FIELDS, b'#', b'\t');
 
     #[inline]
     fn job_data(&self) -> Option<f64> {

@@ -6,7 +6,6 @@ mod printer;
 mod reader;
 mod record;
 mod row;
-mod scanner;
 mod writer;
 
 pub use gridloom_core::records::{Error, Extras, Header, Malformed};

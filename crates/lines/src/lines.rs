@@ -80,7 +80,7 @@ impl<R: BufRead> Lines<R> {
     }
 
     /// Ends the stream here.
-    pub fn close(&mut self) {
+    pub(crate) fn close(&mut self) {
         self.next = self.filled;
         self.exhausted = true;
     }

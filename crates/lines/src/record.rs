@@ -1,7 +1,5 @@
 //! What a format must say of itself, and the 16 fields with which every record starts.
 
-use std::io::Write;
-
 use gridloom_core::Status;
 
 use crate::{Extras, Job, Label, Row, RowPrinter};
@@ -25,12 +23,36 @@ pub fn status_of(code: Option<u32>) -> Status {
 pub struct Layout {
     /// The format's name.
     pub name: &'static str,
-    /// The name of each field, for messages. There may be up to 30.
+    /// The name of each field, for messages.
     pub fields: &'static [&'static str],
-    /// The mark of the comments that are written. Both `;` and `#` are read.
-    pub comment: u8,
-    /// The separator that is written. With a tab, names may hold spaces.
-    pub separator: u8,
+    pub(crate) comment: u8,
+    pub(crate) separator: u8,
+}
+
+impl Layout {
+    /// A format that is written with `comment` (`;` or `#`) before its comments, and `separator`
+    /// (a space or a tab) between its fields. With a tab, names may hold spaces.
+    ///
+    /// # Panics
+    /// With other marks, or fewer than 16 or more than 30 fields. In a constant, that is an error
+    /// at compile time.
+    pub const fn new(
+        name: &'static str,
+        fields: &'static [&'static str],
+        comment: u8,
+        separator: u8,
+    ) -> Self {
+        assert!(matches!(
+            (fields.len(), comment, separator),
+            (16..=30, b';' | b'#', b' ' | b'\t')
+        ));
+        Self {
+            name,
+            fields,
+            comment,
+            separator,
+        }
+    }
 }
 
 /// A format, which is known by the type of its records.
@@ -50,7 +72,7 @@ pub trait Record: Default {
     fn read_fields(&mut self, row: &mut Row<'_>);
 
     /// Gives every field to `row`, in order.
-    fn write_fields<W: Write>(&self, row: &mut RowPrinter<'_, W>);
+    fn write_fields(&self, row: &mut RowPrinter<'_>);
 
     /// Sets the fields of `job` that every format has.
     fn fill_job(&self, job: &mut Job);
@@ -93,7 +115,7 @@ pub trait Field {
     fn read(row: &mut Row<'_>, index: usize) -> Self;
 
     /// Adds the value to `row`.
-    fn write<W: Write>(&self, row: &mut RowPrinter<'_, W>);
+    fn write(&self, row: &mut RowPrinter<'_>);
 }
 
 macro_rules! field_types {
@@ -105,7 +127,7 @@ macro_rules! field_types {
             }
 
             #[inline]
-            fn write<W: Write>(&self, row: &mut RowPrinter<'_, W>) {
+            fn write(&self, row: &mut RowPrinter<'_>) {
                 row.$write(self);
             }
         }
@@ -179,7 +201,7 @@ macro_rules! record {
             }
 
             #[inline]
-            fn write_fields<W: ::std::io::Write>(&self, row: &mut $crate::RowPrinter<'_, W>) {
+            fn write_fields(&self, row: &mut $crate::RowPrinter<'_>) {
                 $($crate::Field::write(&self.$field, row);)*
             }
 

@@ -40,10 +40,5 @@ gridloom_lines::record! {
 }
 
 impl Format for Record {
-    const LAYOUT: &'static Layout = &Layout {
-        name: "SWF",
-        fields: &FIELDS,
-        comment: b';',
-        separator: b' ',
-    };
+    const LAYOUT: &'static Layout = &Layout::new("SWF", &FIELDS, b';', b' ');
 }
