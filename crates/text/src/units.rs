@@ -1,5 +1,7 @@
 //! Durations and quantities as people write and read them.
 
+use crate::number::parse_real;
+
 /// Seconds in a minute.
 pub const MINUTE: f64 = 60.0;
 /// Seconds in an hour.
@@ -63,8 +65,8 @@ fn sum_parts(mut rest: &str) -> Option<f64> {
 /// ```
 pub fn parse_clock_duration(text: &str) -> Option<f64> {
     let amount = |part: &str| {
-        let is_plain = part.trim().starts_with(|c: char| c.is_ascii_digit());
-        (part.trim().parse().ok()).filter(|&value: &f64| is_plain && value < 1e18)
+        let part = part.trim().as_bytes();
+        parse_real(part).filter(|&value| part[0].is_ascii_digit() && value < 1e18)
     };
     let (days, clock) = text
         .split_once('-')

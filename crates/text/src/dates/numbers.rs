@@ -3,6 +3,7 @@
 use jiff::SignedDuration;
 use jiff::civil::{self, DateTime};
 
+use crate::number::parse_real;
 use crate::units::DAY;
 
 /// Spreadsheets count days from 1899-12-30; these are the years 1982 to 2064.
@@ -28,12 +29,10 @@ pub(super) enum Meaning {
 }
 
 pub(super) fn number(text: &str) -> Option<f64> {
-    let number = if text.contains(',') {
-        text.replace(',', ".").parse()
-    } else {
-        text.parse()
-    };
-    number.ok().filter(|number: &f64| number.is_finite())
+    match text.contains(',') {
+        true => parse_real(text.replace(',', ".").as_bytes()),
+        false => parse_real(text.as_bytes()),
+    }
 }
 
 /// The date of `20240131`, which hours, minutes and seconds may follow.

@@ -1,6 +1,7 @@
 //! Turns a written date into an instant.
 
-use jiff::civil::DateTime;
+use jiff::Timestamp;
+use jiff::civil::{Date, DateTime};
 
 use super::numbers::{Meaning, Numbers, number};
 use super::spelling::{self, MonthAndDay};
@@ -137,7 +138,7 @@ impl DateParser {
             (None, None) => self.read_spelling(text)?,
             (None, Some(number)) => self.numbers.meaning(number).and_then(|it| match it {
                 Meaning::Instant(instant) => Some(Reading::absolute(instant)),
-                Meaning::Local(local) => self.in_zone(local, 0.0),
+                Meaning::Local(local) => self.in_zone(local),
             }),
         };
         reading.ok_or_else(|| DateError::new(format!("there is no such date as `{text}`")))
@@ -146,8 +147,8 @@ impl DateParser {
     fn read_as(&self, pattern: &str, text: &str) -> Result<Reading, DateError> {
         let parts = jiff::fmt::strtime::parse(pattern, text).ok();
         let reading = parts.and_then(|parts| match parts.to_timestamp() {
-            Ok(instant) => Some(Reading::absolute(instant.as_second() as f64)),
-            Err(_) => self.in_zone(parts.to_datetime().ok()?, 0.0),
+            Ok(instant) => Some(Reading::absolute(seconds(instant))),
+            Err(_) => self.in_zone(parts.to_datetime().ok()?),
         });
         let expected = || format!("expected a date in the format {pattern}, found `{text}`");
         reading.ok_or_else(|| DateError::new(expected()))
@@ -182,26 +183,26 @@ impl DateParser {
                 }
             },
         };
-        let (year, clock) = (date.year, date.clock);
-        let local = DateTime::new(year, month, day, clock.hour, clock.minute, clock.second, 0);
+        let local = Date::new(date.year, month, day).map(|day| day.to_datetime(date.clock));
         Ok(local.ok().and_then(|local| match date.offset {
-            Some(offset) => {
-                let instant = offset.to_timestamp(local).ok()?.as_second() as f64;
-                Some(Reading::absolute(instant + clock.fraction))
-            }
-            None => self.in_zone(local, clock.fraction),
+            Some(offset) => Some(Reading::absolute(seconds(offset.to_timestamp(local).ok()?))),
+            None => self.in_zone(local),
         }))
     }
 
-    fn in_zone(&self, local: DateTime, fraction: f64) -> Option<Reading> {
+    fn in_zone(&self, local: DateTime) -> Option<Reading> {
         let meanings = self.zone.0.to_ambiguous_timestamp(local);
         let (first, last) = (meanings.compatible().ok()?, meanings.later().ok()?);
         Some(Reading {
-            instant: first.as_second() as f64 + fraction,
-            again: (last > first).then(|| last.as_second() as f64 + fraction),
+            instant: seconds(first),
+            again: (last > first).then(|| seconds(last)),
             is_local: true,
         })
     }
+}
+
+fn seconds(instant: Timestamp) -> f64 {
+    instant.as_duration().as_secs_f64()
 }
 
 fn evident_order(first: i8, second: i8) -> Option<DateOrder> {

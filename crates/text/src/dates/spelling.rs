@@ -1,5 +1,6 @@
 //! Takes a written date apart. jiff reads each part; this module chooses the pattern for it.
 
+use jiff::civil::Time;
 use jiff::fmt::strtime::BrokenDownTime;
 use jiff::fmt::temporal::Pieces;
 use jiff::tz::Offset;
@@ -23,19 +24,11 @@ pub(super) enum MonthAndDay {
     Either(i8, i8),
 }
 
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Clock {
-    pub(super) hour: i8,
-    pub(super) minute: i8,
-    pub(super) second: i8,
-    pub(super) fraction: f64,
-}
-
 #[derive(Debug)]
 pub(super) struct Spelling {
     pub(super) year: i16,
     pub(super) month_and_day: MonthAndDay,
-    pub(super) clock: Clock,
+    pub(super) clock: Time,
     pub(super) offset: Option<Offset>,
 }
 
@@ -46,7 +39,7 @@ pub(super) fn take_apart(text: &str) -> Option<Spelling> {
 /// The spelling of nearly every log.
 fn iso_8601(text: &str) -> Option<Spelling> {
     let pieces = Pieces::parse(text).ok()?;
-    let (date, time) = (pieces.date(), pieces.time().unwrap_or_default());
+    let (date, clock) = (pieces.date(), pieces.time().unwrap_or_default());
     let offset = pieces.offset().map(|offset| offset.to_numeric_offset());
     // A zone named in brackets would be ignored, unless an offset says the same.
     (offset.is_some() || pieces.time_zone_annotation().is_none()).then_some(Spelling {
@@ -55,12 +48,7 @@ fn iso_8601(text: &str) -> Option<Spelling> {
             month: date.month(),
             day: date.day(),
         },
-        clock: Clock {
-            hour: time.hour(),
-            minute: time.minute(),
-            second: time.second(),
-            fraction: f64::from(time.subsec_nanosecond()) / 1e9,
-        },
+        clock,
         offset,
     })
 }
@@ -80,7 +68,7 @@ fn other_spelling(text: &str) -> Option<Spelling> {
     })?;
     let time = rest.trim_start_matches(is_separator);
     let time = time.strip_prefix(['t', '_']).unwrap_or(time);
-    let (clock, zone) = clock(time).unwrap_or((Clock::default(), rest));
+    let (clock, zone) = clock(time).unwrap_or((Time::midnight(), rest));
     let offset = match zone.trim() {
         "" => None,
         zone => Some(offset(zone)?),
@@ -159,28 +147,22 @@ fn date(text: &str) -> Option<(i16, MonthAndDay, &str)> {
     Some((year.year()?, month_and_day, rest))
 }
 
-fn clock(text: &str) -> Option<(Clock, &str)> {
+fn clock(text: &str) -> Option<(Time, &str)> {
     let (parts, mut rest) = CLOCKS.iter().find_map(|pattern| prefix(pattern, text))?;
-    let mut clock = Clock {
-        hour: parts.hour()?,
-        minute: parts.minute()?,
-        second: parts.second().unwrap_or(0),
-        fraction: 0.0,
-    };
+    let mut clock = parts.to_time().ok()?.with();
     if let Some((digits, after)) = rest.strip_prefix(['.', ',']).map(split_digits)
         && !digits.is_empty()
     {
-        (clock.fraction, rest) = (format!("0.{digits}").parse().ok()?, after);
+        clock = clock.subsec_nanosecond(format!("{digits:0<9.9}").parse().ok()?);
+        rest = after;
     }
     for (half_day, first_hour) in [("am", 0), ("pm", 12)] {
         if let Some(after) = rest.trim_start_matches(is_separator).strip_prefix(half_day) {
-            clock.hour = (1..=12)
-                .contains(&clock.hour)
-                .then_some(clock.hour % 12 + first_hour)?;
-            return Some((clock, after));
+            let hour = parts.hour().filter(|hour| (1..=12).contains(hour))?;
+            return Some((clock.hour(hour % 12 + first_hour).build().ok()?, after));
         }
     }
-    Some((clock, rest))
+    Some((clock.build().ok()?, rest))
 }
 
 /// `Z`, `UTC`, `GMT`, or a signed offset with or without one of those before it.

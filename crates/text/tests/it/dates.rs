@@ -135,3 +135,14 @@ fn only_a_local_time_in_the_hour_that_came_twice_has_two_meanings() {
         assert_eq!(again(text), None, "{text}");
     }
 }
+
+#[test]
+fn a_pattern_keeps_the_fraction_of_a_second() {
+    for (pattern, text) in [
+        ("%d|%m|%Y %H:%M:%S%.f", "31|01|2024 21:30:00.25"),
+        ("%d|%m|%Y %H:%M:%S%.f %z", "31|01|2024 22:30:00.25 +0100"),
+    ] {
+        let parser = DateParser::default().with_format(pattern);
+        assert_eq!(parser.parse(text), Ok(INSTANT + 0.25), "{text}");
+    }
+}
