@@ -21,7 +21,7 @@ pub use gridloom_text::{files, units};
 
 pub use diagnostic::{Diagnostic, Diagnostics, Position, Severity, suggest};
 pub use job::{Job, Status};
-pub use job_outcome::*;
+pub use job_outcome::{Execution, Fate, JobOutcome, PoolUnit, PreemptedRun};
 pub use label::{Interner, Label};
 pub use law::{Law, LawError};
 pub use observer::Observer;

@@ -2,12 +2,12 @@
 
 use gridloom_core::Law;
 use gridloom_model::{
-    Arrivals, DEFAULT_OWNER, Duplex, Language, Link, Load, Model, Outage, Point, Receivers, Route,
-    Schedule, Tasks,
+    Arrivals, DEFAULT_OWNER, Duplex, Language, Link, Load, MachineLoad, Model, Outage, Point,
+    Receivers, Route, Schedule, Tasks,
 };
 use gridloom_syntax::Printer;
 use gridloom_syntax::keyword::{MACHINE, RANDOM};
-use gridloom_syntax::load::{self as plain, is_plain_machine, is_plain_random};
+use gridloom_syntax::load as plain;
 
 use crate::keywords::*;
 
@@ -209,4 +209,22 @@ fn load(out: &mut Printer, load: &Load) {
         }
         _ => plain::print(out, load, ""),
     }
+}
+
+/// Whether iSPD's `RANDOM` load can hold these tasks.
+fn is_plain_random(tasks: &Tasks) -> bool {
+    let two_stage = |law: &Law| matches!(law, Law::TwoStageUniform { .. });
+    two_stage(&tasks.work)
+        && two_stage(&tasks.data)
+        && matches!(tasks.arrivals, Arrivals::Burst { .. })
+}
+
+/// Whether one entry of iSPD's `MACHINE` load can hold this.
+fn is_plain_machine(load: &MachineLoad) -> bool {
+    let uniform = |law: &Law| matches!(law, Law::Uniform { .. });
+    let anonymous = load.owner == DEFAULT_OWNER && load.application.is_none();
+    anonymous
+        && uniform(&load.tasks.work)
+        && uniform(&load.tasks.data)
+        && load.tasks.arrivals == Arrivals::MACHINE
 }

@@ -10,7 +10,7 @@ use gridloom_model::limits::{MAX_PROBLEMS, MAX_TEXT_BYTES};
 use gridloom_model::{Field, Model, Parsed, Platform, Problem, Spans, Subject};
 
 /// A model that a parser is putting together.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Draft<'t> {
     /// What has been read so far.
     pub model: Model,
@@ -34,14 +34,8 @@ impl<'t> Draft<'t> {
             return Err(Diagnostics::new("", [Diagnostic::error(message)]));
         }
         Ok(Self {
-            model: Model::new(),
             text,
-            spans: Spans::default(),
-            diagnostics: Vec::new(),
-            errors: 0,
-            warnings: 0,
-            unread: HashSet::new(),
-            losses: Vec::new(),
+            ..Self::default()
         })
     }
 

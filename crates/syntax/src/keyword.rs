@@ -1,5 +1,5 @@
 //! Keywords, and those that both languages use.
-#![allow(missing_docs)]
+#![allow(missing_docs, reason = "a keyword is named as it is spelt")]
 
 use gridloom_model::Language;
 
@@ -24,11 +24,12 @@ impl Keyword {
         Self(spelling, spelling)
     }
 
+    /// Its English and its Portuguese spelling.
     pub fn spellings(self) -> [&'static str; 2] {
         [self.0, self.1]
     }
 
-    pub fn spelt_in(self, language: Language) -> &'static str {
+    pub(crate) fn spelt_in(self, language: Language) -> &'static str {
         match language {
             Language::Portuguese => self.1,
             _ => self.0,

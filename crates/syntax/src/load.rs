@@ -6,9 +6,7 @@ use nom::Parser;
 use crate::keyword::{MACHINE, RANDOM, TRACE};
 use crate::value::{count, name, real, seconds};
 use crate::{Draft, Input, Parse, Printer, Spanned};
-use gridloom_model::{
-    Arrivals, DEFAULT_OWNER, Field, Load, MachineLoad, Subject, Tasks, TraceLoad,
-};
+use gridloom_model::{Arrivals, Field, Load, Subject, Tasks, TraceLoad};
 
 const FIRST: Subject = Subject::Load(0);
 
@@ -100,24 +98,6 @@ pub fn trace<'a>(input: Input<'a>, draft: &mut Draft<'_>) -> Parse<'a, TraceLoad
     Ok((rest, TraceLoad::new(path.mark(draft, FIRST, Field::Name))))
 }
 
-/// Whether iSPD's `RANDOM` load can hold these tasks.
-pub fn is_plain_random(tasks: &Tasks) -> bool {
-    let two_stage = |law: &Law| matches!(law, Law::TwoStageUniform { .. });
-    two_stage(&tasks.work)
-        && two_stage(&tasks.data)
-        && matches!(tasks.arrivals, Arrivals::Burst { .. })
-}
-
-/// Whether one entry of iSPD's `MACHINE` load can hold this.
-pub fn is_plain_machine(load: &MachineLoad) -> bool {
-    let uniform = |law: &Law| matches!(law, Law::Uniform { .. });
-    let anonymous = load.owner == DEFAULT_OWNER && load.application.is_none();
-    anonymous
-        && uniform(&load.tasks.work)
-        && uniform(&load.tasks.data)
-        && load.tasks.arrivals == Arrivals::MACHINE
-}
-
 /// Prints a load that iSPD's grammar can hold, from its kind on. `prefix` goes before a
 /// master's name.
 pub fn print(printer: &mut Printer, load: &Load, prefix: &str) {
@@ -149,7 +129,7 @@ pub fn print(printer: &mut Printer, load: &Load, prefix: &str) {
 }
 
 /// Prints what follows a master's name in a `MACHINE` load.
-pub fn print_machine_tasks(printer: &mut Printer, tasks: &Tasks) {
+fn print_machine_tasks(printer: &mut Printer, tasks: &Tasks) {
     printer.word(tasks.count);
     for law in [&tasks.work, &tasks.data] {
         if let Law::Uniform { min, max } = *law {

@@ -118,7 +118,7 @@ impl Names {
 
 /// The range of the uniform law that stands for `law`, and whether it is the same distribution.
 /// Its mean is always that of `law`.
-pub fn uniform_range(law: &Law) -> (f64, f64, bool) {
+fn uniform_range(law: &Law) -> (f64, f64, bool) {
     match *law {
         Law::Constant { value } => (value, value, true),
         Law::Uniform { min, max } => (min, max, true),

@@ -14,6 +14,7 @@ use crate::number::parse_shifted;
 
 /// A word, or a name in double quotes.
 #[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
 pub struct Token<'a> {
     /// As it is written, quotes included.
     pub text: &'a str,

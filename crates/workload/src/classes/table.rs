@@ -260,8 +260,7 @@ impl ClassTable {
 
     /// Remembers the load of the log that the table was made from, if the table has under half of
     /// it. Whoever uses the table can then be told, by [`shortfall`](Self::shortfall).
-    #[must_use]
-    pub fn with_log_load(mut self, load: f64) -> Self {
+    pub(super) fn with_log_load(mut self, load: f64) -> Self {
         self.log_load =
             Some(load).filter(|load| load.is_finite() && self.offered_load() < load / 2.0);
         self
