@@ -139,8 +139,9 @@ impl<'a> Input<'a> {
         let log = log.clone();
         let mut counted = Counted { inner, log };
         let mut magic = Vec::new();
-        counted.by_ref().take(2).read_to_end(&mut magic)?;
-        let compressed = magic == [0x1f, 0x8b];
+        // This is all that a reader sees at its first look, so it reaches past a byte-order mark.
+        counted.by_ref().take(8).read_to_end(&mut magic)?;
+        let compressed = magic.starts_with(&[0x1f, 0x8b]);
         let bytes = BufReader::with_capacity(BUFFER_BYTES, Cursor::new(magic).chain(counted));
         if compressed {
             let plain = Gunzip(MultiGzDecoder::new(bytes));

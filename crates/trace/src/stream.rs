@@ -135,6 +135,7 @@ impl<'a> Opened<'a> {
             joins_pieces: (!options.pieces).then_some(has_summaries),
         };
         let (mut first, mut fault) = (Record::default(), None);
+        let steps = log.count(WarningKind::OrphanStep);
         if opened.read(&mut first, &mut fault)?.is_some() {
             if first.job.submit >= EARLIEST_DATE {
                 header.start_time = Some(0.0);
@@ -143,6 +144,9 @@ impl<'a> Opened<'a> {
         } else if let Some(fault) = fault {
             let cause = format!("no record could be read; the first fault is at {fault}");
             return Err(ErrorKind::Invalid(cause).into());
+        } else if log.count(WarningKind::OrphanStep) > steps {
+            let cause = "the dump has no row for a job, but only steps, such as `12.0`";
+            return Err(ErrorKind::Invalid(cause.into()).into());
         }
         Ok((header, opened))
     }

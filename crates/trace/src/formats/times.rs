@@ -32,16 +32,6 @@ impl Clock {
         })
     }
 
-    #[cfg(feature = "sacct")]
-    pub(super) fn of_unix_times(log: &Log) -> Self {
-        Self {
-            dates: DateParser::default(),
-            has_format: false,
-            has_zone: true,
-            log: log.clone(),
-        }
-    }
-
     /// Learns the spelling from the first times of a file, which a warning calls `subject`.
     pub(super) fn with_examples<'a>(
         mut self,
@@ -62,11 +52,6 @@ impl Clock {
             self.log.state(WarningKind::Assumed, assumption);
         }
         self
-    }
-
-    #[cfg(feature = "sacct")]
-    pub(super) fn is_time(&self, text: &str) -> bool {
-        self.read(text).is_ok()
     }
 
     /// The time that `text` names, or what was expected instead.

@@ -115,6 +115,54 @@ fn json_of_later_releases_has_its_jobs_first_and_numbers_in_objects() {
     assert!(error(failed).contains("sacct reported an error: no database"));
 }
 
+/// A dump of one attempt, in JSON, with this list of states.
+fn attempt_in_json(states: &str) -> String {
+    format!(
+        r#"{{"jobs": [{{"job_id": 5, "state": {{"current": [{states}]}},
+        "time": {{"submission": 1700000000, "start": 1700000040, "end": 1700000100, "elapsed": 60,
+                  "limit": {{"set": true, "infinite": false, "number": 5}}}},
+        "tres": {{"allocated": [{{"type": "cpu", "name": "", "count": 4}}]}}}}]}}"#
+    )
+}
+
+#[test]
+fn a_list_of_states_in_json_means_what_sacct_prints_in_text() {
+    for (states, printed, status) in [
+        (r#""PENDING", "REQUEUED""#, "REQUEUED", Status::Failed),
+        (
+            r#""PENDING", "LAUNCH_FAILED", "REQUEUED""#,
+            "REQUEUED",
+            Status::Failed,
+        ),
+        (r#""PENDING", "RESIZING""#, "RESIZING", Status::Completed),
+        (r#""PENDING", "REVOKED""#, "REVOKED", Status::Cancelled),
+        (r#""TIMEOUT""#, "TIMEOUT", Status::Failed),
+    ] {
+        let found = records(attempt_in_json(states));
+        assert_eq!(other(&found[0], "State").unwrap(), printed);
+        assert_eq!(found[0].job.status, status, "{states}");
+    }
+}
+
+#[test]
+fn json_is_read_alike_with_quoted_numbers_or_a_byte_order_mark() {
+    let text = attempt_in_json(r#""COMPLETED""#);
+    let job = &records(&text)[0].job;
+    assert_eq!((job.processors, job.requested_time), (Some(4), Some(300.0)));
+    let quoted = text
+        .replace(": 4}", r#": "4"}"#)
+        .replace(": 5}", r#": "5"}"#);
+    assert_eq!(&records(quoted)[0].job, job);
+    let told = ReadOptions::new().with_format(gridloom_trace::Format::Sacct);
+    let marked = records_with(&told, format!("\u{feff}{text}")).unwrap();
+    assert_eq!(&marked[0].job, job);
+}
+
+#[test]
+fn a_dump_of_nothing_but_steps_is_refused() {
+    assert!(error("JobID|Elapsed\n1.0|00:00:05\n2.0|00:00:07\n").contains("only steps"));
+}
+
 #[test]
 fn any_delimiter_gives_the_same_records() {
     let header = "JobID|Submit|Elapsed|NCPUS|ReqTRES|AllocTRES|NodeList|State|JobName";

@@ -81,7 +81,7 @@ impl Shape {
         let is_number = cell.starts_with(|c: char| c.is_ascii_digit());
         match self {
             Self::Id => values::is_job_id(cell),
-            Self::Time => values::is_blank(cell) || clock.is_time(cell),
+            Self::Time => values::is_blank(cell) || clock.read(cell).is_ok(),
             Self::Duration => values::duration(cell).is_ok(),
             Self::Numeric => is_number || values::is_blank(cell),
             Self::Count => is_number,

@@ -162,6 +162,7 @@ fn read_others(row: &Row<'_>, record: &mut Record, end: Option<f64>, names: &mut
         let detail = || format!("{} `{}`", column.name, row.cell(at));
         row.log.warn_with(WarningKind::CutShort, row.line, detail);
     }
+    record.others.reserve(row.cells.len());
     for (at, column) in row.columns.others() {
         let value = match (column.role, row.cell(at)) {
             (_, "") => None,

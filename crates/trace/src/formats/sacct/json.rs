@@ -14,10 +14,10 @@ use super::Rows;
 use super::columns::Columns;
 use super::layout::Layout;
 use super::row::Row;
-use crate::Log;
 use crate::formats::json::{Json, parse};
 use crate::formats::times::Clock;
 use crate::input::Bytes;
+use crate::{Log, ReadOptions};
 
 /// Slurm's 32-bit "no value". The number after it means "unlimited".
 const NO_VALUE: u64 = 0xffff_fffe;
@@ -64,7 +64,7 @@ const CELLS: &[(&str, Cell)] = &[
     }),
     ("SubmitLine", |job| text(&job["submit_line"])),
     ("Priority", |job| text(&job["priority"])),
-    ("State", |job| text(&job["state"]["current"])),
+    ("State", state),
     ("NodeList", |job| text(&job["nodes"])),
     ("Flags", flags),
 ];
@@ -73,17 +73,32 @@ const CELLS: &[(&str, Cell)] = &[
 fn number(value: &Value) -> Option<u64> {
     let is_finite = value["set"] != false && value["infinite"] != true;
     let number = value.get("number").filter(|_| is_finite).unwrap_or(value);
-    let whole = number.as_u64().or_else(|| to_whole(number.as_f64()?));
+    let real = || number.as_f64().or_else(|| number.as_str()?.parse().ok());
+    let whole = number.as_u64().or_else(|| to_whole(real()?));
     whole.filter(|number| !(NO_VALUE..=NO_VALUE + 1).contains(number))
 }
 
-/// A state is a list from 23.11 on, whose first word is the state itself.
 fn text(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
-        Value::Array(words) => words.first().map(text).unwrap_or_default(),
         Value::Number(odd) if odd.as_f64().and_then(to_whole).is_none() => odd.to_string(),
         _ => number(value).map(|n| n.to_string()).unwrap_or_default(),
+    }
+}
+
+/// From 23.11 on, a state is a list: a base, and then flags. The database gives the base `PENDING`
+/// to an attempt that ended by being requeued, resized or revoked, for which text has the flag.
+fn state(job: &Value) -> String {
+    let current = &job["state"]["current"];
+    let words = current
+        .as_array()
+        .map_or(std::slice::from_ref(current), Vec::as_slice);
+    let ending = ["RESIZING", "REQUEUED", "REVOKED"]
+        .into_iter()
+        .find(|flag| words.iter().any(|word| word == flag));
+    match (words.first().map(text).unwrap_or_default(), ending) {
+        (base, Some(flag)) if base == "PENDING" => flag.to_owned(),
+        (base, _) => base,
     }
 }
 
@@ -227,7 +242,7 @@ pub(super) struct Jobs<'a> {
 }
 
 impl<'a> Jobs<'a> {
-    pub(super) fn new(bytes: Bytes<'a>, log: &Log) -> Result<Self, Error> {
+    pub(super) fn new(bytes: Bytes<'a>, log: &Log) -> Result<Self, crate::Error> {
         let mut json = Json::new(Decoder::new(bytes), Position::new(1, 1));
         json.enter(b'{')?;
         let columns = Columns::new(CELLS.iter().map(|(name, _)| *name), &Layout::Bars);
@@ -236,7 +251,8 @@ impl<'a> Jobs<'a> {
             in_jobs: false,
             has_ended: false,
             columns: columns.map_err(|cause| Error::invalid(1, cause))?,
-            clock: Clock::of_unix_times(log),
+            // Its times are Unix times, whatever the options say of text.
+            clock: Clock::new(&ReadOptions::new(), log)?,
             text: String::new(),
             cells: Vec::new(),
             log: log.clone(),

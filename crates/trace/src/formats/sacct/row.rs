@@ -37,8 +37,8 @@ impl<'a> Row<'a> {
     }
 
     pub(super) fn is_cut_short(&self, index: usize) -> bool {
-        let cell = self.cell(index);
-        self.is_aligned && cell.ends_with('+') && cell.len() >= self.cells[index].len()
+        let fills = |cell: &str| cell.ends_with('+') && cell.len() >= self.cells[index].len();
+        self.is_aligned && fills(self.cell(index))
     }
 
     pub(super) fn has(&self, role: Role) -> bool {

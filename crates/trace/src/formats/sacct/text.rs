@@ -22,13 +22,23 @@ const MOST_TITLES: usize = 8;
 /// So much is read ahead, to learn how times are spelt and to check the columns that were given.
 const SAMPLE_BYTES: usize = 1 << 20;
 
+/// A line in the dump's layout, or the lines of one row.
+#[derive(Default)]
+struct Line {
+    number: u64,
+    /// It has been [marked](Layout::mark).
+    text: String,
+    /// The spans between its separators.
+    cells: Vec<Range<usize>>,
+}
+
 /// The lines that are not blank, in the dump's layout, with lookahead.
 struct Upcoming<'a> {
     lines: gridloom_lines::Lines<Bytes<'a>>,
     sample: VecDeque<(u64, Vec<u8>)>,
     layout: Layout,
-    /// The number and the marked text of the next line, once it has been looked at.
-    next: Option<(u64, String)>,
+    /// The next line, once it has been looked at.
+    next: Option<Line>,
 }
 
 impl Upcoming<'_> {
@@ -58,19 +68,27 @@ impl Upcoming<'_> {
         (self.sample.iter()).map(|(_, line)| self.layout.mark(line).into_owned())
     }
 
-    fn peek(&mut self) -> Result<Option<(u64, &str)>, Error> {
+    fn peek(&mut self) -> Result<Option<&Line>, Error> {
         if self.next.is_none() {
             let line = match self.sample.pop_front() {
                 None => self.read_line()?,
                 line => line,
             };
-            self.next = line.map(|(number, line)| (number, self.layout.mark(&line).into_owned()));
+            self.next = line.map(|(number, line)| {
+                let text = self.layout.mark(&line).into_owned();
+                let cells = pieces(&text, self.layout.separator());
+                Line {
+                    number,
+                    text,
+                    cells,
+                }
+            });
         }
-        Ok((self.next.as_ref()).map(|(number, text)| (*number, text.as_str())))
+        Ok(self.next.as_ref())
     }
 
-    fn take(&mut self) -> String {
-        self.next.take().unwrap_or_default().1
+    fn take(&mut self) -> Line {
+        self.next.take().unwrap_or_default()
     }
 
     /// Passes the titles and the header, and settles the layout and the columns.
@@ -142,14 +160,13 @@ fn unquote(line: &[u8]) -> Vec<u8> {
 }
 
 /// The spans between the separators.
-fn pieces(text: &str, separator: char) -> impl Iterator<Item = Range<usize>> {
-    let mut start = 0;
-    let pieces = text.as_bytes().split(move |&byte| byte == separator as u8);
-    pieces.map(move |piece| {
-        let span = start..start + piece.len();
-        start = span.end + 1;
-        span
-    })
+fn pieces(text: &str, separator: char) -> Vec<Range<usize>> {
+    let (mut start, mut spans) = (0, Vec::with_capacity(32));
+    for piece in text.as_bytes().split(|&byte| byte == separator as u8) {
+        spans.push(start..start + piece.len());
+        start += piece.len() + 1;
+    }
+    spans
 }
 
 /// The rows of a dump in text.
@@ -157,8 +174,7 @@ pub(super) struct Lines<'a> {
     upcoming: Upcoming<'a>,
     columns: Columns,
     clock: Clock,
-    text: String,
-    cells: Vec<Range<usize>>,
+    row: Line,
     log: Log,
 }
 
@@ -189,8 +205,7 @@ impl<'a> Lines<'a> {
             clock: clock.with_examples("the dump's times", times),
             upcoming,
             columns,
-            text: String::new(),
-            cells: Vec::new(),
+            row: Line::default(),
             log: log.clone(),
         })
     }
@@ -199,38 +214,39 @@ impl<'a> Lines<'a> {
         matches!(self.upcoming.layout, Layout::Aligned(_))
     }
 
-    /// Passes comments and further headers, and gives the number of the next row's first line.
-    fn find_row(&mut self) -> Result<Option<u64>, Error> {
+    /// Passes comments and further headers, and takes the first line of a row, if one comes.
+    fn find_row(&mut self) -> Result<bool, Error> {
         let (separator, is_aligned) = (self.upcoming.layout.separator(), self.is_aligned());
-        while let Some((number, line)) = self.upcoming.peek()? {
+        while self.upcoming.peek()?.is_some() {
+            self.row = self.upcoming.take();
+            let line = &self.row.text;
             // Dumps that were joined end to end repeat the header, or bring another.
             if Columns::is_header(line.split(separator)) {
-                let line = self.upcoming.take();
                 let columns = Columns::new(line.split(separator), &self.upcoming.layout);
-                self.columns = columns.map_err(|cause| Error::invalid(number, cause))?;
-            } else if is_aligned && line.starts_with("--")
-                || line.starts_with('#') && !line.contains(separator)
-            {
-                self.upcoming.take();
-            } else {
-                return Ok(Some(number));
+                self.columns = columns.map_err(|cause| Error::invalid(self.row.number, cause))?;
+                continue;
+            }
+            let is_comment = line.starts_with('#') && !line.contains(separator);
+            if !(is_comment || is_aligned && line.starts_with("--")) {
+                return Ok(true);
             }
         }
-        Ok(None)
+        Ok(false)
     }
 
     /// Adds the lines that continue the row's text, and says whether there were any.
-    fn join_lines(&mut self, first: u64) -> Result<bool, Error> {
+    fn join_lines(&mut self) -> Result<bool, Error> {
         let (columns, separator) = (&self.columns.all, self.upcoming.layout.separator());
-        let count_cells = |line: &str| line.bytes().filter(|&b| b == separator as u8).count() + 1;
         let ends_in_text = columns.last().is_some_and(|last| last.shape == Shape::Free);
-        let (mut last, mut cells) = (first, count_cells(&self.text));
+        let (first, row) = (self.row.number, &mut self.row);
+        let (mut last, mut cells) = (first, row.cells.len());
         let mut judged_at = 0;
-        while let Some((number, line)) = self.upcoming.peek()? {
+        while let Some(next) = self.upcoming.peek()? {
+            let (number, line) = (next.number, &next.text);
             // A line that could open a row is never swallowed, so that a cut row loses no other.
             let leading = || line.split(separator).zip(columns);
             let is_typed = |shape| !matches!(shape, Shape::Free | Shape::Word);
-            let opens_row = count_cells(line) >= columns.len()
+            let opens_row = next.cells.len() >= columns.len()
                 || line.contains(separator)
                     && leading().all(|(cell, column)| column.shape.fits(cell, &self.clock))
                     && leading().any(|(cell, column)| is_typed(column.shape) && !cell.is_empty());
@@ -240,43 +256,49 @@ impl<'a> Lines<'a> {
             // Bars in its text can give a broken row enough cells, but not ones that fit.
             if cells >= columns.len() && !ends_in_text && cells > judged_at {
                 judged_at = cells;
-                let pieces: Vec<_> = pieces(&self.text, separator).collect();
-                let reading = rejoin(&self.text, &pieces, columns, &self.clock);
+                let reading = rejoin(
+                    &row.text,
+                    &pieces(&row.text, separator),
+                    columns,
+                    &self.clock,
+                );
                 let is_hopeless = cells > columns.len() + MOST_SURPLUS;
                 if is_hopeless || !matches!(reading, Err(Failure::Impossible)) {
                     break;
                 }
             }
             let breaks = (number - last) as usize;
-            if self.text.len() + breaks + line.len() > MAX_LINE_BYTES {
+            if row.text.len() + breaks + line.len() > MAX_LINE_BYTES {
                 let limit = MAX_LINE_BYTES >> 20;
                 let cause = format!("the row is longer than the limit of {limit} MiB");
                 return Err(Error::invalid(first, cause));
             }
-            self.text.extend(std::iter::repeat_n('\n', breaks));
-            self.text.push_str(line);
-            cells += count_cells(line) - 1;
+            row.text.extend(std::iter::repeat_n('\n', breaks));
+            row.text.push_str(line);
+            cells += next.cells.len() - 1;
             last = number;
             self.upcoming.take();
         }
         Ok(last > first)
     }
 
-    fn cut(&mut self, line: u64, is_broken: bool) -> Result<(), Malformed> {
-        let layout = &self.upcoming.layout;
-        self.cells.clear();
-        self.cells.extend(pieces(&self.text, layout.separator()));
-        let (columns, found) = (&self.columns.all, self.cells.len());
+    /// Gives the row one cell for each column.
+    fn cut(&mut self, is_broken: bool) -> Result<(), Malformed> {
+        let (layout, line) = (&self.upcoming.layout, self.row.number);
+        if is_broken {
+            self.row.cells = pieces(&self.row.text, layout.separator());
+        }
+        let (columns, found) = (&self.columns.all, self.row.cells.len());
         if found == columns.len() && !is_broken {
             return Ok(());
         }
         let (place, wanted) = (Position::new(line, 1), format!("{} columns", columns.len()));
-        layout.unmark(&mut self.text);
-        let row = format!("`{}`", excerpt(&self.text));
+        layout.unmark(&mut self.row.text);
+        let row = format!("`{}`", excerpt(&self.row.text));
         if self.is_aligned() {
             return Err(Malformed::new(place, EXPECTED_ALIGNED_ROW, row));
         }
-        self.cells = match rejoin(&self.text, &self.cells, columns, &self.clock) {
+        self.row.cells = match rejoin(&self.row.text, &self.row.cells, columns, &self.clock) {
             Ok(cells) => cells,
             Err(Failure::Ambiguous(index)) => {
                 let found = format!(
@@ -306,16 +328,15 @@ impl Rows for Lines<'_> {
     }
 
     fn next(&mut self) -> Result<Option<Row<'_>>, Error> {
-        let Some(line) = self.find_row()? else {
+        if !self.find_row()? {
             return Ok(None);
-        };
-        self.text = self.upcoming.take();
-        let is_broken = !self.is_aligned() && self.join_lines(line)?;
-        self.cut(line, is_broken)?;
+        }
+        let is_broken = !self.is_aligned() && self.join_lines()?;
+        self.cut(is_broken)?;
         Ok(Some(Row {
-            line,
-            text: &self.text,
-            cells: &self.cells,
+            line: self.row.number,
+            text: &self.row.text,
+            cells: &self.row.cells,
             is_aligned: self.is_aligned(),
             columns: &self.columns,
             clock: &self.clock,

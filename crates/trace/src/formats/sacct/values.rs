@@ -128,9 +128,12 @@ pub(super) fn state(text: &str) -> Option<Status> {
         "CANCELLED" | "CA" | "REVOKED" | "RV" => Status::Cancelled,
         "FAILED" | "F" | "TIMEOUT" | "TO" | "NODE_FAIL" | "NF" | "OUT_OF_MEMORY" | "OUT_OF_ME"
         | "OOM" | "BOOT_FAIL" | "BF" | "DEADLINE" | "DL" | "PREEMPTED" | "PR" | "REQUEUED"
-        | "RQ" | "LAUNCH_FAILED" | "SPECIAL_EXIT" => Status::Failed,
+        | "RQ" | "LAUNCH_FAILED" | "SPECIAL_EXIT" | "REQUEUE_HOLD" | "REQUEUE_FED" => {
+            Status::Failed
+        }
         "PENDING" | "PD" | "RUNNING" | "R" | "SUSPENDED" | "S" | "RESIZING" | "RS"
-        | "COMPLETING" | "CG" | "CONFIGURING" | "CF" => Status::Unknown,
+        | "COMPLETING" | "CG" | "CONFIGURING" | "CF" | "STAGE_OUT" | "STOPPED" | "SIGNALING"
+        | "RESV_DEL_HOLD" => Status::Unknown,
         _ => return None,
     })
 }
