@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, BinaryHeap};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use gridloom_core::units::{format_counted, format_duration};
+use gridloom_lines::UNKNOWN_ID;
 
-use crate::formats::UNKNOWN_ID;
 use crate::{Job, Label, Log, WarningKind};
 
 /// What the jobs of a trace lack, and where they ran. It counts the jobs that passed the filters.

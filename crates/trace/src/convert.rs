@@ -184,17 +184,20 @@ impl Converter {
 
         let gzip = self.gzip || is_gzip_path(output);
         let mut writer = Writer::start(Sink::create(output, gzip, true)?, &header)?;
-        for (index, record) in first.map(Ok).into_iter().chain(records).enumerate() {
-            let mut record = record?;
+        let mut next = first.map(Ok);
+        // A record is large, so it is changed where it lies.
+        while let Some(Ok(record)) = &mut next {
             if record.job.submit < origin && known_origin.is_none() {
                 return Ok(None);
             }
             record.job.move_to((record.job.submit - origin).max(0.0));
-            writer.write_record(&record)?;
-            if index % 4096 == 0 {
+            if writer.records % 4096 == 0 {
                 progress(log.progress().unwrap_or(0.0));
             }
+            writer.write_record(record)?;
+            next = records.next();
         }
+        next.transpose()?;
         log.require_kept()?;
         if is_in_place && writer.records == 0 {
             let cause = "no record would be written, so the file is left as it is";

@@ -74,15 +74,10 @@ pub(crate) const COLUMN_MISSING: &str = "no column is known to have the role";
 impl Error {
     /// The setting that may get past it, if there is one.
     pub fn remedy(&self) -> Option<Remedy> {
-        let (ErrorKind::Invalid(cause) | ErrorKind::Unrecognised(cause)) = self.kind() else {
-            let ErrorKind::Malformed(fault) = self.kind() else {
-                return None;
-            };
-            return Some(match fault.expected.as_str() {
-                EXPECTED_USUAL_TIME | EXPECTED_GIVEN_TIME => Remedy::TimeFormat,
-                EXPECTED_DATE | EXPECTED_WHOLE_VALUE | EXPECTED_ALIGNED_ROW => Remedy::DumpAgain,
-                _ => Remedy::Lenient,
-            });
+        let (cause, otherwise) = match self.kind() {
+            ErrorKind::Invalid(cause) | ErrorKind::Unrecognised(cause) => (cause, None),
+            ErrorKind::Malformed(fault) => (&fault.expected, Some(Remedy::Lenient)),
+            _ => return None,
         };
         let remedies = [
             (NO_SACCT_HEADER, Remedy::Columns),
@@ -91,13 +86,14 @@ impl Error {
             (NO_RUN_TIME, Remedy::DumpAgain),
             (EXPECTED_DATE, Remedy::DumpAgain),
             (EXPECTED_WHOLE_VALUE, Remedy::DumpAgain),
+            (EXPECTED_ALIGNED_ROW, Remedy::DumpAgain),
             (EXPECTED_USUAL_TIME, Remedy::TimeFormat),
             (EXPECTED_GIVEN_TIME, Remedy::TimeFormat),
         ];
         let found = remedies
             .into_iter()
             .find(|(words, _)| cause.contains(words));
-        found.map(|(_, remedy)| remedy)
+        found.map(|(_, remedy)| remedy).or(otherwise)
     }
 
     /// The cause.

@@ -16,7 +16,6 @@ mod wms;
 
 use gridloom_core::{Job, records};
 
-pub(crate) use self::archive::UNKNOWN_ID;
 use crate::input::Bytes;
 use crate::record::FieldSet;
 use crate::sink::Sink;
@@ -73,7 +72,9 @@ pub(crate) trait Target<'a>: Send {
     }
 
     /// What was written otherwise than it was given, as sentences.
-    fn changes(&self) -> Vec<String>;
+    fn changes(&self) -> Vec<String> {
+        Vec::new()
+    }
 
     fn finish(self: Box<Self>) -> Result<Sink<'a>, records::Error>;
 }
@@ -87,8 +88,8 @@ pub(crate) fn open<'a>(
     log: &Log,
 ) -> Opening<'a> {
     match format {
-        Format::Swf => swf::open(bytes, log),
-        Format::Gwf => gwf::open(bytes, log),
+        Format::Swf => archive::open::<swf::Swf>(bytes, log),
+        Format::Gwf => archive::open::<gwf::Gwf>(bytes, log),
         Format::Wms => wms::open(bytes, options, log),
         Format::Csv | Format::BatsimOutput => csv::open(format, bytes, options, log),
         #[cfg(feature = "sacct")]
@@ -105,8 +106,8 @@ pub(crate) fn create<'a>(
     header: &Header,
 ) -> Result<Box<dyn Target<'a> + 'a>, Error> {
     Ok(match header.format {
-        Format::Swf => Box::new(swf::Writer::new(sink, header)?),
-        Format::Gwf => Box::new(gwf::Writer::new(sink, header)?),
+        Format::Swf => Box::new(archive::Writer::<swf::Swf>::new(sink, header)?),
+        Format::Gwf => Box::new(archive::Writer::<gwf::Gwf>::new(sink, header)?),
         Format::Wms => Box::new(wms::Writer::new(sink, header)?),
         Format::Csv => Box::new(csv::Writer::new(sink, header)?),
         #[cfg(feature = "batsim")]

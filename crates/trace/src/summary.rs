@@ -147,15 +147,15 @@ impl Summary {
         reader: Reader<'_>,
         mut progress: impl FnMut(u64),
     ) -> Result<Self, Error> {
-        let log = reader.log();
-        let mut totals = Accumulator::new(reader.header().clone());
+        let (header, log) = (reader.header().clone(), reader.log());
+        let mut totals = Accumulator::default();
         for (index, record) in (0..).zip(reader.records()) {
-            totals.add(&record?);
+            totals.add(&record?, &header);
             if index % 4096 == 0 {
                 progress(index);
             }
         }
-        Ok(totals.finish(&log))
+        Ok(totals.finish(&header, &log))
     }
 
     /// The first submission as the machine's calendar showed it, such as

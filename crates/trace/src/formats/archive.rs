@@ -2,7 +2,6 @@
 
 use gridloom_core::Job;
 use gridloom_core::records::{Error, Header as Comments};
-pub(crate) use gridloom_lines::UNKNOWN_ID;
 use gridloom_lines::{self as lines, Format as _, Record as _};
 
 use super::numbering::JobNumbers;
@@ -91,10 +90,6 @@ pub(super) fn warn_of_line(extras: &Extras, is_short: bool, line: u64, fields: &
         let detail = || format!("{} {value}", fields[index]);
         log.warn_with(WarningKind::Negative, line, detail);
     }
-}
-
-pub(super) fn unknown_id() -> Label {
-    UNKNOWN_ID.into()
 }
 
 impl<D: Dialect> Source for Reader<'_, D> {

@@ -2,19 +2,11 @@
 
 use gridloom_gwf::{FIELDS, Job, Record};
 
-use super::Opening;
-use super::archive::{self, COMMON_FIELDS, Dialect, Slot};
-use crate::input::Bytes;
+use super::archive::{COMMON_FIELDS, Dialect, Slot};
 use crate::record::{Field, FieldSet};
-use crate::{Comments, Format, Header, Label, Log};
+use crate::{Comments, Format, Header, Label};
 
 const KILOBYTES_PER_MBIT: f64 = 125.0;
-
-pub(super) type Writer<'a> = archive::Writer<'a, Gwf>;
-
-pub(super) fn open<'a>(bytes: Bytes<'a>, log: &Log) -> Opening<'a> {
-    archive::open::<Gwf>(bytes, log)
-}
 
 #[derive(Default)]
 pub(super) struct Gwf {

@@ -2,7 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::archive::UNKNOWN_ID;
+use gridloom_lines::UNKNOWN_ID;
+
 use crate::Label;
 
 /// Keeps job numbers until the first name comes, and counts on from there, so that two jobs

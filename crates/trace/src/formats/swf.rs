@@ -2,17 +2,9 @@
 
 use gridloom_swf::{FIELDS, Record};
 
-use super::Opening;
-use super::archive::{self, Dialect, FIRST_NAME, Slot};
+use super::archive::{Dialect, FIRST_NAME, Slot};
 use super::numbering::NameNumbers;
-use crate::input::Bytes;
-use crate::{Format, Label, Log};
-
-pub(super) type Writer<'a> = archive::Writer<'a, Swf>;
-
-pub(super) fn open<'a>(bytes: Bytes<'a>, log: &Log) -> Opening<'a> {
-    archive::open::<Swf>(bytes, log)
-}
+use crate::{Format, Label};
 
 #[derive(Default)]
 pub(super) struct Swf {

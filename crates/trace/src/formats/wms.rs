@@ -143,7 +143,7 @@ impl<'a> Target<'a> for Writer<'a> {
         } else {
             // iSPD reads only whole numbers here.
             let number = self.ids.number(&job.id);
-            native.id = number.map_or_else(archive::unknown_id, Label::from);
+            native.id = number.map_or_else(|| gridloom_lines::UNKNOWN_ID.into(), Label::from);
         }
         self.writer.write_record(native)?;
         let held = ALWAYS.with(size_field, true);

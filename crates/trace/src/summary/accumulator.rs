@@ -16,8 +16,8 @@ const BINS_PER_DECADE: f64 = 5.0;
 const TOP_USERS: usize = 10;
 const STATUSES: [&str; 4] = ["completed", "failed", "cancelled", "unknown"];
 
+#[derive(Default)]
 pub(super) struct Accumulator {
-    header: Header,
     records: u64,
     never_ran: u64,
     known: [u64; Field::ALL.len()],
@@ -48,32 +48,7 @@ fn add_to_decades(counts: &mut Counts, value: Option<f64>, processor_time: f64) 
 }
 
 impl Accumulator {
-    pub(super) fn new(header: Header) -> Self {
-        Self {
-            header,
-            records: 0,
-            never_ran: 0,
-            known: [0; _],
-            statuses: [0; _],
-            processor_time: 0.0,
-            previous_submit: 0.0,
-            last_queued: 0.0,
-            users: HashMap::new(),
-            oddities: BTreeMap::new(),
-            width: Digest::new(),
-            run_time: Digest::new(),
-            wait: Digest::new(),
-            work: Digest::new(),
-            data: Digest::new(),
-            arrivals: Arrivals::new(),
-            widths: Counts::default(),
-            run_times: Counts::default(),
-            works: Counts::default(),
-            occupancy: Occupancy::default(),
-        }
-    }
-
-    pub(super) fn add(&mut self, record: &Record) {
+    pub(super) fn add(&mut self, record: &Record, header: &Header) {
         let job = &record.job;
         let positive = |count: Option<u32>| count.filter(|&count| count > 0);
         let width = positive(job.processors).or(positive(job.requested_processors));
@@ -116,18 +91,18 @@ impl Accumulator {
                 self.occupancy.add(job.submit, wait, run_time, width);
             }
         }
-        self.note_oddities(record, width);
+        self.note_oddities(record, width, header);
     }
 
-    fn note_oddities(&mut self, record: &Record, width: Option<u32>) {
+    fn note_oddities(&mut self, record: &Record, width: Option<u32>, header: &Header) {
         use WarningKind as Kind;
         let job = &record.job;
         let ran = job.run_time > Some(0.0);
         let limit = job.requested_time.filter(|&limit| limit > 0.0);
         let widths = job.processors.zip(job.requested_processors);
         let has_size = job.run_time.is_some() || record.work.is_some();
-        let is_explained = record.never_ran || self.header.format == Format::Batsim;
-        let machine = self.header.processors;
+        let is_explained = record.never_ran || header.format == Format::Batsim;
+        let machine = header.processors;
         let oddities = [
             (Kind::Unsorted, job.submit < self.previous_submit),
             (Kind::NeverRan, record.never_ran),
@@ -152,8 +127,8 @@ impl Accumulator {
     }
 
     /// What is odd about the trace as a whole.
-    fn overall_warnings(&self, skipped: u64, peak: Option<u64>) -> Vec<Warning> {
-        let (header, mut warnings) = (&self.header, Vec::new());
+    fn overall_warnings(&self, header: &Header, skipped: u64, peak: Option<u64>) -> Vec<Warning> {
+        let mut warnings = Vec::new();
         let mut warn = |kind, message| warnings.push(Warning::about_trace(kind, message));
         let size = header.processors.map(u64::from);
         if let Some((peak, size)) = peak.zip(size).filter(|(peak, size)| peak > size) {
@@ -211,14 +186,14 @@ impl Accumulator {
         users
     }
 
-    pub(super) fn finish(mut self, log: &Log) -> Summary {
+    pub(super) fn finish(mut self, header: &Header, log: &Log) -> Summary {
         let peak_processors = std::mem::take(&mut self.occupancy).peak();
         let mut warnings = log.warnings();
         let oddities = self.oddities.iter();
         warnings.extend(oddities.map(|(&kind, &(n, line))| Warning::counted(kind, n, line, "")));
-        warnings.extend(self.overall_warnings(log.skipped(), peak_processors));
+        warnings.extend(self.overall_warnings(header, log.skipped(), peak_processors));
 
-        let (header, range) = (&self.header, self.arrivals.range());
+        let range = self.arrivals.range();
         let span_s = range.map(|(first, last)| last - first);
         let load = range.map(|(first, _)| self.processor_time / (self.last_queued - first));
         let load = load.filter(|load| load.is_finite() && *load > 0.0);

@@ -52,8 +52,8 @@ pub(super) struct Arrivals {
     widenings: usize,
 }
 
-impl Arrivals {
-    pub(super) fn new() -> Self {
+impl Default for Arrivals {
+    fn default() -> Self {
         Self {
             counts: Counts::default(),
             origin: None,
@@ -62,7 +62,9 @@ impl Arrivals {
             widenings: 0,
         }
     }
+}
 
+impl Arrivals {
     pub(super) fn add(&mut self, submit: f64, processor_time: f64) {
         self.range = (self.range.0.min(submit), self.range.1.max(submit));
         while (self.range.1 - self.range.0) / self.width > MOST_BINS - 2.0 {

@@ -89,10 +89,6 @@ impl<'a> Target<'a> for Writer<'a> {
         self.others.contains(name)
     }
 
-    fn changes(&self) -> Vec<String> {
-        Vec::new()
-    }
-
     fn finish(self: Box<Self>) -> Result<Sink<'a>, Error> {
         Ok(self.table.finish()?)
     }
