@@ -18,7 +18,7 @@ pub(super) struct Edges {
 }
 
 /// A bit for each byte of `block` that is neither a space nor a control character.
-#[inline(always)]
+#[inline]
 fn visible_bytes(block: &[u8; BLOCK]) -> u64 {
     // The comparison is vectorised, and a product gathers eight of its results in one byte.
     let mut flags = [0; BLOCK];
@@ -129,7 +129,7 @@ impl Edges {
         *self = cells;
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn span(&self, index: usize) -> (usize, usize) {
         (self.at[2 * index] as usize, self.at[2 * index + 1] as usize)
     }

@@ -67,6 +67,9 @@ impl<R: BufRead> Lines<R> {
     }
 
     /// Moves to the next line, or returns `false` at the end. An error ends the stream.
+    ///
+    /// # Errors
+    /// If reading fails, or the line is longer than [`MAX_LINE_BYTES`].
     #[inline]
     pub fn advance(&mut self) -> Result<bool, Error> {
         let unread = &self.buffer[self.next..self.filled];

@@ -193,7 +193,7 @@ macro_rules! record {
         }
 
         impl $crate::Record for $name {
-            #[inline(always)]
+            #[inline]
             fn read_fields(&mut self, row: &mut $crate::Row<'_>) {
                 #[allow(non_camel_case_types)]
                 enum Index { $($field,)* }

@@ -34,7 +34,7 @@ pub struct Row<'a> {
 impl<'a> Row<'a> {
     /// Reads -1 and short whole numbers, which are nearly all of a log, and leaves the rest
     /// to `general`.
-    #[inline(always)]
+    #[inline]
     fn field<T>(
         &mut self,
         index: usize,
@@ -56,24 +56,25 @@ impl<'a> Row<'a> {
     }
 
     /// Field `index` as a real number.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn real(&mut self, index: usize) -> Option<f64> {
         self.field(index, f64::from, Self::any_real)
     }
 
     /// Field `index` as a whole number.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn whole(&mut self, index: usize) -> Option<u64> {
         self.field(index, u64::from, Self::any_whole)
     }
 
     /// Field `index` as a whole number of 32 bits.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn count(&mut self, index: usize) -> Option<u32> {
         self.field(index, u32::from, Self::any_count)
     }
 
     /// Field `index` as a name. Only -1 is unknown.
+    // Left to itself, the compiler calls this for each name, which adds 90 instructions to a line.
     #[inline(always)]
     pub(crate) fn label(&mut self, index: usize) -> Option<Label> {
         // A leading zero makes digits a name, not a number.
@@ -147,7 +148,7 @@ impl<'a> Row<'a> {
     }
 
     /// Puts what lies beside the fields in `extras`, and reports the first fault.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn finish(self, extras: &mut Extras) -> Result<(), Error> {
         let is_whole = self.edges.fields == self.layout.fields.len();
         if is_whole && self.fault.is_none() && self.negatives.is_empty() {
@@ -185,7 +186,7 @@ pub(super) fn spells_unknown(text: &[u8]) -> bool {
 }
 
 /// The value of the first `length` bytes of `word`, if they are one to eight digits.
-#[inline(always)]
+#[inline]
 fn parse_digits(word: u64, length: usize) -> Option<u32> {
     const EACH: u64 = 0x0101_0101_0101_0101;
     if length.wrapping_sub(1) >= 8 {

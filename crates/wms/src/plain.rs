@@ -11,14 +11,14 @@ use crate::Record;
 struct Cursor<'a>(&'a [u8]);
 
 impl<'a> Cursor<'a> {
-    #[inline(always)]
+    #[inline]
     fn expect(&mut self, text: &[u8]) -> Option<()> {
         self.0 = self.0.strip_prefix(text)?;
         Some(())
     }
 
     /// The value of the attribute `name`, if XML takes it as it stands.
-    #[inline(always)]
+    #[inline]
     fn value(&mut self, name: &[u8]) -> Option<&'a [u8]> {
         self.expect(name)?;
         self.expect(b"=\"").or_else(|| self.expect(b" =\""))?;
@@ -29,7 +29,7 @@ impl<'a> Cursor<'a> {
         Some(value)
     }
 
-    #[inline(always)]
+    #[inline]
     fn number(&mut self, name: &[u8]) -> Option<Option<f64>> {
         match self.value(name)? {
             b"-1" => Some(None),
