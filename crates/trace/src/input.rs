@@ -70,7 +70,8 @@ impl<'a> Input<'a> {
         }
     }
 
-    /// The whole lines of its first 256 KiB, decompressed and not in UTF-16. Reading it later still begins with them.
+    /// The whole lines of its first 256 KiB, decompressed, and with UTF-16 turned into UTF-8.
+    /// Reading it later still begins with them.
     ///
     /// # Errors
     /// If reading fails. A damaged gzip stream is reported only when it is read in earnest.

@@ -239,6 +239,46 @@ fn aligned_values_that_are_cut_short_are_never_taken_for_whole() {
 }
 
 #[test]
+fn aligned_columns_hold_jobs_and_limits_of_ten_days_or_more() {
+    let dump = |limit: &str| {
+        format!(
+            "JobID           Elapsed  Timelimit    CPUTime      NCPUS      State \n\
+             ------------ ---------- ---------- ---------- ---------- ---------- \n\
+             1            12-01:00:05 {limit:>10} 192-16:01:20         16  COMPLETED \n"
+        )
+    };
+    for (limit, seconds) in [
+        ("14-00:30:+", Some(1_211_400.0)),
+        ("365-00:00+", Some(31_536_000.0)),
+        ("Partition+", None),
+    ] {
+        let job = &records(dump(limit))[0].job;
+        assert_eq!(
+            (job.run_time, job.processors),
+            (Some(1_040_405.0), Some(16))
+        );
+        assert_eq!(
+            (job.requested_time, job.status),
+            (seconds, Status::Completed)
+        );
+        assert_eq!(count(&summary(&dump(limit)), WarningKind::CutShort), 0);
+    }
+    assert!(error(dump("1000-00:3+")).contains("cut short"));
+}
+
+#[test]
+fn a_cancelled_job_that_was_allocated_nothing_never_ran() {
+    let never_ran = |allocated: &str| {
+        let header = "JobID|Submit|Start|End|NCPUS|AllocTRES|State";
+        records(format!(
+            "{header}\n1|100|160|160|4|{allocated}|CANCELLED by 7"
+        ))[0]
+            .never_ran
+    };
+    assert!(never_ran("") && !never_ran("cpu=4,node=1"));
+}
+
+#[test]
 fn a_dump_that_lacks_what_we_need_is_to_be_made_again() {
     let relative = ["14:05:09", "Ystday 14:05", "Mon 09:00", "2 Jan 14:05"];
     let relative = relative.map(|time| format!("JobID|Submit|Elapsed\n1|{time}|01:00"));

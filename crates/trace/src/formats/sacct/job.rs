@@ -83,9 +83,13 @@ fn read_times(row: &Row<'_>, record: &mut Record) -> Result<Option<f64>, Malform
     let ran_until = times.end.map(|end| end - suspended);
     let run_time = elapsed.or_else(|| gap(times.start, ran_until, "run time"));
     let has_no_start = row.has(Role::Start) && times.start.is_none();
+    // Older releases give a job that was cancelled in the queue its end as its start.
     let has_no_nodes = row
         .text(Role::NodeList)
-        .eq_ignore_ascii_case("None assigned");
+        .eq_ignore_ascii_case("None assigned")
+        || row.has(Role::AllocatedTres)
+            && row.text(Role::AllocatedTres).is_empty()
+            && values::state(row.text(Role::State)) == Some(Status::Cancelled);
     let is_pending = row.text(Role::State).eq_ignore_ascii_case("PENDING");
     record.never_ran =
         (has_no_start || has_no_nodes || is_pending) && run_time.is_none_or(|time| time == 0.0);
@@ -155,7 +159,12 @@ fn read_resources(row: &Row<'_>, record: &mut Record) -> Result<(), Malformed> {
 
 fn read_others(row: &Row<'_>, record: &mut Record, end: Option<f64>, names: &mut Interner) {
     let mut columns = row.columns.all.iter().enumerate();
-    let matters = |role| !matches!(role, Role::State | Role::Name | Role::NodeList | Role::Id);
+    let matters = |role| {
+        !matches!(
+            role,
+            Role::State | Role::Name | Role::NodeList | Role::Id | Role::Limit
+        )
+    };
     let cut =
         columns.find(|(at, column)| row.is_cut_short(*at) && column.role.is_some_and(matters));
     if let Some((at, column)) = cut {

@@ -88,16 +88,8 @@ impl Layout {
         match self {
             Self::Bars => decode(line),
             Self::Delimited(delimiter) => mark_delimited(&decode(line), delimiter).into(),
-            // sacct pads by bytes, and may cut a name in the middle of a character.
             Self::Aligned(spans) => {
-                let is_gap = |span: &Range<usize>| line.get(span.end).is_none_or(|&b| b == b' ');
-                if spans.is_empty() || !spans.iter().all(is_gap) {
-                    return decode(line);
-                }
-                let within = |span: &Range<usize>| span.start..span.end.min(line.len());
-                let cells = (spans.iter()).map(|span| line.get(within(span)).unwrap_or_default());
-                let cells: Vec<_> = cells.map(decode).collect();
-                cells.join(MARK.encode_utf8(&mut [0])).into()
+                mark_aligned(line, spans).map_or_else(|| decode(line), Into::into)
             }
         }
     }
@@ -108,6 +100,25 @@ impl Layout {
             *row = row.replace(MARK, delimiter.get(..1).unwrap_or(" "));
         }
     }
+}
+
+/// sacct pads by bytes, and may cut a name in the middle of a character. It never cuts a number or
+/// an elapsed time, so a long one pushes the rest of its row to the right.
+fn mark_aligned(line: &[u8], spans: &[Range<usize>]) -> Option<String> {
+    let (mut shift, mut cells) = (0, Vec::with_capacity(spans.len()));
+    for span in spans {
+        let rest = line.get(span.start + shift..).unwrap_or_default();
+        let number = rest
+            .iter()
+            .take_while(|b| matches!(b, b'0'..=b'9' | b'-' | b':'));
+        let length = span.len().max(number.count());
+        if rest.get(length).is_some_and(|&byte| byte != b' ') {
+            return None;
+        }
+        shift += length - span.len();
+        cells.push(decode(rest.get(..length).unwrap_or(rest)));
+    }
+    (!cells.is_empty()).then(|| cells.join(MARK.encode_utf8(&mut [0])))
 }
 
 fn mark_delimited(mut rest: &str, delimiter: &str) -> String {

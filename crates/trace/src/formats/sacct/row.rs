@@ -6,7 +6,7 @@ use gridloom_core::Position;
 use gridloom_core::records::Malformed;
 
 use super::columns::{Columns, Role};
-use super::values::Parsed;
+use super::values::{Parsed, uncut_limit};
 use crate::Log;
 use crate::error::EXPECTED_WHOLE_VALUE;
 use crate::formats::times::Clock;
@@ -72,10 +72,11 @@ impl<'a> Row<'a> {
             return Ok(None);
         };
         let cell = self.cell(index);
-        // The list of an array's tasks is of use even when it has been cut.
-        let value = match self.is_cut_short(index) && !cell.contains("_[") {
-            true => Err(EXPECTED_WHOLE_VALUE),
-            false => parse(cell),
+        let value = match role {
+            // The list of an array's tasks is of use even when it has been cut.
+            _ if !self.is_cut_short(index) || cell.contains("_[") => parse(cell),
+            Role::Limit => uncut_limit(cell).map_or(Err(EXPECTED_WHOLE_VALUE), parse),
+            _ => Err(EXPECTED_WHOLE_VALUE),
         };
         value.map_err(|expected| {
             let within = Position::at(self.text, self.cells[index].start);

@@ -49,6 +49,16 @@ pub(super) fn duration(text: &str) -> Parsed<f64> {
     seconds.map(Some).ok_or("a duration such as 1-02:30:00")
 }
 
+/// A time limit that was cut short, if it lost nothing. Limits are whole minutes, so `14-00:00:+`
+/// is exact, and `Partition+` is no value.
+pub(super) fn uncut_limit(text: &str) -> Option<&str> {
+    let text = text.strip_suffix('+')?;
+    match text.starts_with("Partition") {
+        true => Some(""),
+        false => text.get(..text.find('-')? + "-00:00".len()),
+    }
+}
+
 /// A number with an optional K, M, G, T or P, and whether it had one.
 fn scaled(text: &str) -> Option<(f64, bool)> {
     let last = text.bytes().last()?.to_ascii_uppercase();
