@@ -29,10 +29,8 @@ pub(super) enum Meaning {
 }
 
 pub(super) fn number(text: &str) -> Option<f64> {
-    match text.contains(',') {
-        true => parse_real(text.replace(',', ".").as_bytes()),
-        false => parse_real(text.as_bytes()),
-    }
+    let with_comma = || parse_real(text.replace(',', ".").as_bytes());
+    parse_real(text.as_bytes()).or_else(|| text.contains(',').then(with_comma)?)
 }
 
 /// The date of `20240131`, which hours, minutes and seconds may follow.
