@@ -71,7 +71,8 @@ fn full(text: &str, number: f64) -> Study {
         .with_service_law(law());
     let table = ClassTable::new([class])
         .unwrap()
-        .with_unit(PoolUnit::Processors);
+        .with_unit(PoolUnit::Processors)
+        .with_log_load(1e30);
     let classes = BatchSweep::new(Workload::classes(text, table))
         .with_workload(Workload::class_file(text))
         .with_horizon(Horizon::daily(3600.0).with_length(number))

@@ -260,10 +260,16 @@ impl ClassTable {
 
     /// Remembers the load of the log that the table was made from, if the table has under half of
     /// it. Whoever uses the table can then be told, by [`shortfall`](Self::shortfall).
-    pub(super) fn with_log_load(mut self, load: f64) -> Self {
+    #[must_use]
+    pub fn with_log_load(mut self, load: f64) -> Self {
         self.log_load =
             Some(load).filter(|load| load.is_finite() && self.offered_load() < load / 2.0);
         self
+    }
+
+    /// The load that [`with_log_load`](Self::with_log_load) has kept.
+    pub fn log_load(&self) -> Option<f64> {
+        self.log_load
     }
 
     /// A sentence for the user, if the table holds much less load than its log.

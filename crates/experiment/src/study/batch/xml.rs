@@ -8,6 +8,7 @@ use gridloom_text::xml::Writer;
 use gridloom_workload::classes::{Class, ClassTable};
 
 use super::{BatchSweep, Workload};
+use crate::given::Given;
 use crate::study::file::{file, open_file};
 use crate::study::values::{ValueLists, print_values, spaced};
 use crate::study::{TraceInput, parse_sizes, parse_values};
@@ -64,6 +65,7 @@ fn classes(mut element: Element<'_>) -> Option<Workload> {
         "processors" => Ok(PoolUnit::Processors),
         _ => Err(format!("expected `nodes` or `processors`, found `{unit}`")),
     });
+    let log_load = element.value("log-load");
     let classes: Vec<_> = element
         .children(&["class"])
         .map(class)
@@ -75,7 +77,8 @@ fn classes(mut element: Element<'_>) -> Option<Workload> {
         .ok()?;
     Some(Workload::classes(
         name.as_deref().unwrap_or("classes"),
-        table.with_unit(unit.unwrap_or(PoolUnit::Nodes)),
+        (table.with_unit(unit.unwrap_or(PoolUnit::Nodes)))
+            .given(log_load, ClassTable::with_log_load),
     ))
 }
 
@@ -134,7 +137,8 @@ fn workload(xml: &mut Writer, workload: &Workload) {
             let unit = Some(table.unit()).filter(|&unit| unit != PoolUnit::Nodes);
             xml.open("classes")
                 .set("name", name)
-                .set_optional("unit", unit);
+                .set_optional("unit", unit)
+                .set_optional("log-load", table.log_load());
             for class in table.classes() {
                 xml.open("class")
                     .set("name", &class.name)
