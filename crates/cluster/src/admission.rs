@@ -359,10 +359,10 @@ impl Asked {
         };
         if shape.whole_nodes {
             let least =
-                |of: fn(&Host) -> u64| nodes * hosts.iter().map(of).min().unwrap_or(0) as f64;
-            amounts.cores = cores.max(least(|host| host.layout.room.cores.into()));
-            amounts.memory_mb = least(|host| host.layout.memory_mb);
-            amounts.gpus = least(|host| host.layout.room.gpus_of(u8::MAX).into());
+                |of: &dyn Fn(&Host) -> u64| nodes * hosts.iter().map(of).min().unwrap_or(0) as f64;
+            amounts.cores = cores.max(least(&|host| host.layout.room.cores.into()));
+            amounts.memory_mb = least(&|host| shape.memory_of_whole(&host.layout));
+            amounts.gpus = least(&|host| host.layout.room.gpus_of(u8::MAX).into());
         }
         amounts
     }

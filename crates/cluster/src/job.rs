@@ -31,7 +31,8 @@ pub struct Job {
     pub gpus: Option<Gpus>,
     /// The features that its nodes must have, joined by `&` and `|`, with parentheses.
     pub features: Option<Label>,
-    /// Whether it has its nodes to itself.
+    /// Whether it has its nodes to itself. It then holds all their cores and GPUs, but only the
+    /// memory that it asks for, if it asks for any.
     pub exclusive: bool,
     /// The reservation that it runs in.
     pub reservation: Option<Label>,
@@ -173,17 +174,6 @@ impl Job {
             .map(String::from)
             .collect();
         names.into_iter()
-    }
-
-    /// Moves its submission to `submit`, and its hold and its cancellation with it.
-    pub fn move_to(&mut self, submit: f64) {
-        self.base.move_to(submit);
-    }
-
-    /// Cuts its ties to other jobs, as a copy of it needs.
-    pub fn detach(&mut self) {
-        self.dependencies.clear();
-        self.array = None;
     }
 }
 

@@ -182,7 +182,7 @@ pub(crate) struct Recorder {
     /// From the first submission to the last end, of the jobs that ran.
     span: Range<f64>,
     core_seconds: f64,
-    in_detail: bool,
+    pub(crate) in_detail: bool,
     details: Box<Details>,
 }
 

@@ -11,7 +11,7 @@ use gridloom_core::Observer;
 use self::jobs::Jobs;
 use crate::measurements::Recorder;
 use crate::policy::{Cluster, Decisions, Manual, Policy};
-use crate::{Error, Job, Outcome, Simulator};
+use crate::{Error, Job, Measurements, Outcome, Simulator};
 
 /// The most passes in a row that may start nothing on an idle site with no event to come.
 const MAX_IDLE_PASSES: u32 = 1_000_000;
@@ -35,6 +35,9 @@ const MAX_IDLE_PASSES: u32 = 1_000_000;
 /// assert_eq!(simulation.finish(())?.mean_wait_s, Some(30.0));
 /// # Ok::<(), gridloom_cluster::Error>(())
 /// ```
+///
+/// A call with a bad argument returns an error and changes nothing. A fault of the policy ends
+/// the run: every later call returns the same error.
 #[derive(Debug, Clone)]
 pub struct Simulation<P> {
     policy: P,
@@ -46,6 +49,9 @@ struct Progress {
     jobs: Jobs,
     /// The jobs submitted for later, in order of time.
     arrivals: VecDeque<Job>,
+    job_limit: usize,
+    /// The outcomes of jobs that left in a call without an observer.
+    unheard: Vec<Outcome>,
     /// The last time at which anything happened. The clock may have been moved past it.
     instant: f64,
     pass_is_due: bool,
@@ -66,6 +72,8 @@ impl<P: Policy> Simulation<P> {
         let run = Progress {
             jobs,
             arrivals: VecDeque::new(),
+            job_limit: settings.job_limit,
+            unheard: Vec::new(),
             instant: f64::NEG_INFINITY,
             pass_is_due: false,
             wake: f64::INFINITY,
@@ -90,25 +98,31 @@ impl<P: Policy> Simulation<P> {
         self.run.jobs.recorder.summary()
     }
 
-    /// Adds a job, for now or for any later time. Jobs of the same time queue in the order given.
+    /// Submits a job for now or for any later time. Jobs of the same time queue in the order of
+    /// the calls. One that cannot run reaches the observer of the next call that takes one.
     ///
     /// # Errors
-    /// If its submit time is past, or one of its times is out of range. The simulation can go on.
+    /// If the job's submit time is past, one of its times is out of range, or a limit is passed.
     pub fn submit(&mut self, job: impl Borrow<Job>) -> Result<(), Error> {
         let job = job.borrow();
-        self.check(job)?;
+        self.check_job(job)?;
+        self.check_room()?;
         let arrivals = &mut self.run.arrivals;
         let place = arrivals.partition_point(|other| other.base.submit <= job.base.submit);
         arrivals.insert(place, job.clone());
-        Ok(())
+        if job.base.submit > self.view().now {
+            return Ok(());
+        }
+        self.unobserved(|this, observer| this.open_present(observer))
     }
 
     /// Ends the present instant, moves to the next at which anything happens, and gives its time;
     /// `None` if nothing is to come.
     ///
     /// # Errors
-    /// If the policy misbehaves. Every later call then gives the same error.
+    /// If the policy misbehaves.
     pub fn step(&mut self, mut observer: impl Observer<Outcome>) -> Result<Option<f64>, Error> {
+        self.catch_up(&mut observer);
         self.advance(f64::INFINITY, &mut observer)
     }
 
@@ -127,6 +141,7 @@ impl<P: Policy> Simulation<P> {
                 self.now()
             )));
         }
+        self.catch_up(&mut observer);
         self.play_until(time, &mut observer)
     }
 
@@ -138,11 +153,28 @@ impl<P: Policy> Simulation<P> {
         Ok(self.drain(&mut observer)?.summary())
     }
 
-    /// A copy that goes its own way.
+    /// Like [`finish`](Self::finish), with all that [`Simulator::measure`] gives.
     ///
     /// # Errors
-    /// If the policy cannot be forked.
+    /// As for `finish`, or if the run was not begun by [`Simulator::start_measuring`].
+    pub fn finish_measuring(
+        self,
+        mut observer: impl Observer<Outcome>,
+    ) -> Result<Measurements, Error> {
+        if !self.run.jobs.recorder.in_detail {
+            return Err(Error::Setting(
+                "`finish_measuring` needs a run that was begun by `start_measuring`".into(),
+            ));
+        }
+        Ok(self.drain(&mut observer)?.finish())
+    }
+
+    /// An independent copy of the run.
+    ///
+    /// # Errors
+    /// If the policy cannot [fork](Policy::fork), or this run has failed.
     pub fn fork(&self) -> Result<Simulation<Box<dyn Policy + Send>>, Error> {
+        self.check()?;
         let policy = self.policy.fork().ok_or(Error::CannotFork)?;
         Ok(Simulation {
             policy,
@@ -150,12 +182,13 @@ impl<P: Policy> Simulation<P> {
         })
     }
 
-    /// A copy under another policy, which gets a pass at once.
+    /// An independent copy of the run under another policy, which is [attached](Policy::attach)
+    /// and makes a pass in the present instant. The present policy need not be able to fork.
     ///
     /// # Errors
-    /// If this simulation has already failed.
+    /// If this run has failed.
     pub fn fork_with<Q: Policy>(&self, mut policy: Q) -> Result<Simulation<Q>, Error> {
-        self.run.fault.clone().map_or(Ok(()), Err)?;
+        self.check()?;
         let mut run = self.run.clone();
         policy.attach(&run.jobs.cluster);
         run.wake = run.jobs.cluster.now;
@@ -176,48 +209,76 @@ impl<P: Policy> Simulation<P> {
             if self.run.jobs.skip(job, &mut observer)? {
                 continue;
             }
-            self.check(job)?;
+            self.check_job(job)?;
             self.play_until(job.base.submit, &mut observer)?;
+            self.check_room()?;
             if !self.run.pass_is_due {
                 self.open(job.base.submit, &mut observer)?;
             }
             self.run.jobs.arrive(job, &mut self.policy, &mut observer)?;
         }
+        // An iterator such as `map_while` may go on after its end by itself. One that stays ended
+        // now, and goes on after the last outcomes, has been fed by the observer.
+        let has_ended = jobs.next().is_none();
         let recorder = self.drain(&mut observer)?;
-        match jobs.next() {
-            None => Ok(recorder),
-            Some(_) => Err(Error::Setting(
-                "jobs came after the input had ended; to submit jobs as others end, use `Simulator::start`".into(),
-            )),
+        if has_ended && jobs.next().is_some() {
+            return Err(Error::InputResumed);
+        }
+        Ok(recorder)
+    }
+
+    fn check(&self) -> Result<(), Error> {
+        self.run.fault.clone().map_or(Ok(()), Err)
+    }
+
+    fn check_job(&self, job: &Job) -> Result<(), Error> {
+        self.check()?;
+        let (base, line, submit) = (&job.base, job.base.line, job.base.submit);
+        let times = [Some(submit), base.run_time, base.eligible, job.cancel_after];
+        let is_out_of_range = |time: &f64| time.is_nan() || time.abs() > Simulator::MAX_TIME;
+        if let Some(time) = times.into_iter().flatten().find(is_out_of_range) {
+            let id = base.id.clone();
+            return Err(Error::TimeOutOfRange { id, line, time });
+        }
+        if submit < self.view().now {
+            let id = base.id.clone();
+            return Err(Error::OutOfOrder { id, line, submit });
+        }
+        Ok(())
+    }
+
+    fn check_room(&self) -> Result<(), Error> {
+        let limit = self.run.job_limit;
+        if self.run.arrivals.len() + self.view().job_count() >= limit {
+            return Err(Error::TooManyJobs { limit });
+        }
+        Ok(())
+    }
+
+    /// Does `work`, and keeps its outcomes for the next observer.
+    fn unobserved(
+        &mut self,
+        work: impl FnOnce(&mut Self, &mut &mut Vec<Outcome>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let mut unheard = std::mem::take(&mut self.run.unheard);
+        let result = work(self, &mut &mut unheard);
+        self.run.unheard = unheard;
+        result.inspect_err(|fault| self.run.fault = Some(fault.clone()))
+    }
+
+    fn catch_up(&mut self, observer: &mut impl Observer<Outcome>) {
+        for outcome in self.run.unheard.drain(..) {
+            observer.observe(&outcome);
         }
     }
 
-    fn check(&self, job: &Job) -> Result<(), Error> {
-        let base = &job.base;
-        let times = [
-            Some(base.submit),
-            base.run_time,
-            base.eligible,
-            job.cancel_after,
-        ];
-        let fault = match times
-            .into_iter()
-            .flatten()
-            .find(|time| time.is_nan() || time.abs() > Simulator::MAX_TIME)
-        {
-            Some(time) => format!("has a time of {time:e} s; the limit is 1e15 s"),
-            None if base.submit < self.view().now => format!(
-                "is submitted at {} s, but the clock is at {} s; sort the jobs by submit time",
-                base.submit,
-                self.now()
-            ),
-            None => return self.run.fault.clone().map_or(Ok(()), Err),
-        };
-        Err(Error::Job {
-            id: base.id.clone(),
-            line: base.line,
-            fault,
-        })
+    /// Makes a pass due now, with all the jobs that have been submitted for now.
+    fn open_present(&mut self, observer: &mut impl Observer<Outcome>) -> Result<(), Error> {
+        if self.run.pass_is_due {
+            self.admit(observer)
+        } else {
+            self.open(self.now(), observer)
+        }
     }
 
     fn play_until(
@@ -225,13 +286,14 @@ impl<P: Policy> Simulation<P> {
         time: f64,
         observer: &mut impl Observer<Outcome>,
     ) -> Result<(), Error> {
-        self.run.fault.clone().map_or(Ok(()), Err)?;
+        self.check()?;
         while self.view().now < time && self.advance(time, observer)?.is_some() {}
         self.run.jobs.cluster.now = time;
         Ok(())
     }
 
     fn drain(mut self, observer: &mut impl Observer<Outcome>) -> Result<Recorder, Error> {
+        self.catch_up(observer);
         loop {
             while self.advance(f64::INFINITY, observer)?.is_some() {}
             if self.view().is_empty() {
@@ -248,7 +310,7 @@ impl<P: Policy> Simulation<P> {
         limit: f64,
         observer: &mut impl Observer<Outcome>,
     ) -> Result<Option<f64>, Error> {
-        self.run.fault.clone().map_or(Ok(()), Err)?;
+        self.check()?;
         let next = self.close(observer).and_then(|()| {
             let run = &mut self.run;
             let arrival = run
@@ -299,7 +361,6 @@ impl<P: Policy> Simulation<P> {
 
     fn close(&mut self, observer: &mut impl Observer<Outcome>) -> Result<(), Error> {
         if self.run.pass_is_due {
-            self.admit(observer)?;
             self.pass(observer, |policy, decisions| policy.schedule(decisions))?;
         }
         Ok(())
@@ -326,17 +387,33 @@ impl<P: Policy> Simulation<P> {
 }
 
 impl Simulation<Manual> {
-    /// Runs one pass now, in which the caller decides. The observer hears of jobs that leave.
+    /// Makes a pass now, with `schedule` as the policy. A job that leaves through it reaches the
+    /// observer of the next call that takes one.
+    ///
+    /// ```
+    /// use gridloom_cluster::{Job, NodeType, Simulator, Site, policy::Manual};
+    ///
+    /// let site = Site::new("one core").with_node_type(NodeType::new("cpu", 1, 1));
+    /// let mut simulation = Simulator::new(&site)?.start(Manual)?;
+    /// for (id, run_time) in [(1, 100.0), (2, 10.0)] {
+    ///     let job = gridloom_core::Job::new(id, 0.0).with_run_time(run_time).with_processors(1);
+    ///     simulation.submit(Job::from(job))?;
+    /// }
+    /// while simulation.step(())?.is_some() {
+    ///     let newest = simulation.view().queue().last().map(|job| job.ticket);
+    ///     simulation.decide(|decisions| _ = newest.map(|job| decisions.try_start(job)))?;
+    /// }
+    /// assert_eq!(simulation.finish(())?.mean_wait_s, Some(5.0));
+    /// # Ok::<(), gridloom_cluster::Error>(())
+    /// ```
     ///
     /// # Errors
-    /// If the simulation has already failed.
-    pub fn decide(
-        &mut self,
-        mut observer: impl Observer<Outcome>,
-        decide: impl FnOnce(&mut Decisions<'_>),
-    ) -> Result<(), Error> {
-        self.run.fault.clone().map_or(Ok(()), Err)?;
-        self.open(self.now(), &mut observer)?;
-        self.pass(&mut observer, |_, decisions| decide(decisions))
+    /// If this run has failed.
+    pub fn decide(&mut self, schedule: impl FnOnce(&mut Decisions<'_>)) -> Result<(), Error> {
+        self.unobserved(|this, observer| {
+            this.play_until(this.now(), observer)?;
+            this.open_present(observer)?;
+            this.pass(observer, |_, decisions| schedule(decisions))
+        })
     }
 }

@@ -22,6 +22,7 @@ pub struct Simulator {
     /// The site's cores as one pool, for the figures that the two simulators share.
     pub(crate) pool: gridloom_batch::Simulator,
     pub(crate) node_ids: bool,
+    pub(crate) job_limit: usize,
     pub(crate) node_choice: Option<Arc<dyn NodeChoice>>,
 }
 
@@ -38,6 +39,8 @@ impl fmt::Debug for Simulator {
 impl Simulator {
     /// The largest time, in seconds.
     pub const MAX_TIME: f64 = gridloom_batch::Simulator::MAX_TIME;
+    /// The most jobs that wait or run at once, unless [another limit](Self::with_job_limit) is set.
+    pub const DEFAULT_JOB_LIMIT: usize = 1_000_000;
 
     /// A simulator of `site`.
     ///
@@ -53,6 +56,7 @@ impl Simulator {
             rules: Rules::new(),
             period: f64::NEG_INFINITY..f64::INFINITY,
             node_ids: false,
+            job_limit: Self::DEFAULT_JOB_LIMIT,
             node_choice: None,
         })
     }
@@ -107,6 +111,14 @@ impl Simulator {
         self
     }
 
+    /// Sets the most jobs that may wait or run at once, so that a hopelessly overloaded site is
+    /// an error before it fills the memory.
+    #[must_use]
+    pub fn with_job_limit(mut self, jobs: usize) -> Self {
+        self.job_limit = jobs;
+        self
+    }
+
     /// Sets how a job's nodes are chosen, under any policy.
     #[must_use]
     pub fn with_node_choice(mut self, choice: impl NodeChoice + 'static) -> Self {
@@ -122,11 +134,20 @@ impl Simulator {
         Simulation::new(self, policy, false)
     }
 
+    /// Like [`start`](Self::start), for a run that ends with [`Simulation::finish_measuring`].
+    ///
+    /// # Errors
+    /// If a setting is out of range.
+    pub fn start_measuring<P: Policy>(&self, policy: P) -> Result<Simulation<P>, Error> {
+        Simulation::new(self, policy, true)
+    }
+
     /// Simulates `jobs`, which must be in the order of their submit times, and gives the totals.
     /// The observer hears of each job once, as it leaves.
     ///
     /// # Errors
-    /// If a setting or a time is out of range, the jobs are not in order, or the policy misbehaves.
+    /// If a setting or a time is out of range, the jobs are not in order or pass the
+    /// [job limit](Self::with_job_limit), or the policy misbehaves.
     pub fn run(
         &self,
         jobs: impl IntoIterator<Item = impl Borrow<Job>>,
@@ -147,7 +168,8 @@ impl Simulator {
         policy: impl Policy,
         observer: impl Observer<Outcome>,
     ) -> Result<Measurements, Error> {
-        Ok(Simulation::new(self, policy, true)?
+        Ok(self
+            .start_measuring(policy)?
             .replay(jobs, observer)?
             .finish())
     }

@@ -173,8 +173,12 @@ impl Cluster {
         self.jobs.iter().flatten().map(|job| job.ticket)
     }
 
+    pub(crate) fn job_count(&self) -> usize {
+        self.jobs.len() - self.vacant.len()
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
-        self.jobs.len() == self.vacant.len()
+        self.job_count() == 0
     }
 
     /// The running jobs that are expected to end after `time`, soonest first.
@@ -327,7 +331,8 @@ impl Cluster {
             self.now,
             site.priority.half_life,
         );
-        self.counters.change(&demand.charges, run, sign, self.now);
+        self.counters
+            .change(&demand.charges, run, sign, factor, self.now);
         for share in &run.shares {
             let held = &mut self.gpus_held[share.node_type];
             *held = held.saturating_add_signed(

@@ -51,7 +51,9 @@ pub(super) fn check_job(
     let too_many = partition
         .max_nodes
         .is_some_and(|max| amounts.nodes > max.into());
-    if (too_few || too_many) && !qos.is_some_and(|qos| qos.over_partition_nodes) {
+    if (too_few && !qos.is_some_and(|qos| qos.under_partition_nodes))
+        || (too_many && !qos.is_some_and(|qos| qos.over_partition_nodes))
+    {
         return Err(format!(
             "the limit of partition `{}` on a job's nodes",
             partition.name

@@ -61,7 +61,8 @@ pub struct Qos {
     pub name: String,
     /// Its part in a job's priority, against the largest of any QOS.
     pub priority: u32,
-    /// What its jobs' usage is multiplied by, for fair share.
+    /// What its jobs' usage is multiplied by, for fair share and for the limits on time and
+    /// minutes that sets of jobs share (`UsageFactor`).
     pub usage_factor: f64,
     /// The QOS whose jobs it may preempt.
     pub preempts: Vec<String>,
@@ -74,9 +75,10 @@ pub struct Qos {
     pub over_partition_qos: bool,
     /// Whether its jobs may pass a partition's `max_time` (`PartitionTimeLimit`).
     pub over_partition_time: bool,
-    /// Whether its jobs may pass a partition's limits on nodes (`PartitionMaxNodes`,
-    /// `PartitionMinNodes`).
+    /// Whether its jobs may pass a partition's `max_nodes` (`PartitionMaxNodes`).
     pub over_partition_nodes: bool,
+    /// Whether its jobs may have fewer than a partition's `min_nodes` (`PartitionMinNodes`).
+    pub under_partition_nodes: bool,
     /// Whether backfill books no nodes for its jobs (`NoReserve`).
     pub no_bookings: bool,
     /// The limits on all its jobs together (`Grp*`).
@@ -102,6 +104,7 @@ impl Qos {
             over_partition_qos: false,
             over_partition_time: false,
             over_partition_nodes: false,
+            under_partition_nodes: false,
             no_bookings: false,
             total: Limits::default(),
             per_account: Limits::default(),

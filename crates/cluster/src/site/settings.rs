@@ -45,7 +45,8 @@ pub struct Scheduler {
     pub over_time_limit: f64,
     /// Whether a job that is stopped goes back to the queue, unless it says otherwise (`JobRequeue`).
     pub requeue: bool,
-    /// How long such a job must wait before it can start again (`cred_expire`).
+    /// How long such a job must wait before it can start again (`requeue_delay`, or else
+    /// `cred_expire`).
     #[cfg_attr(feature = "toml", serde(with = "super::file::time"))]
     pub requeue_delay: f64,
 }
@@ -250,7 +251,7 @@ pub struct Preemption {
     /// How long a job runs before it can be stopped (`PreemptExemptTime`).
     #[cfg_attr(feature = "toml", serde(with = "super::file::time"))]
     pub exempt_time: f64,
-    /// Whether the jobs that started last are stopped first (`preempt_youngest_first`).
+    /// Whether the jobs that started last are stopped first (`youngest_first`).
     pub youngest_first: bool,
 }
 

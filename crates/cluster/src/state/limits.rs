@@ -270,11 +270,24 @@ impl Counters {
         })
     }
 
-    /// Counts a job that starts or, with a `sign` of -1, stops.
-    pub(crate) fn change(&mut self, charges: &[Charge], run: &super::Run, sign: i32, now: f64) {
+    /// Counts a job that starts or, with a `sign` of -1, stops. As in Slurm, the usage factor
+    /// of its QOS scales what it uses over time, though not what it needed room for.
+    pub(crate) fn change(
+        &mut self,
+        charges: &[Charge],
+        run: &super::Run,
+        sign: i32,
+        usage_factor: f64,
+        now: f64,
+    ) {
         for charge in charges {
             let counter = &mut self.all[charge.counter];
-            let rate = f64::from(sign) * counter.measure.rate(&run.amounts);
+            let factor = if counter.measure.is_over_time() {
+                usage_factor
+            } else {
+                1.0
+            };
+            let rate = f64::from(sign) * factor * counter.measure.rate(&run.amounts);
             counter.jobs = counter.jobs.saturating_add_signed(sign);
             (counter.held, counter.held_until) = match counter.jobs {
                 0 => (0.0, 0.0),

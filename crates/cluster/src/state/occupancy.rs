@@ -75,6 +75,15 @@ impl Shape {
         }
     }
 
+    /// The memory that it holds on a node of its own: what it asks for, or else all there is.
+    pub(crate) fn memory_of_whole(&self, node: &TypeLayout) -> u64 {
+        let per_core = u64::from(self.memory_per_core) * u64::from(node.room.cores);
+        match u64::from(self.memory_per_node) + per_core {
+            0 => node.memory_mb,
+            asked => asked.min(node.memory_mb),
+        }
+    }
+
     /// The cores that its nodes must be able to give together.
     #[inline]
     pub(crate) fn cores_needed(&self) -> u64 {

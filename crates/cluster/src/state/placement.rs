@@ -21,13 +21,18 @@ pub struct Offer {
     pub weight: u32,
     /// The free cores of each.
     pub free_cores: u32,
-    /// The free memory of each, in megabytes; `u32::MAX` or nearly that if it is unknown.
-    pub free_memory_mb: u32,
     /// The cores that each could give this job.
     pub cores: u32,
+    /// `u32::MAX` if it is unknown.
+    free_memory_mb: u32,
 }
 
 impl Offer {
+    /// The free memory of each, in megabytes, if their memory is known.
+    pub fn free_memory_mb(&self) -> Option<u64> {
+        (self.free_memory_mb < u32::MAX).then_some(self.free_memory_mb.into())
+    }
+
     fn total(&self) -> u64 {
         u64::from(self.count) * u64::from(self.cores)
     }
@@ -40,7 +45,7 @@ impl Offer {
 /// use gridloom_cluster::{NodeType, Simulator, Site};
 ///
 /// let site = Site::new("small").with_node_type(NodeType::new("cpu", 8, 32).with_memory(64_000));
-/// let least_memory = |_: &Request, offer: &Offer| f64::from(offer.free_memory_mb);
+/// let least_memory = |_: &Request, offer: &Offer| offer.free_memory_mb().unwrap_or(0) as f64;
 /// let simulator = Simulator::new(&site)?.with_node_choice(least_memory);
 /// # Ok::<(), gridloom_cluster::Error>(())
 /// ```
@@ -132,7 +137,10 @@ impl Placer {
                         count: nodes.len() as u32,
                         weight: host.layout.weight,
                         free_cores: room.cores,
-                        free_memory_mb: room.memory_mb,
+                        free_memory_mb: match host.layout.memory_mb {
+                            0 => u32::MAX,
+                            _ => room.memory_mb,
+                        },
                         cores,
                     }),
                 }
@@ -261,8 +269,11 @@ fn share(
     };
     if shape.whole_nodes {
         let all = &host.layout.room;
-        (share.cores, share.memory_mb, share.gpus) =
-            (all.cores, host.layout.memory_mb, all.gpus_of(u8::MAX));
+        (share.cores, share.memory_mb, share.gpus) = (
+            all.cores,
+            shape.memory_of_whole(&host.layout),
+            all.gpus_of(u8::MAX),
+        );
     } else if shape.gpus_per_node > 0 {
         let mut wanted = shape.gpus_per_node;
         let free = occupancy.room(nodes.start, host).gpus;

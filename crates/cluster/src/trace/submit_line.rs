@@ -3,16 +3,25 @@
 use gridloom_core::units::{DAY, HOUR, MINUTE};
 
 /// The long options that take no value, or take one only after `=`.
-const SWITCHES: [&str; 29] = [
+const SWITCHES: &[&str] = &[
+    "bcast",
+    "bell",
+    "compress",
     "contiguous",
+    "disable-status",
     "exact",
     "exclusive",
     "get-user-env",
     "hold",
     "ignore-pbs",
     "immediate",
+    "kill-command",
+    "kill-on-bad-exit",
     "label",
+    "multi-prog",
     "nice",
+    "no-allocate",
+    "no-bell",
     "no-kill",
     "no-requeue",
     "no-shell",
@@ -24,8 +33,11 @@ const SWITCHES: [&str; 29] = [
     "propagate",
     "pty",
     "quiet",
+    "quit-on-interrupt",
     "reboot",
     "requeue",
+    "resv-ports",
+    "send-libs",
     "spread-job",
     "test-only",
     "unbuffered",

@@ -352,7 +352,7 @@ fn the_caller_can_decide() {
             [true, false, false]
         );
     };
-    simulation.decide((), newest_first).unwrap();
+    simulation.decide(newest_first).unwrap();
     let mut ran = Vec::new();
     simulation
         .fork_with(Slurm::new())
@@ -367,6 +367,46 @@ fn the_caller_can_decide() {
         simulation.finish(()),
         Err(Error::Stalled { queued: 1, .. })
     ));
+}
+
+#[test]
+fn a_job_submitted_for_now_is_seen_at_once_and_its_outcome_is_never_lost() {
+    let simulator = Simulator::new(&site(1, "")).unwrap();
+    let mut simulation = simulator.start_measuring(Manual).unwrap();
+    simulation.run_until(5.0, ()).unwrap();
+    let fragile = changed(job(1, 5.0, 4, 60.0), |job| job.requeue = Some(false));
+    simulation.submit(fragile).unwrap();
+    simulation.submit(job(2, 5.0, 99, 60.0)).unwrap();
+    let ticket = simulation.view().queue().next().unwrap().ticket;
+    simulation
+        .decide(|decisions| assert!(decisions.try_start(ticket)))
+        .unwrap();
+    simulation
+        .decide(|decisions| assert!(decisions.preempt(ticket)))
+        .unwrap();
+    let mut left: Vec<gridloom_cluster::Outcome> = Vec::new();
+    let measured = simulation.finish_measuring(&mut left).unwrap();
+    let endings: Vec<_> = left.iter().map(|job| job.ending.to_string()).collect();
+    assert_eq!(endings, ["rejected", "preempted"]);
+    assert_eq!(measured.site.preemptions, 1);
+    let plain = simulator.start(Manual).unwrap();
+    assert!(matches!(plain.finish_measuring(()), Err(Error::Setting(_))));
+}
+
+#[test]
+fn the_job_limit_counts_only_the_jobs_in_flight() {
+    let simulator = Simulator::new(&site(1, "")).unwrap().with_job_limit(2);
+    let run = |gap: f64| {
+        let jobs = (0..9).map(|id| job(id, gap * id as f64, 4, 60.0));
+        simulator.run(jobs, Slurm::new(), ())
+    };
+    assert_eq!(run(60.0).unwrap().completed, 9);
+    assert!(matches!(run(1.0), Err(Error::TooManyJobs { limit: 2, .. })));
+
+    let mut simulation = simulator.start(Slurm::new()).unwrap();
+    let taken = [1, 2, 3].map(|id| simulation.submit(job(id, 9.0, 4, 60.0)).is_ok());
+    assert_eq!(taken, [true, true, false]);
+    assert_eq!(simulation.finish(()).unwrap().completed, 2);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The limits of associations and QOS.
 
-use gridloom_cluster::{Cause, Ending, Job, Rejection, Site};
+use gridloom_cluster::{Cause, Ending, Job, Memory, Rejection, Site};
 
 use crate::support::{by, changed, job, outcomes, site, starts, with};
 
@@ -158,4 +158,68 @@ fn a_job_is_stopped_at_its_time_limit_and_its_grace() {
             (&Ending::TimedOut, Some(run_time))
         );
     }
+}
+
+#[test]
+fn a_usage_factor_scales_what_a_job_takes_from_a_budget() {
+    // Each job needs room for two core-minutes, and takes the factor times that.
+    let jobs = [1, 2].map(|id| by("ada", job(id, 0.0, 2, 60.0)));
+    let second_start = |budget, factor| {
+        let factor = ("qos.normal.usage_factor", factor);
+        starts(
+            &limited(&[budget, factor, ("priority.half_life", "0")]),
+            &jobs,
+        )[1]
+    };
+    let spent = ("qos.normal.total.minutes.cpu", "3");
+    assert_eq!(
+        ["1", "0.5"].map(|factor| second_start(spent, factor)),
+        [-1.0, 0.0]
+    );
+    let running = ("qos.normal.total.running_minutes.cpu", "4");
+    assert_eq!(
+        ["1", "2"].map(|factor| second_start(running, factor)),
+        [0.0, 60.0]
+    );
+}
+
+#[test]
+fn a_qos_lifts_a_partitions_most_and_fewest_nodes_apart() {
+    let on = |nodes: u32| {
+        changed(job(nodes.into(), 0.0, nodes, 9.0), |job| {
+            job.base.nodes = Some(nodes)
+        })
+    };
+    for (flag, expected) in [
+        ("qos.normal.over_partition_nodes", [-1.0, 0.0]),
+        ("qos.normal.under_partition_nodes", [0.0, -1.0]),
+    ] {
+        let bounds = [
+            ("partitions.p.min_nodes", "2"),
+            ("partitions.p.max_nodes", "2"),
+        ];
+        let site = limited(&[bounds[0], bounds[1], (flag, "true")]);
+        assert_eq!(starts(&site, &[on(1), on(3)]), expected, "{flag}");
+    }
+}
+
+#[test]
+fn an_exclusive_job_counts_for_all_the_cores_but_only_the_memory_that_it_asks_for() {
+    let site = limited(&[
+        ("node_types.n.memory_mb", "1000"),
+        ("qos.normal.total.tres.mem", "1000"),
+    ]);
+    let asked = [Some(Memory::PerNode(300)), Some(Memory::PerCore(100)), None];
+    let jobs: Vec<Job> = (asked.into_iter().zip(1..))
+        .map(|(memory, id)| {
+            changed(job(id, 0.0, 1, 60.0), |job| {
+                (job.exclusive, job.memory) = (true, memory)
+            })
+        })
+        .collect();
+    let held: Vec<_> = outcomes(&site, &jobs)
+        .iter()
+        .map(|job| (job.held.cores, job.held.memory_mb, job.base.wait().unwrap()))
+        .collect();
+    assert_eq!(held, [(4, 300, 0.0), (4, 400, 0.0), (4, 1000, 60.0)]);
 }

@@ -142,6 +142,15 @@ fn the_submit_line_explains_a_wait_or_else_eligible_stands_in() {
 }
 
 #[test]
+fn a_switch_does_not_swallow_the_next_option() {
+    for switch in ["--multi-prog", "--no-bell", "--kill-on-bad-exit", "-l"] {
+        let line = format!("srun {switch} --exclusive run");
+        let workload = log("SubmitLine", &[("1", "COMPLETED", RAN, &line)]);
+        assert!(workload.jobs[0].exclusive, "{switch}");
+    }
+}
+
+#[test]
 fn attempts_are_one_job() {
     let workload = log(
         "NNodes",

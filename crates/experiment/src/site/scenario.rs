@@ -178,7 +178,8 @@ impl Scenario {
         let (first, _) = self.jobs.submits().unwrap_or_default();
         jobs.map(move |mut job| {
             if self.intensity != 1.0 {
-                job.move_to(first + (job.base.submit - first) / self.intensity);
+                job.base
+                    .move_to(first + (job.base.submit - first) / self.intensity);
                 // Recorded waits belong to the recorded load alone.
                 job.base.wait = None;
             }

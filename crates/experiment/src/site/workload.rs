@@ -7,12 +7,12 @@ use std::sync::Arc;
 use gridloom_cluster::Job;
 use gridloom_cluster::trace::Jobs;
 use gridloom_core::Label;
+use gridloom_core::units::DAY;
 use gridloom_random::Seed;
 
 use super::Error;
 use crate::batch::{Facts, TraceFile, collect};
 
-const DAY: f64 = 86_400.0;
 const WEEK: f64 = 7.0 * DAY;
 /// Jitter delays a submission by up to this share of the median run time, and a minute at most.
 const SUBMIT_JITTER: f64 = 0.02;
@@ -133,8 +133,9 @@ impl Workload {
                     };
                     let cycles = ((span - phase) / cycle).floor() + 1.0;
                     let mut copy = job.clone();
-                    copy.detach();
-                    copy.move_to(first + phase + (place * cycles).floor() * cycle);
+                    (copy.dependencies, copy.array) = (Vec::new(), None);
+                    copy.base
+                        .move_to(first + phase + (place * cycles).floor() * cycle);
                     copy.base.id = format!("{}+{}", job.base.id, round + 1).into();
                     jobs.push(copy);
                 }
@@ -164,7 +165,7 @@ impl Workload {
         self.jobs.iter().cloned().map(move |mut job| {
             let mut random = seed.stream(&job.base.id.to_string());
             latest = latest.max(job.base.submit + random.between(0.0, most_delay));
-            job.move_to(latest);
+            job.base.move_to(latest);
             let limit = job.base.requested_time.unwrap_or(f64::INFINITY);
             if let Some(run_time) = job.base.run_time.as_mut().filter(|time| **time < limit) {
                 let factor = random.between(1.0 - RUN_TIME_JITTER, 1.0 + RUN_TIME_JITTER);
