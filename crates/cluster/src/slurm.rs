@@ -7,6 +7,7 @@ mod ignored;
 mod machine;
 mod settings;
 mod syntax;
+mod table;
 mod value;
 
 use std::path::{Path, PathBuf};
@@ -39,6 +40,8 @@ impl Site {
     /// | `config.txt`, `nodes.txt`, `partitions.txt` | `scontrol show config`, `nodes`, `partitions` |
     /// | `associations.txt`, `qos.txt` | `sacctmgr -P show assoc`, `qos` |
     /// | `events.txt`, `reservations.txt` | `sacctmgr -P show event`, `reservation` |
+    ///
+    /// The last four may also be in aligned columns, or saved from a spreadsheet.
     ///
     /// # Errors
     /// If a file cannot be read or is malformed, or the site is not valid.
@@ -165,7 +168,7 @@ impl Import {
         self.machine(conf)?;
         let table = |import: &mut Self, name: &str, required: &[&str]| {
             let file = read(&mut import.files, name)?;
-            file.map(|file| syntax::table(&file, required, &import.site.name))
+            file.map(|file| table::read(&file, required, &import.site.name))
                 .transpose()
         };
         let qos = table(self, "qos.txt", &["Name"])?;

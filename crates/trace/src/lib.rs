@@ -35,3 +35,8 @@ pub use record::Record;
 pub use summary::{Bin, Summary, Usage};
 pub use transform::{TraceExt, Transform};
 pub use writer::{Writer, Written};
+
+// For gridloom-cluster alone, since sacctmgr lays out its tables as sacct does.
+#[cfg(feature = "sacct")]
+#[doc(hidden)]
+pub use formats::sacct::layout::Layout as SlurmLayout;

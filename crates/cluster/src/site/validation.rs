@@ -137,8 +137,10 @@ pub(super) fn check(site: &Site) -> Result<(), Fault> {
         limits(&sets, &qos.per_job)
     })?;
 
-    let mut partitions = HashSet::new();
+    let (mut partitions, mut defaults) = (HashSet::new(), 0);
     list("partitions", &site.partitions, |partition| {
+        defaults += u32::from(partition.default);
+        require(defaults <= 1, "default", "is true of another partition too")?;
         let mut names = std::iter::once(&partition.name).chain(&partition.aliases);
         names.try_for_each(|name| new_name(name, &mut partitions))?;
         for name in &partition.node_types {
@@ -151,7 +153,7 @@ pub(super) fn check(site: &Site) -> Result<(), Fault> {
         time("default_time", partition.default_time, 0.0)?;
         tres("billing", &partition.billing, f64::MIN)
     })?;
-    associations(site)?;
+    associations(site, &qos_names)?;
     let sizes = site
         .node_types
         .iter()
@@ -281,7 +283,7 @@ fn size(site: &Site) -> Checked {
     Err(("count", fault))
 }
 
-fn associations(site: &Site) -> Result<(), Fault> {
+fn associations(site: &Site, qos_names: &HashSet<&str>) -> Result<(), Fault> {
     let accounts = site
         .associations
         .iter()
@@ -299,6 +301,9 @@ fn associations(site: &Site) -> Result<(), Fault> {
             "account",
             &format!("repeats an association of `{}`", entry.account),
         )?;
+        if let Some(name) = &entry.default_qos {
+            known("default_qos", "QOS", name, qos_names)?;
+        }
         let is_account = entry.user.is_none();
         require(
             !is_account || entry.partition.is_none(),

@@ -1,8 +1,8 @@
 //! QOS and associations, from `sacctmgr`.
 
+use super::Import;
 use super::syntax::Record;
 use super::value::Setting;
-use super::{Import, ignored};
 use crate::site::{Association, JobLimits, Limits, PreemptBy, Qos, Tres};
 use crate::{Error, tres_text};
 
@@ -40,7 +40,14 @@ impl Import {
                 self.ignore_value(&owner, "QOS", &name);
             }
         }
-        self.associations(associations.unwrap_or_default(), uses_associations)
+        self.associations(associations.unwrap_or_default(), uses_associations)?;
+        for index in 0..self.site.associations.len() {
+            let default_qos = &mut self.site.associations[index].default_qos;
+            if let Some(name) = default_qos.take_if(|name| !known.contains(name)) {
+                self.ignore_value("an association", "DefaultQOS", &name);
+            }
+        }
+        Ok(())
     }
 
     fn amounts(&mut self, owner: &str, record: &mut Record, keys: &str) -> Result<Tres, Error> {
@@ -62,9 +69,10 @@ impl Import {
             jobs: record.read("GrpJobs", Setting::count)?,
             submitted_jobs: record.read("GrpSubmit|GrpSubmitJobs", Setting::count)?,
             tres: self.amounts(owner, record, "GrpTRES")?,
-            running_minutes: self.amounts(owner, record, "GrpTRESRunMins")?,
+            // sacctmgr's aligned column is one letter too narrow for this name.
+            running_minutes: self.amounts(owner, record, "GrpTRESRunMins|GrpTRESRunMin")?,
             minutes: self.amounts(owner, record, "GrpTRESMins")?,
-            time: record.read("GrpWall", Setting::time)?,
+            time: record.read("GrpWall", Setting::printed_time)?,
         })
     }
 
@@ -94,7 +102,7 @@ impl Import {
 
     fn per_job(&mut self, owner: &str, record: &mut Record) -> Result<JobLimits, Error> {
         Ok(JobLimits {
-            time: record.read("MaxWall|MaxWallDurationPerJob", Setting::time)?,
+            time: record.read("MaxWall|MaxWallDurationPerJob", Setting::printed_time)?,
             tres: self.amounts(owner, record, "MaxTRES|MaxTRESPerJob")?,
             tres_per_node: self.amounts(owner, record, "MaxTRESPerNode")?,
             minutes: self.amounts(owner, record, "MaxTRESMins|MaxTRESMinsPerJob")?,
@@ -119,6 +127,7 @@ impl Import {
         record.set("UsageFactor", &mut qos.usage_factor, |factor| {
             let number = factor
                 .text()
+                .replace(',', ".")
                 .parse()
                 .ok()
                 .filter(|number| (0.0..=1e9).contains(number));
@@ -129,13 +138,14 @@ impl Import {
             .map(|list| list.words())
             .unwrap_or_default();
         qos.preempt_mode = self.preempt_mode(owner, &mut record)?;
-        qos.preempt_exempt_time = record.read("PreemptExemptTime", Setting::time)?;
+        qos.preempt_exempt_time = record.read("PreemptExemptTime", Setting::printed_time)?;
         if let Some(list) = record.take("Flags") {
             for flag in list.items() {
                 match &*flag.key().to_ascii_lowercase() {
                     "overpartqos" => qos.over_partition_qos = true,
                     "partitiontimelimit" => qos.over_partition_time = true,
-                    "partitionmaxnodes" | "partitionminnodes" => qos.over_partition_nodes = true,
+                    "partitionmaxnodes" => qos.over_partition_nodes = true,
+                    "partitionminnodes" => qos.under_partition_nodes = true,
                     "noreserve" => qos.no_bookings = true,
                     "denyonlimit" | "partqos" => {}
                     _ => self.ignore_item(owner, &list, &flag),
@@ -146,7 +156,7 @@ impl Import {
         qos.per_job = self.per_job(owner, &mut record)?;
         qos.per_account = self.each(owner, &mut record, "PA", "PerAccount")?;
         qos.per_user = self.each(owner, &mut record, "PU", "PerUser")?;
-        self.ignore_rest(owner, &record, ignored::ACCOUNTING);
+        self.ignore_rest_of_row(owner, &record);
         self.site.qos.push(qos);
         Ok(())
     }
@@ -200,7 +210,7 @@ impl Import {
             entry.total = self.total(owner, &mut record)?;
             entry.per_job = self.per_job(owner, &mut record)?;
             entry.per_user = self.each(owner, &mut record, "", "")?;
-            self.ignore_rest(owner, &record, ignored::ACCOUNTING);
+            self.ignore_rest_of_row(owner, &record);
             self.site.associations.push(entry);
         }
         if are_used && !has_parents && !self.site.associations.is_empty() {

@@ -23,7 +23,6 @@ const CLUSTER: &[(&str, &str)] = &[
     ("maxmempernode", ""),
     ("mcsplugin", "mcs/none"),
     ("nodefeaturesplugins", ""),
-    ("preemptparameters", ""),
     ("priorityparameters", ""),
     ("prioritysitefactorplugin", "site_factor/none"),
     ("priorityusageresetperiod", ""),
@@ -191,18 +190,10 @@ pub(super) const PARTITION: &[(&str, &str)] = &[
     ("topology", ""),
 ];
 
-/// For QOS and associations.
-pub(super) const ACCOUNTING: &[(&str, &str)] = &[
-    ("gracetime", ""),
-    ("grpjobsaccrue", ""),
-    ("limitfactor", ""),
-    ("maxjobsaccrue", ""),
-    ("maxjobsaccruepa", ""),
-    ("maxjobsaccruepu", ""),
-    ("minpriothres", ""),
-    ("minpriothreshold", ""),
-    ("usagethres", ""),
-    ("usagethreshold", ""),
+/// How the columns of QOS and associations begin that affect scheduling. Beginnings also catch a
+/// later release's limits, and names that a narrow column has cut short.
+const ACCOUNTING: &[&str] = &[
+    "def", "grace", "grp", "limit", "max", "min", "preempt", "prio", "usage",
 ];
 
 fn has_effect(setting: &Setting, neutral: &str) -> bool {
@@ -249,6 +240,14 @@ impl Import {
     pub(super) fn ignore_rest(&mut self, owner: &str, rest: &Record, table: &[(&str, &str)]) {
         for (key, neutral) in table {
             if let Some(setting) = rest.get(key).filter(|setting| has_effect(setting, neutral)) {
+                self.ignore(owner, setting);
+            }
+        }
+    }
+
+    pub(super) fn ignore_rest_of_row(&mut self, owner: &str, rest: &Record) {
+        for (key, setting) in rest.iter() {
+            if starts_with_any(key, ACCOUNTING) && has_effect(setting, "") {
                 self.ignore(owner, setting);
             }
         }

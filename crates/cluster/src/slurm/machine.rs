@@ -1,6 +1,6 @@
 //! Nodes and partitions. Hosts that are alike and in the same partitions become one type of node.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::syntax::{Conf, Record};
 use super::value::Setting;
@@ -203,14 +203,14 @@ impl Import {
             threads.unwrap_or(1)
         };
         let listed = node.read("CpuSpecList", |list| {
-            expand_hosts(&format!("[{}]", list.text()))
-                .map_err(|_| list.expected("CPUs such as 0-3,8"))
+            let cpus = expand_hosts(&format!("[{}]", list.text()))
+                .map_err(|_| list.expected("CPUs such as 0-3,8"))?;
+            // A CPU takes the other threads of its core with it.
+            let core = |cpu: &String| Some(cpu.parse::<u32>().ok()? / per_core);
+            Ok(cpus.iter().filter_map(core).collect::<HashSet<_>>().len() as u32)
         })?;
-        let counted = node
-            .read("CoreSpecCount", Setting::count)?
-            .unwrap_or(0)
-            .saturating_mul(per_core);
-        let reserved = listed.map_or(counted, |cpus| cpus.len() as u32);
+        let counted = node.read("CoreSpecCount", Setting::count)?;
+        let reserved = listed.or(counted).unwrap_or(0).saturating_mul(per_core);
 
         let memory = node
             .read("RealMemory", Setting::megabytes)?

@@ -50,6 +50,17 @@ impl Import {
             .map(|name| name.text())
             .unwrap_or_default();
         self.site.scheduler.started = all.read("BOOT_TIME", |time| time.moment(&self.dates))?;
+        // `requeue_delay`, among the settings of the passes, takes the place of this.
+        let mut credentials = Record::of(
+            all.take("AuthInfo")
+                .map(|list| list.items())
+                .unwrap_or_default(),
+        );
+        credentials.set(
+            "cred_expire",
+            &mut self.site.scheduler.requeue_delay,
+            seconds,
+        )?;
         self.selection(&mut all)?;
         self.passes(&mut all)?;
         self.priority(&mut all)?;
@@ -71,12 +82,6 @@ impl Import {
                 _ => grace.time()?,
             };
         }
-        let mut credentials = Record::of(
-            all.take("AuthInfo")
-                .map(|list| list.items())
-                .unwrap_or_default(),
-        );
-        credentials.set("cred_expire", &mut scheduler.requeue_delay, seconds)?;
         self.ignore_rest_of_cluster(&all, &stated);
         Ok(())
     }
@@ -318,6 +323,15 @@ impl Import {
 
     fn preemption(&mut self, all: &mut Record) -> Result<(), Error> {
         let mode = self.preempt_mode("", all)?.unwrap_or(PreemptMode::Off);
+        if let Some(list) = all.take("PreemptParameters") {
+            for item in list.items() {
+                if item.key().eq_ignore_ascii_case("youngest_first") {
+                    self.site.preemption.youngest_first = true;
+                } else {
+                    self.ignore_item("", &list, &item);
+                }
+            }
+        }
         let preemption = &mut self.site.preemption;
         all.set(
             "PreemptExemptTime",

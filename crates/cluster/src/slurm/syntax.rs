@@ -1,6 +1,6 @@
-//! The four ways in which Slurm writes settings down.
+//! Settings as `slurm.conf` and `scontrol` write them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -12,7 +12,7 @@ use crate::Error;
 
 const MAX_INCLUDE_DEPTH: usize = 16;
 /// In the line of one node or partition, and in a table's header.
-const MAX_KEYS: usize = 256;
+pub(super) const MAX_KEYS: usize = 256;
 
 /// The settings of one thing, by their folded keys.
 #[derive(Debug, Clone, Default)]
@@ -306,75 +306,6 @@ pub(super) fn shown(file: &File, first_key: &str) -> Result<Vec<Record>, Error> 
             value: from + key.len() + 1..from + word.len(),
         };
         record.0.entry(fold_name(key)).or_insert(setting);
-    }
-    Ok(records)
-}
-
-/// What `sacctmgr -P` prints, without the rows of other clusters.
-pub(super) fn table(file: &File, required: &[&str], cluster: &str) -> Result<Vec<Record>, Error> {
-    let cells = |(start, line): (usize, &str)| -> Vec<Range<usize>> {
-        let cells = line.split('|').scan(start, |start, cell| {
-            let from = std::mem::replace(start, *start + cell.len() + 1);
-            Some(from..from + cell.len())
-        });
-        cells.take(2 * MAX_KEYS).collect()
-    };
-    let mut rows = lines(&file.text)
-        .filter(|(_, line)| !line.trim().is_empty())
-        .map(cells);
-    let Some(header) = rows.next() else {
-        return Ok(Vec::new());
-    };
-    let names: Vec<String> = header
-        .iter()
-        .map(|name| fold_name(file.text[name.clone()].trim()))
-        .collect();
-    if let Some(missing) = required
-        .iter()
-        .find(|name| !names.contains(&fold_name(name)))
-    {
-        let message = format!(
-            "expected a header with the column `{missing}`, between bars, as `sacctmgr -P` prints it"
-        );
-        return Err(file.error(header[0].clone(), message));
-    }
-    let free_text = names
-        .iter()
-        .position(|name| matches!(&**name, "reason" | "descr" | "description" | "comment"));
-    let mut records = Vec::new();
-    for mut row in rows {
-        if let Some(column) = free_text.filter(|_| row.len() > header.len()) {
-            row.drain(column + 1..=column + row.len() - header.len());
-        }
-        if row.len() != header.len() {
-            return Err(file.error(
-                row[0].clone(),
-                format!("expected {} columns, found {}", header.len(), row.len()),
-            ));
-        }
-        let settings = header.iter().zip(row).map(|(key, value)| Setting {
-            file: file.clone(),
-            key: key.clone(),
-            value,
-        });
-        records.push(Record(names.iter().cloned().zip(settings).collect()));
-    }
-
-    let cluster_of = |record: &Record| {
-        record
-            .get("Cluster")
-            .map(|name| name.text().to_ascii_lowercase())
-    };
-    let clusters: BTreeSet<String> = records.iter().filter_map(cluster_of).collect();
-    if clusters.len() > 1 {
-        let own = cluster.to_ascii_lowercase();
-        if !clusters.contains(&own) {
-            return Err(file.error(
-                header[0].clone(),
-                format!("the rows are of several clusters, and none is `{cluster}`"),
-            ));
-        }
-        records.retain(|record| cluster_of(record).as_ref() == Some(&own));
     }
     Ok(records)
 }

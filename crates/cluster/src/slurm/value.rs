@@ -56,7 +56,7 @@ impl Setting {
     pub(super) fn expected(&self, what: &str) -> Error {
         self.error(format!(
             "{}: expected {what}, found `{}`",
-            excerpt(self.key()),
+            excerpt(self.key().trim()),
             excerpt(&self.text())
         ))
     }
@@ -137,6 +137,17 @@ impl Setting {
         seconds.ok_or_else(|| self.expected("a time such as 30 or 2-12:00:00"))
     }
 
+    /// A time from `sacctmgr`, which always prints the seconds. Without them, `12:00` is a
+    /// spreadsheet's twelve hours or Slurm's twelve minutes.
+    pub(super) fn printed_time(&self) -> Result<f64, Error> {
+        match self.text() {
+            text if text.matches(':').count() == 1 && !text.contains('-') => {
+                Err(self.expected("hours, minutes and seconds, such as 12:00:00"))
+            }
+            _ => self.time(),
+        }
+    }
+
     pub(super) fn moment(&self, dates: &DateParser) -> Result<Moment, Error> {
         let text = self.text();
         // A spreadsheet's count of days would pass for seconds, and land in January 1970.
@@ -149,7 +160,7 @@ impl Setting {
         dates
             .parse(&text)
             .map(Moment::Unix)
-            .map_err(|error| self.error(format!("{}: {error}", self.key())))
+            .map_err(|error| self.error(format!("{}: {error}", self.key().trim())))
     }
 
     /// `left` is how many more names the import may spell out.

@@ -249,6 +249,89 @@ fn sacctmgrs_tables_give_accounts_limits_and_a_calendar() {
 }
 
 #[test]
+fn a_table_reads_the_same_in_aligned_columns_and_from_a_spreadsheet() {
+    let read = |text: &str| {
+        with_tables(&[("associations.txt", text)])
+            .unwrap()
+            .associations
+    };
+    let tree = read(
+        "Account|User|GrpTRES|GrpTRESRunMins\nroot|||\n sci||cpu=4,node=1|cpu=60\n  phys|||\n   phys|ada||\n",
+    );
+    assert_eq!(tree[2].parent.as_deref(), Some("sci"));
+    assert_eq!(tree[1].total.running_minutes, tres(&[("cpu", 60.0)]));
+    let aligned = |accounts: [&str; 4]| {
+        let row = |[account, user, tres, minutes, qos]: [&str; 5]| {
+            format!("{account:>10} {user:>10} {tres:>13} {minutes:>13} {qos:>5} \n")
+        };
+        [
+            ["Account", "User", "GrpTRES", "GrpTRESRunMin", "QOS"],
+            [
+                "----------",
+                "----------",
+                "-------------",
+                "-------------",
+                "-----",
+            ],
+            [accounts[0], "", "", "", "high+"],
+            [accounts[1], "", "cpu=4,node=1", "cpu=60", ""],
+            [accounts[2], "", "", "", ""],
+            [accounts[3], "ada", "", "", ""],
+        ]
+        .map(row)
+        .concat()
+    };
+    for text in [
+        &aligned(["root      ", " sci      ", "  phys    ", "   phys   "]),
+        "Our accounts\n\nAccount,User,GrpTRES,GrpTRESRunMins\nroot,,,\n sci,,\"cpu=4,node=1\",cpu=60\n  phys,,,\n   phys,ada,,\n,,,\n",
+        "Account;User;GrpTRES;GrpTRESRunMins\nroot;;;\n sci;;cpu=4,node=1;cpu=60\n  phys;;;\n   phys;ada;;\n",
+    ] {
+        assert_eq!(read(text), tree, "{text}");
+    }
+    // Without `tree`, the spaces before a short name say nothing of its parent.
+    let flat = read(&aligned(["root", "sci", "phys", "phys"]));
+    assert!(flat.len() == 4 && flat.iter().all(|entry| entry.parent.is_none()));
+}
+
+#[test]
+fn a_limit_that_is_not_read_is_listed() {
+    let site = with_tables(&[
+        (
+            "qos.txt",
+            "Name|MaxTRESPer|MaxJobsAccruePU|GraceTime\nq|cpu=2|5|00:00:00\n",
+        ),
+        ("associations.txt", "Account|User|Def QOS\na||gone\n"),
+    ]);
+    let mut ignored = site.unwrap().ignored;
+    ignored.retain(|setting| setting.ends_with("(QOS q)") || setting.ends_with("association)"));
+    assert_eq!(
+        ignored,
+        [
+            "DefaultQOS=gone (an association)",
+            "MaxJobsAccruePU=5 (QOS q)",
+            "MaxTRESPer=cpu=2 (QOS q)"
+        ]
+    );
+}
+
+#[test]
+fn spare_cpus_take_their_cores_and_later_releases_settings_are_read() {
+    let conf = "NodeName=n CoresPerSocket=8 ThreadsPerCore=2 CpuSpecList=0-2\n\
+        PreemptParameters=youngest_first,strict_order\n\
+        AuthInfo=cred_expire=30\nSchedulerParameters=requeue_delay=5";
+    let site = open(&[("slurm.conf", conf)]).unwrap();
+    assert_eq!(
+        (
+            site.cores(),
+            site.preemption.youngest_first,
+            site.scheduler.requeue_delay
+        ),
+        (12, true, 5.0)
+    );
+    assert_eq!(site.ignored, ["PreemptParameters=strict_order"]);
+}
+
+#[test]
 fn dates_are_read_in_the_zone_that_is_given() {
     let start = |zone| {
         Site::open_in(fixture("slurm/whole-nodes/a"), zone)
@@ -301,6 +384,12 @@ fn a_fault_has_its_file_line_and_cause() {
             "      Name   Priority\n    normal          0\n",
             "qos.txt: line 1,",
         ),
+        (
+            "qos.txt",
+            "  Name Priority\n------ --------\nnorma+        0\n",
+            "qos.txt: line 3, column 1: Name: sacctmgr cut",
+        ),
+        ("qos.txt", "Name;MaxWall\n\na;12:00\n", "qos.txt: line 3,"),
         (
             "qos.txt",
             "Name|GrpTRES\na|\nb|cpu=some\n",

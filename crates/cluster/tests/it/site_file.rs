@@ -60,6 +60,16 @@ fn a_fault_has_its_line_and_cause() {
             8,
             "did you mean `cpu`?",
         ),
+        (
+            "[[partitions]]\nname = 'p'\ndefault = true\n[[partitions]]\nname = 'q'\ndefault = true",
+            11,
+            "another partition",
+        ),
+        (
+            "[[qos]]\nname = 'high'\n[[associations]]\naccount = 'a'\ndefault_qos = 'hihg'",
+            10,
+            "no QOS `hihg`",
+        ),
         ("[backfill]\ninterval = 'often'", 7, "often"),
         ("[backfill]\ninterval = 0", 7, "must be from 1 s"),
         ("[scheduler]\npolicy = 'slrum'", 7, "did you mean `slurm`?"),

@@ -6,7 +6,7 @@ mod array;
 mod columns;
 mod job;
 mod json;
-mod layout;
+pub(crate) mod layout;
 mod rejoin;
 mod row;
 mod text;

@@ -8,8 +8,9 @@ use gridloom_core::text::decode;
 /// Stands between the cells of a line whose own layout is not bars.
 const MARK: char = '\x1f';
 
+#[doc(hidden)]
 #[derive(Debug, Clone, PartialEq)]
-pub(super) enum Layout {
+pub enum Layout {
     /// `--parsable2` or `--parsable`.
     Bars,
     /// `--delimiter`, or a spreadsheet, which also quotes the cells that hold the delimiter.
@@ -34,7 +35,7 @@ impl Layout {
     }
 
     /// The layout and the names, if `line` could be a row of column names.
-    pub(super) fn of_header(line: &str) -> Option<(Self, Vec<String>)> {
+    pub fn of_header(line: &str) -> Option<(Self, Vec<String>)> {
         let gap = first_gap(line, |c| c.is_alphanumeric() || "\"%_".contains(c));
         let layout = match Self::with_delimiter(gap) {
             // The first name has a space or other punctuation in it.
@@ -64,7 +65,7 @@ impl Layout {
     }
 
     /// The layout of the lines under a header, if `line` is its row of dashes.
-    pub(super) fn of_dashes(line: &str) -> Option<Self> {
+    pub fn of_dashes(line: &str) -> Option<Self> {
         let (mut start, mut spans) = (0, Vec::new());
         for run in line.split(' ') {
             spans.extend((!run.is_empty()).then_some(start..start + run.len()));
@@ -75,7 +76,7 @@ impl Layout {
     }
 
     /// What stands between the cells of a [marked](Self::mark) line.
-    pub(super) fn separator(&self) -> char {
+    pub fn separator(&self) -> char {
         match self {
             Self::Bars => '|',
             _ => MARK,
@@ -84,7 +85,7 @@ impl Layout {
 
     /// The line with one [`separator`](Self::separator) between its cells. A line that does not
     /// fit an aligned layout is one cell.
-    pub(super) fn mark<'a>(&self, line: &'a [u8]) -> Cow<'a, str> {
+    pub fn mark<'a>(&self, line: &'a [u8]) -> Cow<'a, str> {
         match self {
             Self::Bars => decode(line),
             Self::Delimited(delimiter) => mark_delimited(&decode(line), delimiter).into(),
