@@ -5,12 +5,13 @@ use std::ops::Range;
 
 use gridloom_cluster::{ClosureKind, NodeType, Outcome, Site};
 use gridloom_core::Label;
+use gridloom_core::units::DAY;
 use serde::Serialize;
 
 use super::Error;
 
 const JOULES_PER_KWH: f64 = 3.6e6;
-const YEAR: f64 = 365.25 * 86_400.0;
+const YEAR: f64 = 365.25 * DAY;
 
 /// How power and hardware are paid for.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -180,11 +181,7 @@ impl<'a> Meter<'a> {
         let absences = self.absences(&span);
         let (off, wake_ups) = self.time_off(&span, &absences);
         let (mut busy, mut idle) = (Vec::new(), Vec::new());
-        for (index, node) in types.iter().enumerate() {
-            let of_type = absences.iter().filter(|(of, ..)| *of == index);
-            let absent: f64 = of_type
-                .map(|(_, time, nodes)| (time.end - time.start) * nodes.len() as f64)
-                .sum();
+        for (index, (node, absent)) in types.iter().zip(self.time_absent(&absences)).enumerate() {
             busy.push(
                 self.partitions
                     .values()
@@ -250,7 +247,7 @@ impl<'a> Meter<'a> {
         })
     }
 
-    /// When, within `span`, which nodes of which type were no part of the machine.
+    /// When, within `span`, which nodes of which type were no part of the machine, soonest first.
     fn absences(&self, span: &Range<f64>) -> Vec<(usize, Range<f64>, Range<u32>)> {
         let mut absences = Vec::new();
         for closure in self
@@ -279,7 +276,21 @@ impl<'a> Meter<'a> {
                 absences.extend(ranges.map(|nodes| (index, from..to, nodes)));
             }
         }
+        absences.sort_by(|a, b| a.1.start.total_cmp(&b.1.start));
         absences
+    }
+
+    /// For how long each type's nodes were absent. A time that two entries cover counts once.
+    fn time_absent(&self, absences: &[(usize, Range<f64>, Range<u32>)]) -> NodeSeconds {
+        let mut absent = vec![0.0; self.site.node_types.len()];
+        let mut counted_until = vec![f64::NEG_INFINITY; self.site.nodes() as usize];
+        for (node_type, time, nodes) in absences {
+            for until in &mut counted_until[nodes.start as usize..nodes.end as usize] {
+                absent[*node_type] += (time.end - time.start.max(*until)).max(0.0);
+                *until = until.max(time.end);
+            }
+        }
+        absent
     }
 
     /// For how long each type's nodes were switched off, and how often one was woken.

@@ -64,6 +64,10 @@ fn nodes_that_are_off_or_absent_draw_nothing() {
         figures(&energy(&scenario).total),
         [2.4, 1.2, 78.0].map(Some)
     );
+    // A second entry for the same node and time takes nothing more away.
+    let once = energy(&scenario);
+    scenario.site.calendar.extend_from_within(..);
+    assert_eq!(energy(&scenario), once);
 }
 
 #[test]

@@ -215,3 +215,17 @@ fn a_site_that_keeps_the_level_needs_nothing_and_a_bad_question_is_refused() {
         assert!(error.contains(fault), "{error}");
     }
 }
+
+#[test]
+fn the_limit_on_offers_holds_for_those_of_the_site_too() {
+    let mut scenario = busy_site(1);
+    let more = (0..Question::MAX_TYPES).map(|number| NodeType::new(format!("t{number}"), 0, 4));
+    scenario.site.node_types.extend(more);
+    let error = Question::new().with_sla(Sla::mean(1.0)).answer(&scenario);
+    assert!(
+        error
+            .unwrap_err()
+            .to_string()
+            .contains("19 node types are on offer")
+    );
+}

@@ -130,6 +130,13 @@ impl Question {
         self.validate()?;
         let scenario = &scenario.clone().with_node_ids(false).with_replication(0);
         let (prices, assumption) = self.offers(&scenario.site);
+        if prices.len() > Self::MAX_TYPES {
+            return Err(Error::Setting(format!(
+                "{} node types are on offer, and a search takes at most {}; give prices for only those that you might buy",
+                prices.len(),
+                Self::MAX_TYPES
+            )));
+        }
         // Mistakes in the question should not have to wait for the replays.
         let purchases = prices
             .keys()
@@ -208,8 +215,6 @@ impl Question {
             .all(is_positive)
         {
             "prices, a budget and a rate of growth must be above 0"
-        } else if self.prices.len() > Self::MAX_TYPES {
-            "at most 16 node types can be on offer"
         } else if self.sla.is_none() && self.budget.is_none() && !self.prices.is_empty() {
             "to find what to buy, give a service level or a budget"
         } else if self.sla.is_none() && self.growth.is_some() {
@@ -295,7 +300,10 @@ impl Replays<'_> {
                     .cloned()
                     .chain([Change::Grow(None, growth)]),
             );
-            Ok(self.replay(&grown, replication)?.meets_sla == Some(true))
+            match self.replay(&grown, replication) {
+                Err(Error::Site(gridloom_cluster::Error::TooManyJobs { .. })) => Ok(false),
+                standing => Ok(standing?.meets_sla == Some(true)),
+            }
         };
         let find = |yearly| Headroom::find(yearly, self.question.replications, keeps);
         self.question.growth.map(find).transpose()
