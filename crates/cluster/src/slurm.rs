@@ -168,16 +168,17 @@ impl Import {
         self.machine(conf)?;
         let table = |import: &mut Self, name: &str, required: &[&str]| {
             let file = read(&mut import.files, name)?;
-            file.map(|file| table::read(&file, required, &import.site.name))
-                .transpose()
+            file.map_or(Ok(Vec::new()), |file| {
+                table::read(&file, required, &import.site.name)
+            })
         };
         let qos = table(self, "qos.txt", &["Name"])?;
         let associations = table(self, "associations.txt", &["Account", "User"])?;
         self.accounting(qos, associations)?;
         let events = table(self, "events.txt", &["NodeName", "State"])?;
-        self.events(events.unwrap_or_default())?;
+        self.events(events)?;
         let reservations = table(self, "reservations.txt", &["Name"])?;
-        self.reservations(reservations.unwrap_or_default())?;
+        self.reservations(reservations)?;
 
         self.site.ignored.sort();
         self.site.ignored.dedup();

@@ -65,7 +65,9 @@ impl Site {
             .as_integer()
             .is_none_or(|number| number.as_str() != VERSION.to_string())
         {
-            let message = format!("this release reads site files of version {VERSION}");
+            let message = format!(
+                "expected the number {VERSION}: this release reads site files of version {VERSION}"
+            );
             return Err(fail(&message, Some(version.span())));
         }
         let site = Self::deserialize(toml::Deserializer::from(document.clone())).map_err(refuse)?;

@@ -6,26 +6,31 @@ use super::value::Setting;
 use crate::site::{Association, JobLimits, Limits, PreemptBy, Qos, Tres};
 use crate::{Error, tres_text};
 
+fn indent(cell: &Setting) -> usize {
+    let text = &cell.file.text[cell.value.clone()];
+    text.len() - text.trim_start().len()
+}
+
 impl Import {
     pub(super) fn accounting(
         &mut self,
-        qos: Option<Vec<Record>>,
-        associations: Option<Vec<Record>>,
+        qos: Vec<Record>,
+        associations: Vec<Record>,
     ) -> Result<(), Error> {
         let (site, enforced) = (&self.site, self.site.scheduler.enforce_limits);
         let uses_qos =
             enforced || site.priority.qos > 0 || site.preemption.by == Some(PreemptBy::Qos);
         let uses_associations =
             enforced || site.priority.fair_share > 0 || site.priority.association > 0;
-        if qos.is_none() && uses_qos {
+        if qos.is_empty() && uses_qos {
             self.assume(
-                "There is no qos.txt, so no QOS has a priority, a limit or a right to preempt.",
+                "qos.txt is missing or empty, so no QOS has a priority, a limit or a right to preempt.",
             );
         }
-        if associations.is_none() && uses_associations {
-            self.assume("There is no associations.txt, so accounts and users have equal shares and no limits.");
+        if associations.is_empty() && uses_associations {
+            self.assume("associations.txt is missing or empty, so accounts and users have equal shares and no limits.");
         }
-        for record in qos.unwrap_or_default() {
+        for record in qos {
             self.qos(record)?;
         }
         let known: std::collections::HashSet<String> =
@@ -40,7 +45,7 @@ impl Import {
                 self.ignore_value(&owner, "QOS", &name);
             }
         }
-        self.associations(associations.unwrap_or_default(), uses_associations)?;
+        self.associations(associations, uses_associations)?;
         for index in 0..self.site.associations.len() {
             let default_qos = &mut self.site.associations[index].default_qos;
             if let Some(name) = default_qos.take_if(|name| !known.contains(name)) {
@@ -165,6 +170,9 @@ impl Import {
         // The accounts above the present row, each with its indent, where the option `tree` was given.
         let mut above: Vec<(usize, String)> = Vec::new();
         let (mut has_parents, mut seen) = (false, std::collections::HashSet::new());
+        // In a tree, only `root` has no indent. Elsewhere a space before a name is a stray one.
+        let is_tree = (records.iter().filter_map(|record| record.get("Account")))
+            .all(|account| account.is(Association::ROOT) || indent(account) > 0);
         for mut record in records {
             let Some(account) = record.remove("Account") else {
                 continue;
@@ -187,8 +195,7 @@ impl Import {
             }
             entry.default_qos = name(&mut record, "Def QOS|DefaultQOS");
             if entry.user.is_none() {
-                let cell = &account.file.text[account.value.clone()];
-                let indent = cell.len() - cell.trim_start().len();
+                let indent = if is_tree { indent(&account) } else { 0 };
                 above.truncate(above.partition_point(|(depth, _)| *depth < indent));
                 has_parents |= !above.is_empty()
                     || record

@@ -2,11 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use gridloom_core::dates::DateParser;
 use gridloom_core::units::format_counted;
 
 use super::Import;
 use super::machine::closure_kind;
 use super::syntax::Record;
+use super::value::Setting;
 use crate::site::{Closure, ClosureKind, Moment, Nodes};
 use crate::state::Time;
 use crate::{Error, tres_text};
@@ -30,18 +32,28 @@ impl Import {
         .collect()
     }
 
+    /// A parser that has learnt from `rows` whether the day or the month comes first.
+    fn dates_of(&self, rows: &[Record]) -> DateParser {
+        let keys = ["TimeStart", "Start", "TimeEnd", "End"];
+        let cells = rows.iter().flat_map(|row| keys.map(|key| row.get(key)));
+        let dates: Vec<String> = cells.flatten().map(Setting::text).collect();
+        self.dates
+            .clone()
+            .with_examples(dates.iter().map(String::as_str))
+    }
+
     /// An entry with the times of a row.
     fn closure(
-        &self,
+        dates: &DateParser,
         kind: ClosureKind,
         row: &mut Record,
-        about: &super::value::Setting,
+        about: &Setting,
     ) -> Result<Closure, Error> {
-        let start = row.read("TimeStart|Start", |time| time.moment(&self.dates))?;
+        let start = row.read("TimeStart|Start", |time| time.moment(dates))?;
         let start =
             start.ok_or_else(|| about.error("the row has no start, in a column `TimeStart`"))?;
         let end = row.read("TimeEnd|End", |time| {
-            let end = time.moment(&self.dates)?;
+            let end = time.moment(dates)?;
             // An hour that comes twice, when clocks go back, can put an end before its start.
             match start.on_trace(0.0) - end.on_trace(0.0) {
                 ..=0.0 => Ok(end),
@@ -53,6 +65,7 @@ impl Import {
     }
 
     pub(super) fn events(&mut self, rows: Vec<Record>) -> Result<(), Error> {
+        let dates = self.dates_of(&rows);
         let mut alike: BTreeMap<_, (Closure, Vec<String>)> = BTreeMap::new();
         let (mut strangers, mut other_states) = (0, BTreeSet::new());
         for mut row in rows {
@@ -69,7 +82,7 @@ impl Import {
                 strangers += 1;
                 continue;
             }
-            let mut closure = self.closure(kind, &mut row, &node)?;
+            let mut closure = Self::closure(&dates, kind, &mut row, &node)?;
             closure.name = row.take("Reason").map(|reason| reason.text());
             let [start, end] =
                 [closure.start, closure.end].map(|moment| moment.map(|at| Time(at.on_trace(0.0))));
@@ -94,12 +107,12 @@ impl Import {
     }
 
     pub(super) fn reservations(&mut self, rows: Vec<Record>) -> Result<(), Error> {
-        let mut guessed = 0;
+        let (dates, mut guessed) = (self.dates_of(&rows), 0);
         for mut row in rows {
             let Some(name) = row.remove("Name") else {
                 continue;
             };
-            let mut closure = self.closure(ClosureKind::Reservation, &mut row, &name)?;
+            let mut closure = Self::closure(&dates, ClosureKind::Reservation, &mut row, &name)?;
             closure.name = Some(name.text());
             let tres = row.take("TRES").map(|list| list.text()).unwrap_or_default();
             let cores = tres_text::entries(&tres).find(|(name, _)| name == "cpu");

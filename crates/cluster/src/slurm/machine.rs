@@ -130,6 +130,9 @@ impl Import {
             let partition = self.partition(name.text(), record)?;
             self.site.partitions.push(partition);
         }
+        if self.site.partitions.is_empty() {
+            self.assume("No partition is defined, so every job may run on every node.");
+        }
         for mut record in conf.down_nodes {
             let names = record.read("DownNodes", |list| self.members(list, &hosts, &sets))?;
             let kind = record

@@ -138,7 +138,10 @@ fn find_header(file: &File, required: &[&str]) -> Option<(usize, Layout)> {
                 .nth(index + 1)
                 .and_then(Layout::of_dashes);
             let layout = dashes.or_else(|| Layout::of_header(line).map(|(layout, _)| layout));
-            let layout = layout.unwrap_or(Layout::Bars);
+            let layout = match layout.unwrap_or(Layout::Bars) {
+                Layout::Bars if line.contains("\"|\"") => Layout::Delimited("|".into()),
+                layout => layout,
+            };
             let names: Vec<String> = cells(line, &layout)
                 .iter()
                 .map(|cell| fold_name(cell))

@@ -100,10 +100,13 @@ impl Setting {
         }
     }
 
+    /// A spreadsheet may have written it as `40.0` or `1E+06`.
     pub(super) fn count(&self) -> Result<u32, Error> {
-        self.text()
-            .parse()
-            .map_err(|_| self.expected("a whole number from 0 to 4,294,967,295"))
+        let is_count =
+            |number: &f64| number.fract() == 0.0 && (0.0..=u32::MAX.into()).contains(number);
+        let count = self.text().parse().ok().filter(is_count);
+        (count.map(|count| count as u32))
+            .ok_or_else(|| self.expected("a whole number from 0 to 4,294,967,295"))
     }
 
     /// A count in which 0 means no limit.

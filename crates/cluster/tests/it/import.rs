@@ -294,6 +294,49 @@ fn a_table_reads_the_same_in_aligned_columns_and_from_a_spreadsheet() {
 }
 
 #[test]
+fn what_a_spreadsheet_does_to_values_changes_nothing() {
+    let plain = with_tables(&[
+        (
+            "associations.txt",
+            "Account|User|Share\nroot||1\na||40\nb||1000000\n",
+        ),
+        (
+            "events.txt",
+            "NodeName|State|Start|End\ng1|DOWN|2026-12-02T08:00:00|2026-12-25T08:00:00\n",
+        ),
+    ]);
+    let saved = with_tables(&[
+        (
+            "associations.txt",
+            "\"Account\"|\"User\"|\"Share\"\nroot||1\na||40.0\n\" b\"||1E+06\n",
+        ),
+        (
+            "events.txt",
+            "NodeName;State;Start;End\ng1;DOWN;02/12/2026 08:00;25/12/2026 08:00\n",
+        ),
+    ]);
+    assert_eq!(saved.unwrap(), plain.unwrap());
+}
+
+#[test]
+fn an_export_that_failed_is_said_to_be_empty() {
+    let conf = "NodeName=n\nAccountingStorageEnforce=limits";
+    let files = [
+        ("slurm.conf", conf),
+        ("qos.txt", ""),
+        ("associations.txt", "Account|User\n"),
+    ];
+    let assumed = open(&files).unwrap().assumed.join(" ");
+    for start in [
+        "No partition",
+        "qos.txt is missing or empty",
+        "associations.txt is missing or empty",
+    ] {
+        assert!(assumed.contains(start), "{assumed}");
+    }
+}
+
+#[test]
 fn a_limit_that_is_not_read_is_listed() {
     let site = with_tables(&[
         (

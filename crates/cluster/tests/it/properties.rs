@@ -275,6 +275,14 @@ proptest! {
         prop_assert_eq!(simulation.finish(&mut stepped).unwrap(), summary);
         prop_assert_eq!(&stepped, &whole);
         prop_assert_eq!(&forked, &whole);
+
+        let (mut simulation, mut fed) = (simulator.start(policy.build()).unwrap(), Vec::new());
+        for job in &jobs {
+            simulation.run_until(job.base.submit, &mut fed).unwrap();
+            simulation.submit(job).unwrap();
+        }
+        simulation.finish(&mut fed).unwrap();
+        prop_assert_eq!(&fed, &whole);
     }
 
     #[test]
