@@ -51,7 +51,7 @@ impl Site {
             let diagnostic = Diagnostic::error(message.trim()).with_span(span.unwrap_or(0..0));
             Error::Text(Diagnostics::new(text, [diagnostic]))
         };
-        let refuse = |error: toml::de::Error| fail(error.message(), error.span());
+        let refuse = |error: toml::de::Error| fail(&in_plain_words(&error), error.span());
         let mut document = DeTable::parse(text).map_err(refuse)?;
         // The version comes first, since a later one may have keys that this release would refuse.
         let Some(version) = document.get_mut().remove("version") else {
@@ -79,6 +79,18 @@ impl Site {
             });
             fail(&fault.message, span)
         })?;
+        // A type may have no nodes, so a count that was forgotten would pass for that.
+        let types = document.get_ref().get("node_types");
+        let mut types = types
+            .and_then(|types| types.get_ref().as_array())
+            .into_iter()
+            .flatten();
+        if let Some(entry) = types.find(|entry| entry.get_ref().get("count").is_none()) {
+            return Err(fail(
+                "a node type needs a `count`, even if it is 0",
+                Some(entry.span()),
+            ));
+        }
         Ok(site)
     }
 
@@ -94,7 +106,8 @@ impl Site {
                 single => (format!("[{name}]"), Vec::from_iter(single)),
             };
             let default = match name {
-                "node_types" => table(&NodeType::default()),
+                // No valid type has this count, so the count is always printed.
+                "node_types" => table(&NodeType::new("", u32::MAX, 0)),
                 "partitions" => table(&Partition::default()),
                 "qos" => table(&Qos::default()),
                 "associations" => table(&Association::default()),
@@ -146,11 +159,39 @@ impl Site {
             return Err(fail("the site does not set it"));
         }
         let changed: Self =
-            (file.try_into()).map_err(|error: toml::de::Error| fail(error.message()))?;
+            (file.try_into()).map_err(|error: toml::de::Error| fail(&in_plain_words(&error)))?;
         validation::check(&changed).map_err(|fault| fail(&fault.message))?;
         *self = changed;
         Ok(())
     }
+}
+
+/// The parser's message, without the names of Rust's types.
+fn in_plain_words(error: &toml::de::Error) -> String {
+    let words = [
+        (
+            "expected u32",
+            "expected a whole number from 0 to 4,294,967,295",
+        ),
+        ("expected u64", "expected a whole number of 0 or more"),
+        ("expected f64", "expected a number"),
+        (
+            "expected a map",
+            "expected names with their values, as in { name = 4 }",
+        ),
+        (
+            "expected a sequence",
+            "expected a list, in [ ] or under [[ ]]",
+        ),
+        (
+            "wanted string or table",
+            "expected a word in quotes or, for memory, { per_core_mb = 2000 } or the like",
+        ),
+    ];
+    let message = error.message().to_owned();
+    words
+        .iter()
+        .fold(message, |message, (from, to)| message.replace(from, to))
 }
 
 fn child<'a>(parent: &'a mut Value, step: &str) -> Result<&'a mut Value, String> {

@@ -44,6 +44,8 @@ fn a_file_of_version_1_opens_whole() {
 fn any_text_survives_the_file() {
     let mut site = site(1, "");
     site.name = "a \"name\"\nwith = [signs] \\ '''".into();
+    site.node_types
+        .push(gridloom_cluster::NodeType::new("to buy", 0, 1));
     site.node_types[0].gpus.insert("1g.5gb \"".into(), 1);
     assert_eq!(Site::parse(&site.print()), Ok(site));
 }
@@ -53,6 +55,14 @@ fn a_fault_has_its_line_and_cause() {
     let head = "version = 1\n[[node_types]]\nname = 'cpu'\ncount = 2\ncores = 4\n";
     for (more, line, cause) in [
         ("core = 4", 6, "unknown field `core`"),
+        ("memory_mb = '8G'", 6, "expected a whole number"),
+        ("gpus = 4", 6, "{ name = 4 }"),
+        ("[scheduler]\ndefault_memory = 9", 7, "per_core_mb"),
+        (
+            "[[node_types]]\nname = 'gpu'\ncores = 1",
+            6,
+            "needs a `count`",
+        ),
         ("price = -1", 6, "`price` must be 0 or more"),
         ("[[node_types]]\nname = 'cpu'", 7, "repeats `cpu`"),
         (
