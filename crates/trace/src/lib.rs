@@ -23,6 +23,8 @@ pub use audit::Census;
 pub use convert::{Conversion, Converter};
 pub use error::{Error, ErrorKind, Remedy, SACCT_COMMAND};
 pub use format::{BatsimVersion, Format};
+#[cfg(feature = "sacct")]
+pub use formats::sacct::layout::Layout as SlurmLayout;
 pub use gridloom_core::records::{Extras, Header as Comments, Malformed};
 pub use gridloom_core::{Job, Label, Status};
 pub use gridloom_wms::Kind as WmsKind;
@@ -35,8 +37,3 @@ pub use record::Record;
 pub use summary::{Bin, Summary, Usage};
 pub use transform::{TraceExt, Transform};
 pub use writer::{Writer, Written};
-
-// For gridloom-cluster alone, since sacctmgr lays out its tables as sacct does.
-#[cfg(feature = "sacct")]
-#[doc(hidden)]
-pub use formats::sacct::layout::Layout as SlurmLayout;

@@ -8,8 +8,17 @@ use gridloom_core::text::decode;
 /// Stands between the cells of a line whose own layout is not bars.
 const MARK: char = '\x1f';
 
-#[doc(hidden)]
-#[derive(Debug, Clone, PartialEq)]
+/// How one of Slurm's tools, such as `sacct` or `sacctmgr`, has set the cells of a table apart.
+///
+/// ```
+/// use gridloom_trace::SlurmLayout;
+///
+/// let layout = SlurmLayout::of_dashes("------ ---").unwrap();
+/// let row = layout.mark(b"normal  10");
+/// assert!(row.split(layout.separator()).map(str::trim).eq(["normal", "10"]));
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Layout {
     /// `--parsable2` or `--parsable`.
     Bars,
