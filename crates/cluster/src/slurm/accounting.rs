@@ -6,6 +6,18 @@ use super::value::Setting;
 use crate::site::{Association, JobLimits, Limits, PreemptBy, Qos, Tres};
 use crate::{Error, tres_text};
 
+/// A spreadsheet's sums would become the highest priority, by which all others are divided.
+fn ends_in_totals(qos: &[Qos]) -> bool {
+    let [above @ .., last] = qos else {
+        return false;
+    };
+    let sum = |of: fn(&Qos) -> f64| above.iter().map(of).sum::<f64>();
+    above.len() > 1
+        && f64::from(last.priority) == sum(|qos| qos.priority.into())
+        && (last.usage_factor - sum(|qos| qos.usage_factor)).abs() < 1e-6
+        && last.usage_factor > 1.0
+}
+
 fn indent(cell: &Setting) -> usize {
     let text = &cell.file.text[cell.value.clone()];
     text.len() - text.trim_start().len()
@@ -30,8 +42,12 @@ impl Import {
         if associations.is_empty() && uses_associations {
             self.assume("associations.txt is missing or empty, so accounts and users have equal shares and no limits.");
         }
+        let last_name = qos.last().and_then(|record| record.get("Name")).cloned();
         for record in qos {
             self.qos(record)?;
+        }
+        if let Some(name) = last_name.filter(|_| ends_in_totals(&self.site.qos)) {
+            return Err(name.error("a row of totals would count as one more QOS; remove it"));
         }
         let known: std::collections::HashSet<String> =
             self.site.qos.iter().map(|qos| qos.name.clone()).collect();

@@ -319,6 +319,17 @@ fn what_a_spreadsheet_does_to_values_changes_nothing() {
 }
 
 #[test]
+fn a_row_of_totals_is_no_qos() {
+    let read = |last: &str| {
+        let table = format!("Name;Priority;UsageFactor\nlow;40;1\nhigh;100;1\n{last}\n");
+        with_tables(&[("qos.txt", &table)])
+    };
+    let refusal = read("Summe;140;2").unwrap_err().to_string();
+    assert!(refusal.contains("a row of totals"), "{refusal}");
+    assert_eq!(read("urgent;140;1").unwrap().qos.len(), 3);
+}
+
+#[test]
 fn an_export_that_failed_is_said_to_be_empty() {
     let conf = "NodeName=n\nAccountingStorageEnforce=limits";
     let files = [
