@@ -129,9 +129,11 @@ impl BoxPlot {
             .axis
             .extent(references.chain([low, high]))
             .unwrap_or((low, high));
-        let x = self
-            .axis
-            .scale(extent, (canvas.width / 85.0) as usize, Ends::Padded);
+        let x = self.axis.scale(
+            extent,
+            (canvas.width / 85.0).max(5.0) as usize,
+            Ends::Padded,
+        );
         let y = Scale::slots(boxes.iter().map(|(name, _)| name.as_str())).reversed();
         let row = (250.0 / boxes.len() as f64).clamp(20.0, 48.0);
         let mut plan = Plan::new(x, y, row * boxes.len() as f64);

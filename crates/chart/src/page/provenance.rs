@@ -45,10 +45,12 @@ impl Provenance {
     #[must_use]
     pub fn with_input(mut self, name: impl Into<String>, detail: impl Into<String>) -> Self {
         let (name, detail) = (name.into(), detail.into());
-        // One file may come by a longer and a shorter path.
-        let ends_with = |path: &str, end: &str| Path::new(path).ends_with(end);
+        // One file may come by a longer and a shorter path, which only a detail can confirm.
+        let ends_with =
+            |path: &str, end: &str| !detail.is_empty() && Path::new(path).ends_with(end);
         let is_known = self.inputs.iter().any(|(other, its_detail)| {
-            *its_detail == detail && (ends_with(other, &name) || ends_with(&name, other))
+            *its_detail == detail
+                && (*other == name || ends_with(other, &name) || ends_with(&name, other))
         });
         self.inputs.extend((!is_known).then_some((name, detail)));
         self

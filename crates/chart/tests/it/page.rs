@@ -1,6 +1,6 @@
 //! A page leads with its answer, keeps text as text and needs nothing else.
 
-use gridloom_chart::{Page, Table};
+use gridloom_chart::{Page, Provenance, Table};
 
 use crate::gallery;
 
@@ -22,6 +22,18 @@ fn the_answer_comes_first_whenever_it_is_added() {
         .render();
     let places = ["foremost", "second", "third"].map(|word| html.find(word).unwrap());
     assert!(places.is_sorted());
+}
+
+#[test]
+fn two_inputs_are_one_only_if_their_details_say_so() {
+    for (detail, count) in [("", 2), ("SHA-256 0", 1)] {
+        let inputs = Provenance::new()
+            .with_input("old/a.swf", detail)
+            .with_input("a.swf", detail);
+        let html = Page::new("T").with_provenance(inputs).render();
+        let (_, listed) = html.split_once("What was run").unwrap();
+        assert_eq!(listed.matches("a.swf").count(), count);
+    }
 }
 
 #[test]
