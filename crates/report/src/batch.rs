@@ -28,7 +28,10 @@ pub use charts::{
     free_nodes, gantt, queue_length, running_jobs, wait_distribution, waits_by_class,
 };
 pub use schedule::Schedule;
+#[cfg(feature = "site")]
+pub(crate) use {charts::gantt_of, schedule::Bar};
 
+use crate::chart::Svg;
 use crate::{Page, Table, fidelity, wording};
 
 fn number(value: f64) -> String {
@@ -66,7 +69,7 @@ fn row(name: String, group: &Group) -> Vec<String> {
         .collect()
 }
 
-fn class_table(run: &Results) -> Table {
+fn class_table(run: &Results, used: &str) -> Table {
     let header = [
         &wording::capitalised(&run.group_by.to_string()),
         "Jobs",
@@ -78,15 +81,16 @@ fn class_table(run: &Results) -> Table {
         "p95 slowdown",
         "Mean queue",
         "p95 queue",
-        "Pool used",
+        used,
     ];
     Table::new(header)
         .with_highlighted_row(row("all".to_owned(), &run.overall))
-        .with_rows(
-            run.classes
-                .iter()
-                .map(|group| row(class_name(run, group), group)),
-        )
+        .with_rows(run.classes.iter().map(|group| {
+            row(
+                wording::class_cell(run.group_by, group.class.as_ref()),
+                group,
+            )
+        }))
 }
 
 fn comparison_table(comparison: &Comparison) -> Table {
@@ -101,7 +105,7 @@ fn comparison_table(comparison: &Comparison) -> Table {
         .with_row(row("recorded", &comparison.measured_wait_s))
 }
 
-fn answer(run: &Results) -> String {
+fn answer(run: &Results, machine: &str) -> String {
     let (summary, overall) = (&run.summary, &run.overall);
     let Some(wait) = overall.wait_s else {
         return "No job ran.".to_owned();
@@ -109,7 +113,7 @@ fn answer(run: &Results) -> String {
     let (mean, p95) = (format_duration(wait.mean), format_duration(wait.p95));
     let used = summary
         .utilisation_pct
-        .map(|used| format!(" The pool was {} used.", percent(used)))
+        .map(|used| format!(" The {machine} was {} used.", percent(used)))
         .unwrap_or_default();
     match overall.jobs {
         1 => format!("The one job waited {mean}.{used}"),
@@ -122,10 +126,12 @@ fn answer(run: &Results) -> String {
 
 /// The page: the waits, the pool over time, the classes, and simulated against recorded.
 pub fn page(run: &Results, schedule: &Schedule) -> Page {
-    page_on(run, schedule, None)
+    page_of("pool", run, schedule, gantt(run, schedule))
 }
 
-pub(crate) fn page_on(run: &Results, schedule: &Schedule, site_nodes: Option<usize>) -> Page {
+/// The page of a `machine`, which is "pool" or "site".
+pub(crate) fn page_of(machine: &str, run: &Results, schedule: &Schedule, gantt: Svg) -> Page {
+    let used = format!("{} used", wording::capitalised(machine));
     let summary = &run.summary;
     let horizon = run
         .horizon
@@ -142,14 +148,17 @@ pub(crate) fn page_on(run: &Results, schedule: &Schedule, site_nodes: Option<usi
     );
     let mut page = Page::new("Batch simulation")
         .with_subtitle(format!("{} on {pool}{horizon}", run.policy))
-        .with_answer(answer(run))
+        .with_answer(fidelity::qualified(
+            answer(run, machine),
+            run.fidelity.as_ref(),
+        ))
         .with_key_figure("Mean wait", or_dash(summary.mean_wait_s, format_duration))
         .with_key_figure(
             "Mean bounded slowdown",
             or_dash(summary.mean_bounded_slowdown, number),
         )
         .with_detailed_key_figure(
-            "Pool used",
+            &used,
             or_dash(summary.utilisation_pct, percent),
             load.unwrap_or_default(),
         )
@@ -168,8 +177,8 @@ pub(crate) fn page_on(run: &Results, schedule: &Schedule, site_nodes: Option<usi
         return page;
     }
     page = page
-        .with_section("The pool over time")
-        .with_chart(charts::gantt_on(run, schedule, site_nodes))
+        .with_section(format!("The {machine} over time"))
+        .with_chart(gantt)
         .with_charts([
             queue_length(run),
             free_nodes(run),
@@ -183,7 +192,7 @@ pub(crate) fn page_on(run: &Results, schedule: &Schedule, site_nodes: Option<usi
         .flat_map(|levels| &levels.free_nodes);
     if !run.altered && recorded_free.any(|&free| free < -0.5) {
         page = page.with_note(
-            "A recorded value below 0 means that the recorded jobs held more than this pool has.",
+            format!("A recorded value below 0 means that the recorded jobs held more than this {machine} has."),
         );
     }
     page = run.fidelity.iter().fold(page, fidelity::with_grounds);
@@ -199,7 +208,7 @@ pub(crate) fn page_on(run: &Results, schedule: &Schedule, site_nodes: Option<usi
     }
     page = page
         .with_section("Waits, responses and queues")
-        .with_table(class_table(run));
+        .with_table(class_table(run, &used));
     if run.classes.len() > 1 {
         page = page.with_chart(waits_by_class(run));
     }

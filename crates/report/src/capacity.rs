@@ -60,9 +60,13 @@ fn class_table(answer: &Answer, overall: &Waits) -> Table {
         ),
     ]);
     let table = answer.pool.classes.iter().fold(table, |table, waits| {
+        let cells = row(
+            wording::class_cell(answer.group_by, waits.class.as_ref()),
+            waits,
+        );
         match waits.class == answer.limiting_class {
-            true => table.with_highlighted_row(row(class_name(answer, waits), waits)),
-            false => table.with_row(row(class_name(answer, waits), waits)),
+            true => table.with_highlighted_row(cells),
+            false => table.with_row(cells),
         }
     });
     table.with_row(row("all".to_owned(), overall))
@@ -131,7 +135,10 @@ pub fn page(answer: &Answer, what_ifs: &WhatIfs) -> Page {
             answer.policy,
             format_number(pool.intensity, 4)
         ))
-        .with_answer(answer.describe())
+        .with_answer(fidelity::qualified(
+            answer.describe(),
+            answer.fidelity.as_ref(),
+        ))
         .with_detailed_key_figure(
             "Pool",
             answer.size(pool.nodes),

@@ -155,7 +155,7 @@ pub fn page(found: &Classification) -> Page {
         .with_section("The classes")
         .with_table(table(found))
         .with_note(format!(
-            "An arrival rate is {rates}. Run times and widths are those of the peak's jobs. \
+            "“Arrivals/h” is {rates}, and “Counted/h” is always found by counting. Run times and widths are those of the peak's jobs. \
              The spread of run times is their standard deviation over their mean: 1 for an exponential law."
         ))
         .with_charts([jobs(found), shares(found)])

@@ -47,11 +47,26 @@ pub fn waits_by_period(fidelity: &Fidelity) -> Svg {
         Axis::duration("Time of submission"),
         Axis::duration("Mean wait").with_zero(),
     )
-    .with_subtitle(format!("Each point covers the jobs of {length}"))
+    .with_subtitle(format!(
+        "Each point covers the jobs submitted in the {length} that follow it"
+    ))
     .with_width(960)
     .with_series(series("replay", |period| period.replayed_mean_wait_s))
     .with_series(series("log", |period| period.recorded_mean_wait_s).with_dashes())
     .render()
+}
+
+/// A page's answer, which does not come first if the verdict distrusts it.
+pub(crate) fn qualified(answer: String, fidelity: Option<&Fidelity>) -> String {
+    match fidelity.map(|fidelity| fidelity.verdict) {
+        Some(Verdict::Poor) => format!(
+            "The model fits the log poorly, so do not plan on it. Taken at face value, it says: {answer}"
+        ),
+        Some(Verdict::Rough) => {
+            format!("The model fits the log only roughly. As an order of size, it says: {answer}")
+        }
+        _ => answer,
+    }
 }
 
 /// Puts the verdict beside the page's answer.

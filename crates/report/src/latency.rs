@@ -63,18 +63,34 @@ pub fn page(findings: &Findings) -> Page {
         .with_key_figure("Outliers", format_fixed_percent(summary.outlier_pct, 1))
         .with_key_figure("Probes", format_count(summary.probes as u64));
     page = findings.warnings.iter().fold(page, Page::with_warning);
+    let mut has_groups = false;
     for tables in findings.tables().chunk_by(|a, b| a.topic == b.topic) {
         let (heading, charts) = section(findings, tables[0].topic);
         page = tables
             .iter()
             .fold(page.with_section(heading).with_charts(charts), with_table);
+        if !has_groups
+            && matches!(
+                tables[0].topic,
+                Topic::Context(_) | Topic::Validity | Topic::Classes
+            )
+        {
+            has_groups = true;
+            page = page.with_note(glossary(findings));
+        }
     }
-    page.with_note(format!(
-        "“Timeout” is a group's own best, “latency” the expected latency with it, “at overall” that with the timeout \
-         of all probes, and “delta” what its own saves. These are worked out on the probes that chose the timeout, which \
-         flatters small groups. Times of day are in {}.",
+    page
+}
+
+/// What the columns of a table of groups mean.
+fn glossary(findings: &Findings) -> String {
+    format!(
+        "“Timeout” is a group's own best, and “shift” how far that is from the best for all probes. “Latency” is the \
+         expected latency with its own timeout, “at overall” that with the timeout of all probes, and “delta” what its \
+         own saves. These are worked out on the probes that chose the timeout, which flatters small groups. Times of \
+         day are in {}.",
         findings.time_zone
-    ))
+    )
 }
 
 fn with_table(page: Page, shown: &analysis::Table) -> Page {

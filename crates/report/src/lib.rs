@@ -1,6 +1,8 @@
 #![doc = include_str!("../README.md")]
 
 #[cfg_attr(not(feature = "default"), allow(dead_code))]
+mod lanes;
+#[cfg_attr(not(feature = "default"), allow(dead_code))]
 mod wording;
 
 #[cfg(feature = "batch")]

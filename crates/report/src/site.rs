@@ -15,6 +15,8 @@
 
 mod plan;
 mod replay;
+mod schedule;
 
 pub use plan::{options, plan_page, waits_by_option};
 pub use replay::{breakdowns, causes, causes_by_partition, energy, page};
+pub use schedule::{Schedule, gantt};

@@ -2,8 +2,7 @@
 //!
 //! Each run comes with the outcomes of its tasks, which an observer collects.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use gridloom_core::units::{
     format_count, format_counted, format_duration, format_fixed_percent, format_number, or_dash,
@@ -13,17 +12,20 @@ use gridloom_experiment::workflow::Results;
 use gridloom_workflow::{Activity, TaskOutcome};
 
 use crate::chart::{Axis, Bars, Gantt, Span, Svg};
+use crate::lanes::{Lanes, in_turn};
 use crate::{Page, Table};
 
 /// More lanes than this would be too thin to name.
 const MOST_LANES: usize = 50;
 /// Only the best few runs get a Gantt chart.
 const MOST_GANTTS: usize = 4;
+/// A table shows this many hosts, the busiest.
+const MOST_HOSTS: usize = 20;
 const GROUPS: [&str; 4] = [
     "task",
     "task on the critical chain",
-    "transfer on it",
-    "wait on it",
+    "transfer on the chain",
+    "wait on the chain",
 ];
 
 /// A page that compares `runs` of the same workflows on the same platform.
@@ -76,15 +78,24 @@ pub fn page<'a>(
     let shown = &runs[..runs.len().min(MOST_GANTTS)];
     let ends = shown.iter().map(|(results, _)| results.summary.makespan_s);
     let time = Axis::duration("Time").with_room_for(ends);
+    let mut meaning = Some(
+        "The critical chain is what set the makespan: each of its steps could start only when the one before had ended, because it needed that step's data or its core. ",
+    );
     for &(results, tasks) in shown {
         let [running, moving, waiting] = results.chain_parts().map(format_duration);
         page = page
             .with_section(format!("The schedule under {}", results.policy))
             .with_chart(gantt_on(time.clone(), results, tasks))
             .with_text(format!(
-                "The critical chain is what set the makespan: each of its steps could start only when the one before had ended, because it needed that step's data or its core. It spent {running} in tasks, {moving} in transfers and {waiting} waiting for hosts."
+                "{}The chain spent {running} in tasks, {moving} in transfers and {waiting} waiting for hosts.",
+                meaning.take().unwrap_or_default()
             ))
             .with_table(chain(results));
+    }
+    if shown.len() < runs.len() {
+        page = page.with_note(format!(
+            "Only the schedules of the {MOST_GANTTS} quickest policies are shown."
+        ));
     }
     page.with_section(format!("Hosts under {}", best.policy))
         .with_table(hosts(best))
@@ -153,39 +164,41 @@ fn chain(results: &Results) -> Table {
 }
 
 fn hosts(results: &Results) -> Table {
-    let rows = results.summary.hosts.iter().map(|host| {
-        let busy = percent_of(
-            host.busy_core_s,
-            f64::from(host.cores) * results.summary.makespan_s,
-        );
+    let summary = &results.summary;
+    let mut hosts: Vec<_> = (summary.hosts.iter())
+        .map(|host| {
+            (
+                host,
+                percent_of(host.busy_core_s, f64::from(host.cores) * summary.makespan_s),
+            )
+        })
+        .collect();
+    let mut table = Table::new(["Host", "Cores", "Tasks", "Cores busy"]);
+    if hosts.len() > MOST_HOSTS {
+        let all = format_count(hosts.len() as u64);
+        table = table.with_title(format!("The busiest {MOST_HOSTS} of {all} hosts"));
+        hosts.sort_by(|a, b| b.1.unwrap_or(0.0).total_cmp(&a.1.unwrap_or(0.0)));
+        hosts.truncate(MOST_HOSTS);
+    }
+    table.with_rows(hosts.into_iter().map(|(host, busy)| {
         [
             host.name.to_string(),
             host.cores.to_string(),
             format_count(host.tasks),
             or_dash(busy, |share| format_fixed_percent(share, 1)),
         ]
-    });
-    Table::new(["Host", "Cores", "Tasks", "Cores busy"]).with_rows(rows)
+    }))
 }
 
 /// Each task with the lane that it gets on its host, where no two overlap; and the number of lanes.
 fn pack(mut tasks: Vec<&TaskOutcome>) -> (Vec<(&TaskOutcome, usize)>, usize) {
-    tasks.sort_by(|a, b| a.start.total_cmp(&b.start));
-    // Times are not negative, so their bits sort as they do.
-    let mut ends: BinaryHeap<Reverse<(u64, usize)>> = BinaryHeap::new();
-    let lane = |task: &TaskOutcome| {
-        let is_free = ends
-            .peek()
-            .is_some_and(|&Reverse((end, _))| end <= task.start.to_bits());
-        let lane = is_free
-            .then(|| ends.pop())
-            .flatten()
-            .map_or(ends.len(), |Reverse((_, lane))| lane);
-        ends.push(Reverse((task.end.to_bits(), lane)));
-        lane
-    };
-    let lanes: Vec<_> = tasks.iter().copied().map(lane).collect();
-    (tasks.into_iter().zip(lanes).collect(), ends.len())
+    tasks.sort_by_key(|task| in_turn(task.start, task.end));
+    let mut lanes = Lanes::default();
+    let placed: Vec<_> = (tasks.into_iter())
+        .map(|task| (task, lanes.take_one(task.start, task.end)))
+        .collect();
+    let count = placed.iter().map(|(_, lane)| lane + 1).max().unwrap_or(0);
+    (placed, count)
 }
 
 /// What ran on each host, with the critical chain marked there and laid out in a lane of its own.
@@ -229,6 +242,13 @@ fn gantt_on(time: Axis, results: &Results, tasks: &[TaskOutcome]) -> Svg {
             <= MOST_LANES
     };
     let most = (1..=MOST_LANES).rev().find(fits);
+    let overlaps = packed
+        .iter()
+        .any(|(_, (_, lanes))| *lanes > most.unwrap_or(1));
+    let subtitle = [
+        most.is_none().then_some("The lowest row is the critical chain."),
+        overlaps.then_some("There is no room for a row for each core, so tasks that ran together on a host may hide each other."),
+    ];
 
     let (mut names, mut plain, mut marked) =
         (vec!["critical chain".to_owned()], Vec::new(), Vec::new());
@@ -260,6 +280,7 @@ fn gantt_on(time: Axis, results: &Results, tasks: &[TaskOutcome]) -> Svg {
     };
     let has_waits = results.chain_parts()[2] > 0.0;
     chart
+        .with_subtitle(Vec::from_iter(subtitle.into_iter().flatten()).join(" "))
         .with_groups(GROUPS.into_iter().take(3 + usize::from(has_waits)))
         .with_spans(plain)
         .with_spans(marked)

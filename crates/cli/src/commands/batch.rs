@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::thread;
 
-use gridloom::cluster::{Outcome, Site};
-use gridloom::core::Observer;
+use gridloom::cluster::Site;
 use gridloom::core::output::{self, OutputFile};
 use gridloom::experiment::batch::{OutcomeWriter, Results, Scenario, write_timeline};
 use gridloom::experiment::site;
@@ -104,12 +103,11 @@ fn on_site(args: &Args, site: Site, ui: &Ui) -> anyhow::Result<()> {
         .with_node_ids(args.shows_jobs());
     let create = |path: &Path| OutputFile::create(path).and_then(site::OutcomeWriter::new);
     let mut outcomes = args.outcomes.as_deref().map(create).transpose()?;
-    let mut schedule = args.report.is_some().then(Schedule::new);
+    let mut schedule = (args.report.is_some()).then(|| report::site::Schedule::new(&scenario.site));
 
     let progress = ui.progress("jobs", None);
     let counter = counter(&progress, Some(scenario.jobs.jobs().len() as u64));
-    let draw = |job: &Outcome| schedule.as_mut().observe(&job.base);
-    let run = scenario.run_observed((counter, (outcomes.as_mut(), draw)))?;
+    let run = scenario.run_observed((counter, (outcomes.as_mut(), schedule.as_mut())))?;
     drop(progress);
 
     outcomes

@@ -19,11 +19,16 @@ fn time_axis() -> Axis {
 
 /// Which job held which nodes, coloured by class or, with no classes, by width.
 pub fn gantt(run: &Results, schedule: &Schedule) -> Svg {
-    gantt_on(run, schedule, None)
+    let axis = Axis::count("Place in the pool").with_unit(run.summary.unit.to_string());
+    gantt_of(run, schedule, ("Jobs on the pool", ""), axis)
 }
 
-/// A site's jobs are placed on its `site_nodes`, although their widths count processors.
-pub(super) fn gantt_on(run: &Results, schedule: &Schedule, site_nodes: Option<usize>) -> Svg {
+pub(crate) fn gantt_of(
+    run: &Results,
+    schedule: &Schedule,
+    (title, subtitle): (&str, &str),
+    axis: Axis,
+) -> Svg {
     let summary = &run.summary;
     let (origin, nodes) = (summary.first_submit_s.unwrap_or(0.0), summary.nodes);
     let mut heaviest: Vec<_> = run.classes.iter().collect();
@@ -86,17 +91,12 @@ pub(super) fn gantt_on(run: &Results, schedule: &Schedule, site_nodes: Option<us
     });
     let subtitle = match run.classes.len() {
         all if all > heaviest.len() => format!(
-            "The {} heaviest of {all} classes have colours of their own",
+            "The {} heaviest of {all} classes have colours of their own. {subtitle}",
             heaviest.len()
         ),
-        _ => String::new(),
+        _ => subtitle.to_owned(),
     };
-    let axis = match site_nodes {
-        Some(_) => Axis::count("Node of the site"),
-        None => Axis::count("Place in the pool").with_unit(summary.unit.to_string()),
-    };
-    let rows = site_nodes.unwrap_or(nodes as usize);
-    Gantt::nodes("Jobs on the pool", time_axis(), axis, rows)
+    Gantt::nodes(title, time_axis(), axis, nodes as usize)
         .with_subtitle(subtitle)
         .with_groups(groups)
         .with_spans(spans)

@@ -1,11 +1,11 @@
 //! Which host ran what, and when.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap};
+use std::collections::BTreeMap;
 
 use super::Run;
 use super::timeline::{Kept, Timeline};
 use crate::chart::{Axis, Gantt, Span, Svg};
+use crate::lanes::{Lanes, in_turn};
 
 /// More rows than this have no room for names.
 const MOST_NAMED: usize = 50;
@@ -87,26 +87,19 @@ fn on_cores<'a>(tasks: &'a [Kept], cores: &[u32]) -> Vec<(usize, &'a Kept)> {
         .map(|&count| (rows, rows += count as usize).0)
         .collect();
     let mut order: Vec<_> = tasks.iter().collect();
-    order.sort_by(|a, b| a.start.total_cmp(&b.start).then(a.end.total_cmp(&b.end)));
-    // For each host, its used cores by how many tasks start before they fall free.
-    let mut used = BTreeMap::<usize, BinaryHeap<_>>::new();
-    let place = |(started, &task): (usize, &&'a Kept)| {
-        let heap = used.entry(task.host).or_default();
-        let full = heap.len() >= cores[task.host] as usize;
-        let core = match heap.peek() {
-            Some(&Reverse((free_after, core))) if full || free_after <= started => {
-                heap.pop();
-                core
-            }
-            _ => heap.len(),
-        };
-        heap.push(Reverse((
-            order.partition_point(|other| other.start < task.end),
-            core,
-        )));
-        (first_rows[task.host] + core, task)
+    order.sort_by_key(|task| in_turn(task.start, task.end));
+    let mut lanes = BTreeMap::<usize, Lanes>::new();
+    let place = |task: &'a Kept| {
+        let lane = lanes
+            .entry(task.host)
+            .or_default()
+            .take_one(task.start, task.end);
+        (
+            first_rows[task.host] + lane % cores[task.host] as usize,
+            task,
+        )
     };
-    order.iter().enumerate().map(place).collect()
+    order.into_iter().map(place).collect()
 }
 
 fn busy_slices(timeline: &Timeline) -> impl Iterator<Item = Span> {

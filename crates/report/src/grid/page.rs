@@ -70,6 +70,7 @@ pub fn page(title: &str, model: &Model, platform: &Platform, runs: &[Run]) -> Pa
         .with_table(hosts(best))
         .with_table(links(best))
         .with_table(users(best))
+        .with_note("Satisfaction is the time that a task would take on an average host, as a share of the time from its submission to the end of its processing. It is averaged over each user's tasks, and then over the users.")
 }
 
 fn duration(seconds: Option<f64>) -> String {
@@ -121,7 +122,14 @@ fn answer(ranked: &[Run]) -> String {
 }
 
 fn key_figures(page: Page, run: &Run, among_others: bool) -> Page {
-    let (summary, detail) = (run.summary, if among_others { run.name } else { "" });
+    let (summary, detail) = (
+        run.summary,
+        if among_others {
+            &format!("under {}", run.name)
+        } else {
+            ""
+        },
+    );
     let figures = [
         ("Mean turnaround", duration(run.mean_turnaround())),
         ("Makespan", duration(summary.makespan_s)),

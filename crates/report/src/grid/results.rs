@@ -43,7 +43,9 @@ pub fn results_page<'a>(
         page = page.with_provenance(Provenance::new().with_seed(first.seed));
         page = first.warnings.iter().fold(page, Page::with_warning);
     }
-    distinct_notes(results)
-        .into_iter()
-        .fold(page, Page::with_note)
+    let notes = distinct_notes(results);
+    if !notes.is_empty() {
+        page = page.with_section("Notes on the run");
+    }
+    notes.into_iter().fold(page, Page::with_text)
 }

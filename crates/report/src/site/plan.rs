@@ -4,6 +4,7 @@ use gridloom_core::units::{format_count, format_duration, format_number, or_dash
 use gridloom_experiment::site::{Candidate, Plan, Standing};
 
 use crate::chart::{Axis, Bars, Svg};
+use crate::wording::capitalised;
 use crate::{Page, Table, fidelity};
 
 /// The site as it is, each purchase and each what-if, with its name and its price.
@@ -39,7 +40,7 @@ pub fn options(plan: &Plan) -> Table {
     let header = [
         "Option",
         "Price",
-        &(wait[..1].to_uppercase() + &wait[1..]),
+        &capitalised(&wait),
         "Range",
         "Level kept in",
         "Change in mean wait",
@@ -108,7 +109,7 @@ pub fn plan_page(plan: &Plan) -> Page {
     };
     let mut page = Page::new(title)
         .with_subtitle(plan.question())
-        .with_answer(plan.describe());
+        .with_answer(fidelity::qualified(plan.describe(), Some(&plan.fidelity)));
     let best = plan
         .purchase
         .as_ref()
@@ -132,10 +133,9 @@ pub fn plan_page(plan: &Plan) -> Page {
         })
         .with_table(options(plan))
         .with_charts(each_option(plan).nth(1).map(|_| waits_by_option(plan)));
-    page = plan.describe_certainty().into_iter().fold(
-        fidelity::with_grounds(page, &plan.fidelity),
-        Page::with_text,
-    );
+    page = plan.warnings.iter().fold(page, Page::with_warning);
+    page = (plan.describe_certainty().into_iter()).fold(page, Page::with_text);
+    page = fidelity::with_grounds(page, &plan.fidelity);
 
     let prices = plan.purchase.iter().flat_map(|purchase| &purchase.prices);
     let prices: Vec<_> = prices
@@ -149,11 +149,7 @@ pub fn plan_page(plan: &Plan) -> Page {
     )];
     assumed.extend((!prices.is_empty()).then(|| format!("A node costs {}. New nodes are like the present ones of their type, and join all of that type's partitions.", prices.join(", "))));
     assumed.extend(plan.limits().iter().map(|&limit| limit.to_owned()));
-    page = assumed
+    assumed
         .into_iter()
-        .fold(page.with_section("What was assumed"), Page::with_text);
-    plan.warnings
-        .iter()
-        .map(|warning| format!("Note: {warning}"))
-        .fold(page, Page::with_note)
+        .fold(page.with_section("What was assumed"), Page::with_text)
 }

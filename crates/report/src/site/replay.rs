@@ -2,16 +2,19 @@
 
 use gridloom_cluster::{Cause, Group};
 use gridloom_core::units::{
-    format_count, format_duration, format_number, format_percent, or_dash, percent_of,
+    format_count, format_counted, format_duration, format_number, format_percent, or_dash,
+    percent_of,
 };
 use gridloom_experiment::site::{Consumption, Energy, Results};
 
-use crate::batch::Schedule;
+use super::{Schedule, gantt};
 use crate::chart::{Axis, Bars, Svg};
 use crate::{Page, Table};
 
 /// A table shows this many groups, those with the most work. The JSON has them all.
 const MOST_ROWS: usize = 20;
+/// A bar chart has this many colours.
+const MOST_SERIES: usize = 8;
 
 fn percent(value: Option<f64>) -> String {
     or_dash(value, |value| format_percent(value, 3))
@@ -41,14 +44,34 @@ fn largest<'a, T>(kind: &str, all: &'a [T], size: impl Fn(&T) -> f64) -> (String
     )
 }
 
+/// The causes for which jobs waited, with the seconds of each, the longest first.
+fn ranked_causes(run: &Results) -> Vec<(Cause, f64)> {
+    let causes = run.site.overall.causes;
+    let mut waited = Vec::from_iter(causes.iter().filter(|(_, seconds)| *seconds > 0.0));
+    waited.sort_by(|a, b| b.1.total_cmp(&a.1));
+    waited
+}
+
+/// What those names of the run's causes mean that do not say it themselves.
+fn glossary(run: &Results) -> String {
+    let explain = |(cause, _)| {
+        let meaning = match cause {
+            Cause::Priority => "there was room, but jobs ahead came first",
+            Cause::Limit => "the job would have passed a limit of its account, user, QOS or array",
+            Cause::Dependency => "it waited for another job",
+            Cause::Hold => "it was held, or was not yet eligible",
+            Cause::Outage => "the nodes that it needed were down",
+            Cause::Preemption => "it was stopped and had to queue again",
+            _ => return None,
+        };
+        Some(format!("“{cause}” means that {meaning}."))
+    };
+    Vec::from_iter(ranked_causes(run).into_iter().filter_map(explain)).join(" ")
+}
+
 /// How the mean wait divides among its causes.
 pub fn causes(run: &Results) -> Table {
     let causes = run.site.overall.causes;
-    let mut waited: Vec<_> = causes
-        .iter()
-        .filter(|(_, seconds)| *seconds > 0.0)
-        .collect();
-    waited.sort_by(|a, b| b.1.total_cmp(&a.1));
     let row = |(cause, seconds): (Cause, f64)| {
         [
             cause.to_string(),
@@ -56,7 +79,7 @@ pub fn causes(run: &Results) -> Table {
             percent(percent_of(seconds, causes.total())),
         ]
     };
-    Table::new(["Waited for", "A job", "Share"]).with_rows(waited.into_iter().map(row))
+    Table::new(["Waited for", "A job", "Share"]).with_rows(ranked_causes(run).into_iter().map(row))
 }
 
 /// Waits and use by partition, account, QOS and size. The first table has the whole site too, and
@@ -142,30 +165,51 @@ pub fn causes_by_partition(run: &Results) -> Svg {
     .with_width(960)
     .with_horizontal_bars()
     .with_stacking();
-    let seen = Cause::ALL
-        .iter()
-        .filter(|&&cause| run.site.overall.causes[cause] > 0.0);
-    seen.fold(bars, |bars, &cause| {
-        bars.with_series(cause.name(), groups.iter().map(|group| group.causes[cause]))
-    })
-    .with_empty_message("No job waited.")
-    .render()
+    // A cause that was left out would shorten the bars.
+    let causes = ranked_causes(run);
+    let named = if causes.len() > MOST_SERIES {
+        MOST_SERIES - 1
+    } else {
+        causes.len()
+    };
+    let (named, others) = causes.split_at(named);
+    let series = named.chunks(1).map(|one| (one[0].0.name(), one));
+    let series = series.chain((!others.is_empty()).then_some(("others", others)));
+    let add = |bars: Bars, (name, causes): (&str, &[(Cause, f64)])| {
+        let seconds = |group: &&Group| {
+            causes
+                .iter()
+                .map(|&(cause, _)| group.causes[cause])
+                .sum::<f64>()
+        };
+        bars.with_series(name, groups.iter().map(seconds))
+    };
+    series
+        .fold(bars, add)
+        .with_empty_message("No job waited.")
+        .render()
 }
 
 /// The page of a batch run, with why jobs waited, who used the site, and its energy.
 pub fn page(run: &Results, schedule: &Schedule) -> Page {
-    let [nodes, cores, gpus] = [run.site.nodes, run.site.cores, run.site.gpus].map(format_count);
-    let site_nodes = Some(run.site.nodes as usize);
-    let page = crate::batch::page_on(&run.pool, schedule, site_nodes).with_subtitle(format!(
-        "{} on a site of {nodes} nodes, {cores} cores and {gpus} GPUs",
-        run.pool.policy
-    ));
+    let sizes = [
+        (run.site.nodes, "node"),
+        (run.site.cores, "core"),
+        (run.site.gpus, "GPU"),
+    ];
+    let [nodes, cores, gpus] = sizes.map(|(count, noun)| format_counted(count, noun));
+    let page = crate::batch::page_of("site", &run.pool, &schedule.jobs, gantt(run, schedule))
+        .with_subtitle(format!(
+            "{} on a site of {nodes}, {cores} and {gpus}",
+            run.pool.policy
+        ));
     if run.site.overall.jobs == 0 {
         return page;
     }
     let page = page
         .with_section("Why jobs waited")
         .with_table(causes(run))
+        .with_note(glossary(run))
         .with_chart(causes_by_partition(run))
         .with_section("Who waited, and who used the site");
     let page = (breakdowns(run).into_iter().fold(page, Page::with_table))

@@ -1,13 +1,13 @@
 //! No chart or headline suggests something that the data does not show.
 #![cfg(feature = "default")]
 
-use gridloom_core::Job;
-use gridloom_experiment::batch::{Scenario, Trace};
+use gridloom_core::{Execution, Fate, Job, JobOutcome, Observer, PreemptedRun};
+use gridloom_experiment::batch::{GroupBy, Scenario, Trace};
 use gridloom_experiment::capacity::Planner;
 use gridloom_latency::ProbeLog;
 use gridloom_latency::analysis::{Analysis, Questions};
 use gridloom_report::chart::Svg;
-use gridloom_report::{capacity, classes, latency, study, trace};
+use gridloom_report::{batch, capacity, classes, latency, study, trace};
 use gridloom_study::{Measures, Metric, Plan, Runner, Sweep};
 use gridloom_trace::{Reader, Summary};
 use gridloom_workload::classes::{Finder, Log};
@@ -95,6 +95,59 @@ fn the_what_ifs_of_a_plan_share_their_scale_and_name_the_classes_that_they_draw(
             chart.as_str().contains("The 7 of 70 classes") && chart.as_str().contains(">class 0<")
         );
     }
+}
+
+#[test]
+fn a_headline_waits_for_the_verdict_on_the_fit() {
+    // No job waits in the replay, so the fit depends on what the log recorded.
+    for (recorded, start) in [
+        (0.0, "200 jobs"),
+        (36_000.0, "The model fits the log poorly"),
+    ] {
+        let job = |id: u64| {
+            let job = Job::new(id, id as f64 * 600.0).with_run_time(60.0);
+            job.with_processors(1).with_wait(recorded)
+        };
+        let run = Scenario::new(Trace::new((0..200).map(job)))
+            .with_nodes(2)
+            .run();
+        let html = batch::page(&run.unwrap(), &batch::Schedule::new()).render();
+        assert!(
+            html.contains(&format!("class=\"answer\">{start}")),
+            "{recorded}"
+        );
+    }
+}
+
+#[test]
+fn a_run_that_was_cut_short_is_not_drawn_as_idle_nodes() {
+    let job = Job::new(7, 0.0).with_run_time(60.0).with_processors(1);
+    let mut outcome = JobOutcome::new(&job, Fate::Completed);
+    let (mut first, mut last) = (PreemptedRun::new(0.0, 30.0), Execution::new(40.0, 100.0));
+    first.nodes.push(0..=0);
+    last.nodes.push(0..=0);
+    (outcome.preempted, outcome.execution) = (vec![first], Some(last));
+    let mut schedule = batch::Schedule::new();
+    (&mut schedule).observe(&outcome);
+    let run = Scenario::new(Trace::new([job]))
+        .with_nodes(1)
+        .run()
+        .unwrap();
+    let chart = batch::gantt(&run, &schedule);
+    assert_eq!(chart.as_str().matches("<title>job 7<").count(), 2);
+}
+
+#[test]
+fn a_class_of_widths_is_not_named_after_a_width_that_no_job_had() {
+    let job = |id: u64| Job::new(id, 0.0).with_run_time(60.0).with_processors(100);
+    let jobs = Trace::new((0..3).map(|id| job(id).with_class(128)));
+    let mut run = Scenario::new(jobs).with_nodes(100).run().unwrap();
+    run.group_by = GroupBy::Width;
+    assert!(
+        batch::waits_by_class(&run)
+            .as_str()
+            .contains(">width 65–128<")
+    );
 }
 
 #[test]
