@@ -10,6 +10,7 @@ mod rules;
 mod runs;
 mod save;
 mod work;
+mod zones;
 
 use axum::http::StatusCode;
 use gridloom::experiment::model::Format;

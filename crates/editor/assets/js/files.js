@@ -167,7 +167,8 @@ export async function editText() {
   const accept = async () => {
     const parsed = await call("parse", { text: area.value });
     notes.push(...parsed.notes);
-    state.model = identified(laidOut(parsed), itemsOf(state.model));
+    identified(parsed.model, itemsOf(state.model));
+    state.model = laidOut(parsed);
     commit();
     emit("document");
     return true;

@@ -1,7 +1,7 @@
 // Sorts the icons of a large model into sites and clusters, and lays those out as nested blocks.
 //
-// No format stores the groups. They follow from the model: a site is a domain name, and a cluster
-// is what hangs from one internet node, or what has the same name but for a number.
+// A site is a zone of a SimGrid platform, or a domain name. A cluster is a SimGrid cluster, or what
+// hangs from one internet node, or what has the same name but for a number.
 
 import { iconsOf, splitName } from "./model.js";
 
@@ -90,7 +90,10 @@ function divide(key, icons, [level, ...lower]) {
   const named = parts.size > 1 ? [...parts].filter(([name, part]) => name !== "" && part.length > 1) : [];
   const grouped = new Set(named.flatMap(([, part]) => part));
   const [rest, others] = divide(key, icons.filter((icon) => !grouped.has(icon)), lower);
-  const groups = named.map(([name, part]) => groupOf(`${key}/${name}`, name.split(".")[0], ...divide(`${key}/${name}`, part, lower)));
+  // Many files start the name of every zone with "AS_", after SimGrid's old word for one.
+  const short = named.map(([name]) => name.replace(/^AS_(?=.)/, "").split(".")[0]);
+  const labels = new Set(short).size === short.length ? short : named.map(([name]) => name);
+  const groups = named.map(([name, part], index) => groupOf(`${key}/${name}`, labels[index], ...divide(`${key}/${name}`, part, lower)));
   return [rest, [...groups, ...others]];
 }
 
@@ -105,8 +108,11 @@ export function groupsOf(model) {
   /** @type {Set<Icon>} */
   const top = new Set(masters.length <= MOST.top ? masters : []);
   const hubOf = hubs(model);
+  const depth = Math.max(...icons.map(({ zones }) => zones?.length ?? 0));
   const [rest, groups] = divide("", icons.filter((icon) => !top.has(icon)), [
+    ...Array.from({ length: depth }, (_, level) => (/** @type {Icon} */ { zones }) => zones?.slice(0, -1)[level] ?? ""),
     ({ name }) => splitName(name).domain.slice(1),
+    ({ zones }) => zones?.at(-1) ?? "",
     ({ name }) => hubOf.get(name) ?? splitName(name).stem.replace(/[-_#]$/, ""),
   ]);
   if (top.size + rest.length <= MOST.top) return groupOf("", "", [...top, ...rest], groups);

@@ -52,14 +52,16 @@ export const hasPositions = (model) => iconsOf(model).some(({ position }) => !po
 /**
  * Gives every item an id, which outlasts a change of name.
  * @param {Model} model
- * @param {Item[]} [earlier] An item that has the name of one of these keeps its id.
+ * @param {Item[]} [earlier] An item that has the name of one of these keeps its id, and its zones.
  * @returns {Model}
  */
 export function identified(model, earlier = []) {
-  const ids = new Map(earlier.map(({ name, id }) => [name, id]));
+  const named = new Map(earlier.map((item) => [item.name, item]));
   for (const item of itemsOf(model)) {
-    item.id = ids.get(item.name) ?? freshId();
-    ids.delete(item.name);
+    const old = named.get(item.name);
+    item.id = old?.id ?? freshId();
+    if (old && "zones" in old && "position" in item) item.zones ??= old.zones;
+    named.delete(item.name);
   }
   return model;
 }

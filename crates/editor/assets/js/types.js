@@ -4,7 +4,9 @@
  * @typedef {{x: number, y: number, automatic?: boolean}} Point `automatic` marks a place that the editor chose.
  * @typedef {{x: number, y: number, width: number, height: number}} Box
  * @typedef {{policy: string | null, slaves: string[]}} Master
- * @typedef {{id: number, name: string, position: Point}} Placed `id` exists only in the page.
+ * @typedef {{id: number, name: string, position: Point, zones?: string[] | null}} Placed
+ *   `id` exists only in the page. So does `zones`, the SimGrid zones around a host, from the outermost,
+ *   and then its cluster or "".
  * @typedef {Placed & {power: number, load: number, cores: number, owner: string, master: Master | null}} Host
  * @typedef {Placed & {nodes: number, power: number, cores: number, bandwidth: number, latency: number,
  *   head: boolean, policy: string | null, owner: string}} Cluster

@@ -9,7 +9,7 @@ use gridloom::model::Model;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::layout;
+use super::{layout, zones};
 use crate::folder::{Folder, Listing, stamp};
 use crate::refusal::Refusal;
 
@@ -152,12 +152,12 @@ pub(super) fn open(folder: &Folder, request: Open) -> Result<Value, Refusal> {
     let reading = request
         .reading
         .unwrap_or_else(|| source.usual_reading(folder));
-    let mut opened = for_page(source.parse(folder, &reading)?)?;
+    let mut opened = for_page(source.parse(folder, &reading)?, &source.text)?;
     opened["file"] = json!({ "path": folder.relative(&source.file), "format": source.format, "stamp": stamp(&[Some(source.bytes), beside]) });
     Ok(opened)
 }
 
-fn for_page(document: Document) -> Result<Value, Refusal> {
+fn for_page(document: Document, text: &str) -> Result<Value, Refusal> {
     let mut model = document.model;
     let items =
         model.hosts.len() + model.clusters.len() + model.internets.len() + model.links.len();
@@ -168,8 +168,15 @@ fn for_page(document: Document) -> Result<Value, Refusal> {
     }
     let has_positions = layout::complete(&mut model);
     let notes = document.warnings.to_string();
+    let mut shown = json!(model);
+    if document.format == Format::SimGrid {
+        let zones = zones::of_hosts(text);
+        for (index, host) in model.hosts.iter().enumerate() {
+            shown["hosts"][index]["zones"] = json!(zones.get(&host.name));
+        }
+    }
     Ok(
-        json!({ "model": model, "has_positions": has_positions, "notes": notes.lines().collect::<Value>() }),
+        json!({ "model": shown, "has_positions": has_positions, "notes": notes.lines().collect::<Value>() }),
     )
 }
 
@@ -179,7 +186,7 @@ pub(super) struct Text {
 }
 
 pub(super) fn parse(request: Text) -> Result<Value, Refusal> {
-    for_page(model::parse(&request.text)?)
+    for_page(model::parse(&request.text)?, &request.text)
 }
 
 #[derive(Deserialize)]

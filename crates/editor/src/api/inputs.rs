@@ -44,8 +44,8 @@ impl Inputs {
             .or_insert_with_key(|file| State::of(folder, file));
     }
 
-    pub(super) fn names(&self, folder: &Folder) -> impl Iterator<Item = String> {
-        self.0.keys().map(|file| folder.relative(file))
+    pub(super) fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.0.keys()
     }
 
     /// The names of those that are not as they were.

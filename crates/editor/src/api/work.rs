@@ -9,6 +9,7 @@ use gridloom::model::{Load, Model, Platform};
 use gridloom::policy::dispatch::Factory;
 use gridloom::report::Provenance;
 use gridloom::report::grid::{Timeline, results_page};
+use gridloom::study::Input;
 use serde::Deserialize;
 
 use super::inputs::Inputs;
@@ -223,10 +224,18 @@ fn provenance(
     } else {
         "the model as it was in the editor; its text is on this page"
     };
-    let files = inputs.names(folder);
-    let provenance = files.fold(Provenance::new().with_input(&model, about), |all, name| {
-        all.with_input(name, "")
-    });
+    let mut provenance = Provenance::new().with_input(&model, about);
+    for file in inputs.files() {
+        let name = folder.relative(file);
+        // A file that cannot be read fails the run, which then has no report.
+        let checksum = Input::file(&name, file).map(|input| format!("SHA-256 {}", input.sha256()));
+        provenance = provenance.with_input(name, checksum.unwrap_or_default());
+    }
+    if let Some(Load::Trace(trace)) = &request.model.load
+        && let Some(tasks) = trace.tasks
+    {
+        provenance = provenance.with_filter(format!("{}: first {tasks}", trace.path));
+    }
 
     let mut command = Vec::from(
         [

@@ -31,6 +31,25 @@ scenario("sites open into clusters and those into hosts, and a name is found ins
   assert.deepEqual(await editor.counts(), [1, 0]);
 });
 
+// Nothing in these hosts' names tells where they are.
+const rack = (name, radical) => `<cluster id="${name}" prefix="n" suffix="" radical="${radical}" speed="1Gf" bw="1Gbps" lat="1us"/>`;
+const ZONES = `<platform version="4.1"><zone id="world" routing="Full">
+  <zone id="AS_east" routing="Full">${rack("old", "0-40,200")}${rack("new", "41-100")}</zone>
+  <zone id="AS_west" routing="Full">${rack("lab", "101-170")}<host id="n171" speed="1Gf"/></zone></zone></platform>`;
+
+scenario("the zones of a SimGrid platform are its groups, even after it is edited as text", { "p.xml": ZONES }, async (editor) => {
+  await editor.answer("Close");
+  await editor.closed();
+  // The platform has no routes between its clusters, which the titles soon count as a problem.
+  const sizes = async () => (await titles(editor)).map((title) => title.replace(/ hosts.*/, ""));
+  assert.deepEqual(await sizes(), ["east 101", "west 71"]);
+  await editor.press("Edit as text…");
+  await editor.answer("Apply");
+  await editor.closed();
+  await editor.page.getByRole("button", { name: "east 101" }).click();
+  assert.deepEqual(await sizes(), ["east 101", "new 60", "old 41", "west 71"]);
+});
+
 const CROWDED = ["a_rather_long_1", "a_rather_long_2", "a_rather_long_3"].map((name, index) => `HOST ${name} 1 0 AT ${80 * index} 0 SLAVE`);
 
 scenario("names give way to icons and to each other", { "m.iconic": `VERSION 1\n${CROWDED.join("\n")}\nHOST under 1 0 AT 0 50 SLAVE\nHOST far 1 0 AT 400 0 SLAVE` }, async (editor) => {
@@ -44,4 +63,7 @@ sharedScenario("Grid'5000 opens as its nine sites", { "g5k.xml": "simgrid/simgri
   const sites = (await titles(editor)).map((title) => title.split(" ")[0]);
   assert.deepEqual(sites, ["bordeaux", "grenoble", "lille", "lyon", "nancy", "orsay", "rennes", "sophia", "toulouse"]);
   assert.deepEqual(await editor.coveredLabels(), []);
+  await editor.page.getByRole("button", { name: "lyon 135" }).click();
+  await editor.see("capricorne", "#titles");
+  await editor.see("sagittaire", "#titles");
 });

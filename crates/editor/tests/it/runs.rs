@@ -94,7 +94,7 @@ fn a_report_says_what_was_run() {
         json!({ "form": crate::rules::form(), "path": "Mine.gsx" }),
     );
     let mut model = served.model(CLUSTER);
-    model["load"] = json!({ "trace": { "path": "jobs.swf", "tasks": null, "format": null } });
+    model["load"] = json!({ "trace": { "path": "jobs.swf", "tasks": 1, "format": null } });
     for (is_saved, file) in [(true, "m.iconic"), (false, "as-run.iconic")] {
         let request = json!({ "model": model, "file": "m.iconic", "is_saved": is_saved, "seed": 77, "policies": ["Mine.gsx"] });
         let run = served.call("runs/start", request);
@@ -102,6 +102,13 @@ fn a_report_says_what_was_run() {
         let report = served.get(&format!("report/{}", run["id"])).body;
         let command = format!("gridloom grid {file} --seed 77 --policy round-robin,Mine.gsx");
         assert!(report.contains(&command) && report.contains("jobs.swf"));
+        assert!(report.contains("filtered or changed: jobs.swf: first 1."));
+        // As `sha256sum` prints it.
+        assert!(
+            report.contains(
+                "SHA-256 cc747070ad505f7ad9b71899a2ce30b81f414c333003295444b80ee9af9afd30"
+            )
+        );
         assert_eq!(report.contains("CLUSTER gspd 8"), !is_saved);
     }
 }

@@ -26,6 +26,9 @@ let titles = new Map();
 /** @type {(group: Group) => Group[]} */
 const within = (group) => group.groups.flatMap((inner) => [inner, ...within(inner)]);
 
+/** @type {(icons: Icon[]) => number} */
+const hostsIn = (icons) => icons.reduce((sum, icon) => sum + ("nodes" in icon ? icon.nodes : Number("power" in icon)), 0);
+
 /** @returns {boolean} */
 export const isGrouped = () => root !== null;
 
@@ -129,13 +132,13 @@ function draw(group, isOpen) {
   const rect = svg("rect", { x, y, width, height, rx: frame.header / 5, "data-group": group.key });
   const ids = new Set(group.all.map(({ id }) => id));
   const problems = state.problems.filter(({ id }) => ids.has(id ?? 0)).length;
-  const shares = group.all.flatMap(({ name }) => state.use?.busy.get(name) ?? []);
-  const busy = shares.length > 0 ? shares.reduce((sum, share) => sum + share) / shares.length : undefined;
+  const used = group.all.filter(({ name }) => state.use?.busy.has(name));
+  const load = used.reduce((sum, icon) => sum + hostsIn([icon]) * (state.use?.busy.get(icon.name) ?? 0), 0);
+  const busy = used.length > 0 ? load / hostsIn(used) : undefined;
   if (busy !== undefined && !isOpen) rect.style.setProperty("--shade", shade(busy));
   rect.classList.toggle("selected", !isOpen && group.all.some(({ id }) => state.selection.has(id)));
 
-  const hosts = group.all.reduce((sum, icon) => sum + ("nodes" in icon ? icon.nodes : Number("power" in icon)), 0);
-  const details = [counted(hosts, "host"), busy !== undefined && `${busy.toFixed(0)}% busy`, problems > 0 && counted(problems, "problem")];
+  const details = [counted(hostsIn(group.all), "host"), busy !== undefined && `${busy.toFixed(0)}% busy`, problems > 0 && counted(problems, "problem")];
   const title = titles.get(group.key) ?? html("button", { type: "button", onclick: ({ shiftKey }) => pressGroup(group.key, shiftKey) });
   title.ariaExpanded = String(isOpen);
   title.title = `${group.label}: click to ${isOpen ? "close" : "open"} it, or Shift+click to select its icons`;

@@ -4,6 +4,7 @@ import { call, messageOf, whenSettled } from "../api.js";
 import { attempt, oneAtATime, toast } from "../dialogs.js";
 import { button, byId, div, html, paragraph } from "../dom.js";
 import { writeWithConsent } from "../files.js";
+import { mastersOf } from "../model.js";
 import { folderOf, pickFile, relativeTo } from "../picker.js";
 import { commit, on, state } from "../store.js";
 import { MOST_U32, allAccepted, choiceField, fillForm, nameField, numberField, textField } from "./fields.js";
@@ -137,10 +138,8 @@ async function save(path, andUse) {
   refresh();
   await Promise.all([refreshPolicies(), checkFiles()]);
   const name = relativeTo(folderOf(state.file?.path), path);
-  const { hosts, clusters } = state.model;
-  const slaves = new Set(hosts.flatMap((host) => host.master?.slaves ?? []));
-  const masters = [...hosts.filter((host) => host.master), ...clusters.filter((cluster) => cluster.head)];
-  const users = andUse ? masters.filter((icon) => !slaves.has(icon.name)) : [];
+  const slaves = new Set(state.model.hosts.flatMap((host) => host.master?.slaves ?? []));
+  const users = andUse ? mastersOf(state.model).filter((icon) => !slaves.has(icon.name)) : [];
   for (const icon of users) Object.assign("master" in icon ? (icon.master ?? {}) : icon, { policy: name });
   commit();
   toast(users.length > 0
