@@ -14,6 +14,7 @@ use gridloom::study::Input;
 
 use crate::Cli;
 use crate::flags::{Given, is_standard_stream};
+use crate::ui::with_flags;
 
 /// A flag selects or changes the input's data if its heading starts so, or it is one of these.
 const FILTER_HEADING: &str = "Filtering";
@@ -63,7 +64,7 @@ pub(crate) fn render(page: Page) -> String {
         .with_command(words)
         .given(inputs.iter().map(PathBuf::as_path), with_input)
         .given(flags, |all, flag| with_flag(all, flag, matches));
-    page.with_provenance(provenance).render()
+    with_flags(&page.with_provenance(provenance).render())
 }
 
 fn is_output(flag: &Arg) -> bool {

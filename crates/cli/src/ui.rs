@@ -110,7 +110,7 @@ fn printable(text: &str) -> String {
 }
 
 /// `text` with each "the setting `name`" of a library's message spelt as the flag `--name`.
-fn with_flags(text: &str) -> String {
+pub(crate) fn with_flags(text: &str) -> String {
     let mut parts = text.split("the setting `");
     let first = parts.next().unwrap_or_default().to_owned();
     parts.fold(first, |text, rest| text + "--" + &rest.replacen('`', "", 1))

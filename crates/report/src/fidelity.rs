@@ -90,7 +90,11 @@ pub(crate) fn with_grounds(page: Page, fidelity: &Fidelity) -> Page {
     match fidelity.checks.is_empty() {
         true => page,
         false => page
-            .with_table(checks(fidelity)).with_note("A real scheduler takes a moment to start a job, so these checks count five seconds of difference as none.")
+            .with_table(checks(fidelity))
+            .with_note(
+                "A real scheduler takes a moment to start a job, so the ratios and errors are \
+                 those that remain after allowing five seconds a job.",
+            )
             .with_charts((fidelity.periods.len() > 1).then(|| waits_by_period(fidelity))),
     }
 }

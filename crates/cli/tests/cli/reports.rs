@@ -197,6 +197,7 @@ fn a_page_names_each_input_and_flag_and_the_command_that_makes_it_again() {
     let scratch = starter_files();
     for example in &examples() {
         let (html, result) = page_and_result(&scratch, example);
+        assert!(!html.contains("the setting `"), "{example}: name the flag");
         let html = without_causes(&html, &result);
         let (top, _) = html.split_once("</header>").unwrap();
         let (_, block) = html.split_once("What was run").expect(example);
