@@ -45,6 +45,8 @@ class Library:
                 if export := item["inner"].get("use"):
                     name, target = export["name"], export["id"]
                     if export["is_glob"]:
+                        if str(target) not in index:
+                            sys.exit(f"{prefix} re-exports {export['source']}::*, which cannot be listed; name its items")
                         modules.append((prefix, target, features))
                         continue
                 yield f"{prefix}::{name}", target, features
@@ -80,12 +82,13 @@ def listing(library: Library, paths: dict[tuple[str, ...], str]) -> Iterator[str
 
 
 def main(checkout: Path, folder: Path) -> None:
+    os.chdir(checkout)
     metadata = cargo_metadata(checkout)
     features = {name: package["features"] for name, package in libraries(metadata).items()}
     # Rustdoc's JSON is unstable, so only recording depends on it. The listing is plain Rust.
     unstable = {"RUSTC_BOOTSTRAP": "1", "RUSTDOCFLAGS": "-Z unstable-options --output-format json"}
     packages = [f"--package={name}" for name in features]
-    subprocess.run(["cargo", "doc", "--no-deps", "--lib", "--all-features", *packages], cwd=checkout, env=os.environ | unstable, check=True)
+    subprocess.run(["cargo", "doc", "--no-deps", "--lib", "--all-features", *packages], env=os.environ | unstable, check=True)
     documentation = Path(metadata["target_directory"], "doc")
     found = [Library(documentation / f"{name.replace('-', '_')}.json", "serde" in own) for name, own in features.items()]
     paths: dict[tuple[str, ...], str] = {}
@@ -101,4 +104,4 @@ def main(checkout: Path, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    main(*(Path(argument).resolve() for argument in sys.argv[1:]))

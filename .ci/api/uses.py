@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
+from pathlib import Path
 
 from syntax import Generics, Json, Syntax, Unnameable, only
 
@@ -16,8 +18,19 @@ Use = tuple[str, list[Json]]
 
 
 def features_of(item: Json) -> list[str]:
-    """The features that the item's own `cfg` names."""
-    return re.findall(r'name: "feature", value: Some\("([\w-]+)"', "".join(each.get("other", "") for each in item["attrs"] if isinstance(each, dict)))
+    """The features that the item's own `cfg` names, and those of the modules that hold its source."""
+    own = re.findall(r'name: "feature", value: Some\("([\w-]+)"', "".join(each.get("other", "") for each in item["attrs"] if isinstance(each, dict)))
+    return own + (features_of_module(Path(item["span"]["filename"])) if item["span"] else [])
+
+
+@cache
+def features_of_module(file: Path) -> list[str]:
+    """Rustdoc drops a private module with its `cfg`, so this reads the declaration, from the current folder."""
+    parent = file.with_name("lib.rs") if file.parent.name == "src" else file.parent.with_suffix(".rs")
+    if parent == file or not parent.is_file():
+        return []
+    declaration = re.search(rf"#\[cfg\((.*)\)\]\n(?:pub\S* )?mod {file.stem};", parent.read_text())
+    return re.findall(r'feature = "([\w-]+)"', declaration[1] if declaration else "") + features_of_module(parent)
 
 
 def with_lifetime(text: str, name: str) -> str:
@@ -59,9 +72,10 @@ class Uses:
             generics = replace(generics, lifetimes=["'this", *generics.lifetimes])
             inputs[0] = inputs[0].replace("&", "&'this ", 1)
             output = with_lifetime(output, "'this")
+        is_const, is_async = function["header"]["is_const"], function["header"]["is_async"]
         return (
-            f"{'const ' * function['header']['is_const']}fn f{generics.declaration(*filter(None, [caller]))}({', '.join(inputs)}){output}"
-            f"{generics.where()} {{ {callee}{syntax.generics(function['generics']).turbofish()}({passed}) }}"
+            f"{'const ' * is_const}{'async ' * is_async}fn f{generics.declaration(*filter(None, [caller]))}({', '.join(inputs)}){output}"
+            f"{generics.where()} {{ {callee}{syntax.generics(function['generics']).turbofish()}({passed}){'.await' * is_async} }}"
         )
 
     def shape(self, item: Json, path: str) -> Iterator[Use]:
@@ -155,7 +169,7 @@ class Uses:
         # An extension trait comes with its supertrait, and users cannot implement it.
         if trait["bounds"] and any("generic" in each["inner"]["impl"]["for"] for each in self.items(trait["implementations"])):
             return
-        required = [each for each in members if not only(each["inner"])[1].get("has_body")]
+        required = [each for each in members if not any(map(only(each["inner"])[1].get, ["has_body", "value"]))]
         inherited = [f"Self: {self.syntax.bounds(trait['bounds'])}"] if trait["bounds"] else []
         for chosen in (required, members):
             with suppress(Unnameable):
@@ -164,6 +178,8 @@ class Uses:
 
     def definition(self, member: Json) -> str:
         kind, inner = only(member["inner"])
+        if kind == "assoc_const":
+            return f"const {member['name']}: {self.syntax.type(inner['type'])} = panic!();"
         if kind != "function":
             raise ValueError(f"a trait's {kind} cannot be listed yet: {member['name']}")
         generics = self.syntax.generics(inner["generics"])

@@ -131,6 +131,15 @@ impl Diagnostic {
     }
 }
 
+impl From<crate::xml::Error> for Diagnostic {
+    fn from(error: crate::xml::Error) -> Self {
+        Self {
+            help: error.help.map(str::to_owned),
+            ..Self::error(error.message).with_span(error.span)
+        }
+    }
+}
+
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message)?;

@@ -8,7 +8,6 @@ mod law;
 mod observer;
 pub mod records;
 mod task;
-pub mod xml;
 
 pub use gridloom_text as text;
 #[cfg(feature = "dates")]
@@ -17,7 +16,7 @@ pub use gridloom_text::dates;
 pub use gridloom_text::output;
 #[cfg(feature = "table")]
 pub use gridloom_text::table;
-pub use gridloom_text::{files, units};
+pub use gridloom_text::{files, units, xml};
 
 pub use diagnostic::{Diagnostic, Diagnostics, Position, Severity, suggest};
 pub use job::{Job, Status};
