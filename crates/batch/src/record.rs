@@ -33,7 +33,7 @@ pub(crate) fn size(job: &Job, rules: &Rules, nodes: u32) -> Result<(f64, u32), F
     }
 }
 
-#[inline(always)]
+#[inline]
 pub(crate) fn request(job: &Job, run_time: f64, width: u32, rules: &Rules) -> Request {
     let estimate = rules.hold(time_limit(job.requested_time).unwrap_or(run_time));
     let mut request = Request::new(width, estimate);
@@ -96,7 +96,7 @@ impl Record {
     }
 
     /// Adds to `outcome` what the workload said of the job.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn describe(&self, job: &mut Request, outcome: &mut JobOutcome) {
         (outcome.user, outcome.class) = (job.user.take(), job.class.take());
         (outcome.line, outcome.submit) = (self.line, self.submit);

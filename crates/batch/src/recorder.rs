@@ -86,7 +86,7 @@ impl Recorder {
     }
 
     /// Counts a job that has left, whether it ran or not.
-    #[inline(always)]
+    #[inline]
     pub fn record(&mut self, class: ClassId, outcome: &JobOutcome) {
         self.totals.record(outcome);
         if let Some(breakdown) = &mut self.breakdown {

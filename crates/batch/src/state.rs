@@ -112,7 +112,7 @@ impl State {
     }
 
     /// Takes the next of a series of jobs in order, and first plays everything before it.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn feed(
         &mut self,
         job: &Job,
@@ -169,7 +169,7 @@ impl State {
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline]
     fn accept(
         &mut self,
         job: &Job,
@@ -196,7 +196,7 @@ impl State {
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline]
     fn enqueue(&mut self, request: Request, record: Record, policy: &mut impl Policy) {
         self.recorder.enqueue(record.class, self.pool.now());
         let ticket = self.pool.submit(request, policy);
@@ -262,7 +262,7 @@ impl State {
 
     /// Finishes the present instant and begins the next, or the one at `horizon` if that is sooner.
     /// False if there is none. A job of no length ends in a further instant of the same time.
-    #[inline(always)]
+    #[inline]
     fn advance(
         &mut self,
         horizon: f64,
@@ -332,7 +332,7 @@ impl State {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn pass(&mut self, policy: &mut impl Policy) -> Result<(), Error> {
         self.is_pass_due = false;
         self.pool.schedule(policy, &mut self.decisions)?;
@@ -393,7 +393,7 @@ impl State {
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline]
     fn release(
         &mut self,
         release: Release,

@@ -121,7 +121,7 @@ impl Totals {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn record(&mut self, job: &JobOutcome) {
         let (Some(run), Some(width), Some(slowdown)) =
             (&job.execution, job.width, job.bounded_slowdown())

@@ -4,6 +4,9 @@
 //! *channel* to a *site*: a host, or a lower master, where it starts another visit. The result
 //! climbs back through the same attempts. `lifecycle` tells that story, and `control` and
 //! `polling` have what can interrupt it. The other modules each keep one part of the state.
+//!
+//! The functions on the path of every task are `inline(always)`, here and in the dispatcher.
+//! Without that, a stream of tasks to hosts with links of their own takes an eighth longer.
 
 use std::borrow::Cow;
 use std::ops::ControlFlow;

@@ -102,7 +102,7 @@ impl<O: Order, B: Order> Easy<O, B> {
     }
 
     /// Starts jobs from the head while they fit, and gives the room that the next one leaves.
-    #[inline(always)]
+    #[inline]
     fn reserve(&mut self, pool: &Pool, decisions: &mut Decisions) -> Option<Hole> {
         let free = decisions.free();
         if !self.jobs.begin_pass(pool, free)
@@ -131,7 +131,7 @@ impl<O: Order, B: Order> Easy<O, B> {
     }
 
     /// Starts the jobs that `hole` admits, and keeps what is left of it.
-    #[inline(always)]
+    #[inline]
     fn fill(&mut self, mut hole: Hole, pool: &Pool, decisions: &mut Decisions) {
         while let Some(job) = self.take(&hole, pool) {
             self.start(&job, hole.now, decisions);
@@ -142,7 +142,7 @@ impl<O: Order, B: Order> Easy<O, B> {
     }
 
     /// Removes the first job that may overtake into `hole`.
-    #[inline(always)]
+    #[inline]
     fn take(&mut self, hole: &Hole, pool: &Pool) -> Option<Entry> {
         let Some(backfill) = &mut self.backfill else {
             return self.jobs.take(hole, pool);
@@ -156,7 +156,7 @@ impl<O: Order, B: Order> Easy<O, B> {
         Some(taken)
     }
 
-    #[inline(always)]
+    #[inline]
     fn start(&mut self, job: &Entry, now: f64, decisions: &mut Decisions) {
         decisions.start(job.ticket, job.width);
         self.releases.add(now + job.estimate, job.width);
@@ -188,7 +188,7 @@ impl<O: Order, B: Order> Easy<O, B> {
 }
 
 impl<O: Order, B: Order> Policy for Easy<O, B> {
-    #[inline(always)]
+    #[inline]
     fn schedule(&mut self, pool: &Pool, decisions: &mut Decisions) {
         if self.is_stale {
             self.read(pool);
@@ -210,7 +210,7 @@ impl<O: Order, B: Order> Policy for Easy<O, B> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn on_submit(&mut self, pool: &Pool, job: &Request) {
         let rank = self.jobs.push(job, pool.now());
         // The head may be another.
@@ -221,7 +221,7 @@ impl<O: Order, B: Order> Policy for Easy<O, B> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn on_release(&mut self, pool: &Pool, job: &Request) {
         self.hole.free = self.hole.free.wrapping_add(job.width);
         if let Some(end) = job.expected_end() {

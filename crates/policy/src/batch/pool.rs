@@ -127,7 +127,7 @@ impl Pool {
 
     /// Queues `job` now, and tells the policy. A job wider than the pool never starts, and
     /// may block the queue: reject it instead.
-    #[inline(always)]
+    #[inline]
     pub fn submit(&mut self, mut job: Request, policy: &mut (impl Policy + ?Sized)) -> Ticket {
         if self.submitted == 0 {
             policy.attach(self);
@@ -169,7 +169,7 @@ impl Pool {
     /// # Errors
     /// If the policy decided something impossible, or the pool was given a time or an estimate
     /// that cannot be.
-    #[inline(always)]
+    #[inline]
     pub fn schedule(
         &mut self,
         policy: &mut (impl Policy + ?Sized),
@@ -294,7 +294,7 @@ impl Pool {
 
     /// Frees the nodes of a running job that has ended, tells the policy its fate and run time,
     /// and hands the job back. `None` if no running job has this ticket.
-    #[inline(always)]
+    #[inline]
     pub fn end(
         &mut self,
         ticket: Ticket,

@@ -108,7 +108,7 @@ pub(super) struct Queue {
 }
 
 impl Queue {
-    #[inline(always)]
+    #[inline]
     pub(super) fn push(&mut self, entry: Entry) {
         if self.front.last().is_some_and(|last| entry.precedes(last)) {
             self.push_ahead(entry);
@@ -188,7 +188,7 @@ impl Queue {
         self.refused > 0
     }
 
-    #[inline(always)]
+    #[inline]
     fn remove_from_front(&mut self, place: usize) -> Entry {
         let entry = self.front[place];
         if place + 1 == self.front.len() {
@@ -228,7 +228,7 @@ impl Queue {
 
     /// Removes the first job that `hole` admits. Refusals are remembered, so holes must only shrink
     /// until the queue is [reopened](Self::reopen).
-    #[inline(always)]
+    #[inline]
     pub(super) fn take(&mut self, hole: &Hole) -> Option<Entry> {
         let unseen = self.front.get(self.refused..).unwrap_or_default();
         let admitted = unseen

@@ -11,7 +11,7 @@ struct Block {
 }
 
 impl Block {
-    #[inline(always)]
+    #[inline]
     fn add(&mut self, time: f64, nodes: u32) {
         self.nodes += nodes;
         let place = self.list.place_of(time);
@@ -21,7 +21,7 @@ impl Block {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn remove(&mut self, time: f64, nodes: u32) {
         let place = self.list.place_of(time);
         if let Some(released) = self
@@ -48,7 +48,7 @@ impl Block {
 
     /// The first time at which `width` nodes are free and how many are free then, given that
     /// `available` are free after the whole block.
-    #[inline(always)]
+    #[inline]
     fn first_with(&self, width: u32, mut available: u32) -> (f64, u32) {
         if available >= width {
             for (&time, &nodes) in self.list.times().iter().zip(self.list.values()) {
@@ -78,12 +78,12 @@ impl Releases {
         self.earlier.partition_point(|&(limit, _)| limit < time)
     }
 
-    #[inline(always)]
+    #[inline]
     fn is_earlier(&self, time: f64) -> bool {
         self.earlier.last().is_some_and(|&(limit, _)| time <= limit)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn add(&mut self, time: f64, nodes: u32) {
         if self.is_earlier(time) {
             return self.add_earlier(time, nodes);
@@ -94,7 +94,7 @@ impl Releases {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn remove(&mut self, time: f64, nodes: u32) {
         if self.is_earlier(time) {
             self.remove_earlier(time, nodes);

@@ -48,13 +48,13 @@ impl Slots {
         index as u32
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn put(&mut self, job: Request) {
         let index = job.ticket.index();
         self.jobs[index] = Some(job);
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn take(&mut self, index: usize) -> Option<Request> {
         self.vacant += 1;
         self.bits[index / 64] |= 1 << (index % 64);

@@ -33,7 +33,7 @@ impl TimeList {
     }
 
     /// How many of the times are later than `time`.
-    #[inline(always)]
+    #[inline]
     pub(super) fn place_of(&self, time: f64) -> usize {
         if self.len < WINDOW {
             self.place_in_window(0, time)
@@ -43,7 +43,7 @@ impl TimeList {
     }
 
     /// Puts an entry at the [place](Self::place_of) of its time.
-    #[inline(always)]
+    #[inline]
     pub(super) fn insert(&mut self, place: usize, time: f64, value: u32) {
         self.shift(place, place + 1);
         (self.times[place], self.values[place]) = (time, value);
@@ -82,7 +82,7 @@ impl TimeList {
         (self.times[place] >= time && place < self.len).then(|| &mut self.values[place])
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn remove(&mut self, place: usize) {
         self.shift(place + 1, place);
         self.pop();
@@ -99,7 +99,7 @@ impl TimeList {
     }
 
     /// Moves the entries that start at `from` so that they start at `to`.
-    #[inline(always)]
+    #[inline]
     fn shift(&mut self, from: usize, to: usize) {
         if self.len < WINDOW {
             self.shift_window::<WINDOW>(from, to);
@@ -108,7 +108,7 @@ impl TimeList {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn shift_window<const LENGTH: usize>(&mut self, from: usize, to: usize) {
         // The remainder changes nothing, but spares the checks of bounds.
         let window = from % LENGTH..from % LENGTH + LENGTH;
@@ -134,7 +134,7 @@ impl TimeList {
     }
 
     /// The place of `time`, which lies in the window at `start`.
-    #[inline(always)]
+    #[inline]
     fn place_in_window(&self, start: usize, time: f64) -> usize {
         let quarter = WINDOW / 4;
         let start = start + quarter * self.later_of_three(start, quarter, time);
@@ -142,7 +142,7 @@ impl TimeList {
     }
 
     /// How many of three runs of `length` times, from `start` on, are wholly later than `time`.
-    #[inline(always)]
+    #[inline]
     fn later_of_three(&self, start: usize, length: usize, time: f64) -> usize {
         let later = |runs: usize| usize::from(self.times[start + runs * length - 1] > time);
         later(1) + later(2) + later(3)
