@@ -4,7 +4,7 @@
 
 Each folder of `fixtures/api` holds a program that uses all that one release made public. It is
 compiled against this checkout with every released feature, and then crate by crate with the default
-features. `--each-feature` also compiles it with each feature alone, which takes much longer.
+features. `--each-feature` also compiles it with no feature and with each alone, which takes much longer.
 """
 
 import json
@@ -17,6 +17,8 @@ from syntax import Json
 
 ROOT = Path(__file__).resolve().parents[2]
 Features = dict[str, list[str]]
+# What these crates had in these releases is now behind default features, as docs/architecture.md warns.
+NEED_DEFAULT_FEATURES = {"6ff3314": ["gridloom-experiment", "gridloom-policy"]}
 
 
 def cargo_metadata(checkout: Path) -> Json:
@@ -34,7 +36,8 @@ def manifest(listing: Path, released: dict[str, Features], present: dict[str, Js
     yield '[package]\nname = "released-api"\nedition = "2024"\n[lib]\npath = "lib.rs"\n[workspace]\n[dependencies]\nserde = "1"'
     for name in released:
         folder = json.dumps(str(Path(present[name]["manifest_path"]).parent))
-        yield f"{name} = {{ path = {folder}, optional = true, default-features = false }}"
+        default_features = json.dumps(name in NEED_DEFAULT_FEATURES.get(listing.name, []))
+        yield f"{name} = {{ path = {folder}, optional = true, default-features = {default_features} }}"
     yield "[features]"
     for name, features in released.items():
         crate = name.replace("-", "_")
@@ -72,13 +75,16 @@ def check(listing: Path, each_feature: bool) -> None:
     (package / "Cargo.lock").write_text((ROOT / "Cargo.lock").read_text())
     choices = [["--all-features"]]
     for name, features in released.items():
-        alone = {"default": [], **features} if each_feature else ["default"]
-        choices += [[f"--features=with-{name.replace('-', '_')}-{feature}"] for feature in alone]
+        crate, alone = name.replace("-", "_"), {"default": [], **features} if each_feature else ["default"]
+        choices += [[f"--features=with-{crate}-{feature}"] for feature in alone]
+        choices += [[f"--features={crate}-listed"]] * each_feature
     for choice in choices:
         command = ["cargo", "check", "--quiet", "--target-dir", metadata["target_directory"], *choice]
         if subprocess.run(command, cwd=package, check=False).returncode:
             sys.exit(f"a program written against {listing.name} no longer builds with {choice[0]}")
     print(f"the API of {listing.name} holds in {len(choices)} builds")
+    for name in NEED_DEFAULT_FEATURES.get(listing.name, []):
+        print(f"  but for {name}, only with its default features")
 
 
 if __name__ == "__main__":
