@@ -15,7 +15,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from check import cargo_metadata, libraries
+from check import Features, cargo_metadata, libraries
 from syntax import Json, Syntax, Unnameable, only
 from uses import Uses, features_of
 
@@ -24,9 +24,10 @@ NESTED_STD_MODULES = {"atomic", "mpsc"}
 
 
 class Library:
-    def __init__(self, documentation: Path, serde_is_optional: bool) -> None:
+    def __init__(self, documentation: Path, features: Features) -> None:
         self.name, self.json = documentation.stem, json.loads(documentation.read_text())
-        self.serde_is_optional = serde_is_optional
+        # Rustdoc does not say which of these a derived implementation needs.
+        self.serde_features = {name for name, brings in features.items() if name == "serde" or "dep:serde" in brings}
 
     def definition(self, item_id: int) -> tuple[str, ...]:
         """Where an item is defined, which identifies it across crates."""
@@ -76,7 +77,7 @@ def listing(library: Library, paths: dict[tuple[str, ...], str]) -> Iterator[str
                 lines += uses.of(item, path)
         for line, sources in lines or [(f"use {path};", [])]:
             needed = {*features, *(feature for source in sources for feature in features_of(source))}
-            needed |= {"serde"} if "serde::" in line and library.serde_is_optional else set()
+            needed |= library.serde_features if "serde::" in line else set()
             conditions = "".join(f'#[cfg(feature = "{library.name}-{feature}")] ' for feature in sorted(needed))
             yield f"{conditions}const _: () = {{ {line} }};\n"
 
@@ -90,7 +91,7 @@ def main(checkout: Path, folder: Path) -> None:
     packages = [f"--package={name}" for name in features]
     subprocess.run(["cargo", "doc", "--no-deps", "--lib", "--all-features", *packages], env=os.environ | unstable, check=True)
     documentation = Path(metadata["target_directory"], "doc")
-    found = [Library(documentation / f"{name.replace('-', '_')}.json", "serde" in own) for name, own in features.items()]
+    found = [Library(documentation / f"{name.replace('-', '_')}.json", own) for name, own in features.items()]
     paths: dict[tuple[str, ...], str] = {}
     for library in found:
         for path, item_id, _ in library.public_items():
