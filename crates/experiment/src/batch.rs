@@ -76,7 +76,7 @@ pub enum Error {
     /// A site cannot be read, or refused a job, a setting or a decision.
     #[cfg(feature = "cluster")]
     #[error(transparent)]
-    Site(#[from] gridloom_cluster::Error),
+    Site(gridloom_cluster::Error),
     /// Neither the scenario nor its source gives the size of the pool.
     #[error("the workload does not give the size of the pool, and none was set")]
     NoPoolSize,
@@ -97,6 +97,14 @@ pub enum Error {
     /// A setting is out of range, or asks for the impossible.
     #[error("{0}")]
     Setting(String),
+}
+
+// Not derived, so that the documentation and the record of the API show the feature that it needs.
+#[cfg(feature = "cluster")]
+impl From<gridloom_cluster::Error> for Error {
+    fn from(error: gridloom_cluster::Error) -> Self {
+        Self::Site(error)
+    }
 }
 
 impl From<gridloom_policy::batch::Error> for Error {
