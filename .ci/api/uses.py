@@ -86,7 +86,7 @@ class Uses:
         syntax = replace(self.syntax, self_type=name)
         head = f"fn f{generics.declaration()}(x: &{name}){generics.where()}"
         if kind == "struct":
-            yield f"{head} {{ match x {{ {self.arm(syntax, item, path)} }} }}", []
+            yield f"{head} {{ match x {{ {self.arm(syntax, item, path)} }} }}", self.fields(item)
             return
         variants = self.items(inner["variants"])
         is_open = "non_exhaustive" in item["attrs"] or inner["has_stripped_variants"]
@@ -96,6 +96,10 @@ class Uses:
                 yield f"{head} {{ match x {{ {arm} _ => {{}} }} }}", [variant]
         else:
             yield f"{head} {{ match x {{ {' '.join(arms)} }} }}", []
+
+    def fields(self, struct: Json) -> list[Json]:
+        kind, content = only(struct["inner"]["struct"]["kind"])
+        return self.items(content["fields"]) if kind == "plain" else []
 
     def arm(self, syntax: Syntax, item: Json, path: str) -> str:
         kind, content = only(only(item["inner"])[1]["kind"])
