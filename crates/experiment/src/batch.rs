@@ -49,9 +49,9 @@ pub(crate) use scenario::check_intensity;
 pub use source::Source;
 pub use timeline::write_timeline;
 pub(crate) use trace::at_intensity;
-#[cfg(feature = "cluster")]
-pub(crate) use trace::collect;
 pub use trace::{Trace, TraceFile};
+#[cfg(feature = "cluster")]
+pub(crate) use trace::{collect, sort_by_time};
 pub(crate) use warnings::LeftOut;
 
 /// Why a scenario, or a capacity search on it, gives no result.

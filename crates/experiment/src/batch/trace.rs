@@ -82,13 +82,7 @@ impl Trace {
     /// Any jobs, such as a generator's. They are sorted by submit time, and ties keep their order.
     pub fn new(jobs: impl IntoIterator<Item = Job>) -> Self {
         let mut jobs: Vec<_> = jobs.into_iter().collect();
-        if !jobs.is_sorted_by(|a, b| a.submit <= b.submit) {
-            // Jobs are large, so their keys are sorted instead. Adding zero makes -0.0 tie with 0.0.
-            jobs.sort_by_cached_key(|job| {
-                let bits = (job.submit + 0.0).to_bits().cast_signed();
-                bits ^ ((bits >> 63) & i64::MAX)
-            });
-        }
+        sort_by_time(&mut jobs, |job| job.submit);
         Self {
             jobs: Arc::new(jobs),
             facts: Facts::of_jobs(),
@@ -138,6 +132,17 @@ pub(crate) fn collect<T>(
         all.push(job?);
     }
     Ok(all)
+}
+
+/// A stable sort of the keys alone, since one of the jobs would need half their memory again.
+pub(crate) fn sort_by_time<T>(jobs: &mut [T], time: impl Fn(&T) -> f64) {
+    if !jobs.is_sorted_by_key(&time) {
+        jobs.sort_by_cached_key(|job| {
+            // Adding zero makes -0.0 tie with 0.0.
+            let bits = (time(job) + 0.0).to_bits().cast_signed();
+            bits ^ ((bits >> 63) & i64::MAX)
+        });
+    }
 }
 
 impl fmt::Debug for Trace {

@@ -5,14 +5,15 @@ mod named_nodes;
 mod pools;
 
 use std::collections::BTreeMap;
+use std::convert::Infallible;
 
 use gridloom_cluster::trace::Jobs;
 use gridloom_cluster::{Job, Memory, NodeType, Origin, Site};
 use gridloom_core::Label;
-use gridloom_trace::Format;
+use gridloom_trace::{Format, Record};
 
 use super::Error;
-use crate::batch::{Facts, GroupBy, TraceFile, collect};
+use crate::batch::{Facts, GroupBy, TraceFile, collect, sort_by_time};
 use crate::fidelity::History;
 
 /// One recorded run of a job.
@@ -25,6 +26,14 @@ struct Run {
 }
 
 impl Run {
+    /// Takes one record alone, so that each attempt of a requeued job stays a run of its own.
+    fn of(record: Record) -> Option<Self> {
+        let hosts = record.other("NodeList").cloned();
+        let Ok(job) = Jobs::new([Ok::<_, Infallible>(record)]).next()?;
+        let cores = gridloom_batch::Rules::new().width_of(&job.base)?;
+        (job.base.run_time.is_some()).then_some(Self { job, cores, hosts })
+    }
+
     fn start(&self) -> f64 {
         self.job.base.submit + self.job.base.wait.unwrap_or(0.0)
     }
@@ -100,31 +109,18 @@ fn equip<'a>(node: &mut NodeType, gpus: u32, runs: impl IntoIterator<Item = &'a 
 pub fn draft(file: &TraceFile) -> Result<Site, Error> {
     let reader = file.options.open(&file.path)?;
     let (header, mut facts, log) = (reader.header().clone(), Facts::of(&reader), reader.log());
-    let (mut runs, mut origin) = (Vec::new(), Origin::default());
-    for record in collect(reader.records())? {
-        let (hosts, submit) = (record.other("NodeList").cloned(), record.job.submit);
-        origin.jobs += 1;
-        origin.first_submit_s = Some(
-            origin
-                .first_submit_s
-                .map_or(submit, |first| first.min(submit)),
-        );
-        origin.last_submit_s = Some(origin.last_submit_s.map_or(submit, |last| last.max(submit)));
-        // One record at a time, so that each attempt of a requeued job stays a run of its own.
-        for job in Jobs::new(std::iter::once(Ok::<_, Error>(record))) {
-            let job = job?;
-            let cores = gridloom_batch::Rules::new()
-                .width_of(&job.base)
-                .filter(|_| job.base.run_time.is_some());
-            runs.extend(cores.map(|cores| Run {
-                job,
-                cores,
-                hosts: hosts.clone(),
-            }));
+    let mut origin = Origin::default();
+    let records = reader.records().inspect(|record| {
+        if let Ok(Record { job, .. }) = record {
+            origin.jobs += 1;
+            origin.first_submit_s =
+                Some(job.submit.min(origin.first_submit_s.unwrap_or(job.submit)));
+            origin.last_submit_s = Some(job.submit.max(origin.last_submit_s.unwrap_or(job.submit)));
         }
-    }
+    });
+    let mut runs = collect(records.filter_map(|record| record.map(Run::of).transpose()))?;
     facts.close(&log, GroupBy::Class, false)?;
-    runs.sort_by(|a, b| a.job.base.submit.total_cmp(&b.job.base.submit));
+    sort_by_time(&mut runs, |run| run.job.base.submit);
     let whole = history(&runs);
     if runs.is_empty() || (whole.peak == 0 && header.processors.is_none()) {
         return Err(Error::Setting(format!(

@@ -11,7 +11,7 @@ use gridloom_core::units::DAY;
 use gridloom_random::Seed;
 
 use super::Error;
-use crate::batch::{Facts, TraceFile, collect};
+use crate::batch::{Facts, TraceFile, collect, sort_by_time};
 
 const WEEK: f64 = 7.0 * DAY;
 /// Jitter delays a submission by up to this share of the median run time, and a minute at most.
@@ -189,7 +189,7 @@ impl Workload {
 }
 
 fn sorted(mut jobs: Vec<Job>) -> Arc<Vec<Job>> {
-    jobs.sort_by(|a, b| (a.base.submit + 0.0).total_cmp(&(b.base.submit + 0.0)));
+    sort_by_time(&mut jobs, |job| job.base.submit);
     Arc::new(jobs)
 }
 
